@@ -1,0 +1,32 @@
+package dev.tidemark.capture;
+
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Source;
+import java.util.List;
+import org.springframework.stereotype.Service;
+
+/** Finds the capture for a definition. */
+@Service
+public class Captures {
+    private final List<Capture> captures;
+
+    Captures(List<Capture> captures) {
+        this.captures = captures;
+    }
+
+    public Capture of(Extractor extractor) {
+        Source source = extractor.source();
+        return captures.stream()
+                .filter(capture -> capture.serves(source, extractor.delta()))
+                .findFirst()
+                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("The " + source.vendor() + " connection '"
+                        + source.name() + "' does not offer the delta method "
+                        + extractor.delta().method() + "."));
+    }
+
+    public List<Capture.Registration> registrations(Source source) {
+        return captures.stream()
+                .flatMap(capture -> capture.registrations(source).stream())
+                .toList();
+    }
+}

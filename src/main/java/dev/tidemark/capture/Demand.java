@@ -1,0 +1,33 @@
+package dev.tidemark.capture;
+
+import dev.tidemark.source.Filter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run asks of a capture. It stays the same when the run is resumed.
+ *
+ * @param run the run's number, which grows through reinits
+ * @param position null for INIT, and for a FULL run before any initial load
+ * @param repeatPosition for REPEAT: the position before the last run that had rows; null if that was the initial load
+ * @param withData false for an INIT that only fixes a position
+ * @param initFilters narrow an INIT beyond the feed's filters
+ * @param startPointer for INIT: start behind this value, as typed; a JSON object with {@code rangeBy}
+ * @param until stands in for the clock or the largest value, as typed
+ */
+public record Demand(
+        long run,
+        RunType type,
+        @Nullable Position position,
+        @Nullable Position repeatPosition,
+        boolean withData,
+        List<Filter> initFilters,
+        @Nullable String startPointer,
+        @Nullable String until) {
+
+    /** All that a row must match to be delivered by this run. */
+    public List<Filter> filtersWith(Feed feed) {
+        return Stream.concat(feed.filters().stream(), initFilters.stream()).toList();
+    }
+}

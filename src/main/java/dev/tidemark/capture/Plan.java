@@ -1,0 +1,70 @@
+package dev.tidemark.capture;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's bounds. They are stored before the first package, and a resumed run reads the same.
+ *
+ * @param next the subscription's position once the run is complete; null to leave it (REPEAT, FULL, RECONCILE)
+ * @param bounds the capture's own versioned record as JSON
+ * @param from the selection's lower end, for users
+ * @param guard null for methods that have none
+ * @param empty true if it is certain that there is nothing to read, so that {@code read} is not called
+ * @param resumable whether rows come in key order, so that the run can go on behind its checkpoint
+ * @param partial true if an INIT or FULL run holds back rows that no later delta brings, so that it replaces nothing
+ */
+public record Plan(
+        @Nullable Position next,
+        String bounds,
+        @Nullable String from,
+        @Nullable String to,
+        @Nullable Guard guard,
+        @Nullable String heldBy,
+        List<String> warnings,
+        boolean empty,
+        boolean resumable,
+        boolean partial)
+        implements Planning {
+
+    public enum Guard {
+        CLEAR,
+        HELD,
+        OFF
+    }
+
+    public static Plan of(@Nullable Position next, String bounds) {
+        return new Plan(next, bounds, null, null, null, null, List.of(), false, true, false);
+    }
+
+    public Plan leadingTo(@Nullable Position position) {
+        return new Plan(position, bounds, from, to, guard, heldBy, warnings, empty, resumable, partial);
+    }
+
+    public Plan selecting(@Nullable String lower, @Nullable String upper) {
+        return new Plan(next, bounds, lower, upper, guard, heldBy, warnings, empty, resumable, partial);
+    }
+
+    public Plan guarded(Guard verdict, @Nullable String holder) {
+        return new Plan(next, bounds, from, to, verdict, holder, warnings, empty, resumable, partial);
+    }
+
+    public Plan warning(List<String> more) {
+        List<String> all =
+                Stream.concat(warnings.stream(), more.stream()).distinct().toList();
+        return new Plan(next, bounds, from, to, guard, heldBy, all, empty, resumable, partial);
+    }
+
+    public Plan emptyIf(boolean certain) {
+        return new Plan(next, bounds, from, to, guard, heldBy, warnings, certain, resumable, partial);
+    }
+
+    public Plan resumableIf(boolean inKeyOrder) {
+        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, inKeyOrder, partial);
+    }
+
+    public Plan partialIf(boolean heldBack) {
+        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, resumable, heldBack);
+    }
+}

@@ -1,0 +1,9 @@
+package dev.tidemark.capture;
+
+public enum RunType {
+    INIT,
+    DELTA,
+    REPEAT,
+    FULL,
+    RECONCILE
+}

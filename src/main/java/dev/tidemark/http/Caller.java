@@ -1,0 +1,21 @@
+package dev.tidemark.http;
+
+import java.util.function.Predicate;
+
+/**
+ * Who sent a request. The security filters put it in the request attribute {@link #ATTRIBUTE}.
+ *
+ * @param subscribers the subscriber names that the caller may see
+ * @param entities the entity names that the caller may see
+ */
+public record Caller(String name, Predicate<String> subscribers, Predicate<String> entities) {
+    public static final String ATTRIBUTE = "dev.tidemark.caller";
+
+    public boolean sees(String entity) {
+        return entities.test(entity);
+    }
+
+    public boolean sees(String entity, String subscriber) {
+        return entities.test(entity) && subscribers.test(subscriber);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tidemark.rows;
+
+import dev.tidemark.input.Json;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** A growing byte array that JSON is written into without making objects. */
+public final class JsonBuffer {
+    private static final byte[] NULL = {'n', 'u', 'l', 'l'};
+    private static final byte[] HEX = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+
+    /** For each byte: 0 if it stands for itself, else the letter behind the backslash. */
+    private static final byte[] ESCAPES = new byte[256];
+
+    static {
+        Arrays.fill(ESCAPES, 0, ' ', (byte) 'u');
+        String escaped = "\"\\\b\f\n\r\t";
+        for (int i = 0; i < escaped.length(); i++) {
+            ESCAPES[escaped.charAt(i)] = (byte) "\"\\bfnrt".charAt(i);
+        }
+    }
+
+    private byte[] bytes;
+    private int size;
+
+    public JsonBuffer(int capacity) {
+        bytes = new byte[capacity];
+    }
+
+    /** The text of one JSON value: a string's content, or anything else as it stands. */
+    public static String plain(byte[] json, int from, int to) {
+        String text = new String(json, from, to - from, StandardCharsets.UTF_8);
+        return json[from] == '"' ? Json.read(text, String.class) : text;
+    }
+
+    /** The backing array, valid up to {@link #size()} and until the next write. */
+    public byte[] array() {
+        return bytes;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public void truncate(int newSize) {
+        size = newSize;
+    }
+
+    public void put(char ascii) {
+        reserve(1);
+        bytes[size++] = (byte) ascii;
+    }
+
+    public void put(byte[] raw) {
+        put(raw, 0, raw.length);
+    }
+
+    public void put(byte[] raw, int offset, int length) {
+        reserve(length);
+        System.arraycopy(raw, offset, bytes, size, length);
+        size += length;
+    }
+
+    public void putNull() {
+        put(NULL);
+    }
+
+    public void putLong(long value) {
+        reserve(20);
+        if (value < 0) {
+            bytes[size++] = '-';
+        }
+        // Negative throughout, since the smallest long has no positive twin.
+        long rest = value < 0 ? value : -value;
+        int digits = 1;
+        for (long bound = -10; digits < 19 && rest <= bound; bound *= 10) {
+            digits++;
+        }
+        for (int at = size + digits - 1; at >= size; at--, rest /= 10) {
+            bytes[at] = (byte) ('0' - rest % 10);
+        }
+        size += digits;
+    }
+
+    public void putString(String text) {
+        byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+        putString(utf8, 0, utf8.length);
+    }
+
+    /** Appends UTF-8 text as a JSON string. */
+    public void putString(byte[] utf8, int offset, int length) {
+        reserve(length + 2);
+        put('"');
+        int end = offset + length;
+        int clean = offset;
+        for (int at = offset; at < end; at++) {
+            byte escape = ESCAPES[utf8[at] & 0xff];
+            if (escape != 0) {
+                put(utf8, clean, at - clean);
+                putEscape(escape, utf8[at]);
+                clean = at + 1;
+            }
+        }
+        put(utf8, clean, end - clean);
+        put('"');
+    }
+
+    private void putEscape(byte letter, byte original) {
+        reserve(6);
+        bytes[size++] = '\\';
+        bytes[size++] = letter;
+        if (letter == 'u') {
+            bytes[size++] = '0';
+            bytes[size++] = '0';
+            bytes[size++] = HEX[original >> 4];
+            bytes[size++] = HEX[original & 0xf];
+        }
+    }
+
+    private void reserve(int more) {
+        if (bytes.length - size < more) {
+            // The margin spares a second copy for the few fields behind one huge value.
+            bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, bytes.length + bytes.length / 2));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tidemark.source;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * One entry of {@code tidemark.connections}.
+ *
+ * @param target whether targets may write here
+ * @param sapClient the SAP client of an ODP connection
+ * @param poolSize the most database connections that one instance opens to it
+ */
+public record ConnectionSettings(
+        String url,
+        @Nullable String username,
+        @Nullable String password,
+        @DefaultValue("false") boolean target,
+        @DefaultValue("AUTO") Install install,
+        @DefaultValue("JDBC") Kind kind,
+        @Nullable String sapClient,
+        @DefaultValue("20") int poolSize) {
+
+    /** Who runs DDL in the source: Tidemark, or its DBA. */
+    public enum Install {
+        AUTO,
+        MANUAL
+    }
+
+    public enum Kind {
+        JDBC,
+        ODP
+    }
+
+    public static ConnectionSettings jdbc(String url, @Nullable String username, @Nullable String password) {
+        return new ConnectionSettings(url, username, password, false, Install.AUTO, Kind.JDBC, null, 20);
+    }
+
+    public ConnectionSettings asTarget() {
+        return new ConnectionSettings(url, username, password, true, install, kind, sapClient, poolSize);
+    }
+
+    public ConnectionSettings installing(Install who) {
+        return new ConnectionSettings(url, username, password, target, who, kind, sapClient, poolSize);
+    }
+
+    /** The URL may hold a password too. */
+    @Override
+    public String toString() {
+        return "ConnectionSettings[" + kind + "]";
+    }
+}

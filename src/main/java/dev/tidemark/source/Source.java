@@ -1,0 +1,32 @@
+package dev.tidemark.source;
+
+import java.time.Instant;
+import java.util.List;
+
+/** One configured connection. Every method fails with a problem that holds no row data and no secret. */
+public interface Source extends AutoCloseable {
+
+    String name();
+
+    /** postgresql, mysql, mariadb or odp. */
+    String vendor();
+
+    ConnectionSettings settings();
+
+    /** Fails with {@code SOURCE_UNAVAILABLE} if the source does not answer. */
+    void ping();
+
+    Instant clock();
+
+    /** The tables and views that our role can read. */
+    List<Relation> tables();
+
+    /** Finds the origin as a user typed it, and checks that it can be read and only reads. */
+    Relation describe(Origin origin);
+
+    /** Locks the origin against DDL, then takes one consistent, read-only view of it. */
+    Snapshot snapshot(Origin origin, Cancellation cancellation);
+
+    @Override
+    void close();
+}
