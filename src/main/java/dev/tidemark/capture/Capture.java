@@ -1,6 +1,7 @@
 package dev.tidemark.capture;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
 import java.time.Instant;
@@ -16,9 +17,6 @@ public interface Capture {
 
     /** The definition with exact names and defaults filled in, and what may lose rows or be slow. */
     record Checked(DeltaSpec delta, List<String> warnings) {}
-
-    /** @param grant the statement that gives the privilege */
-    record Privilege(String privilege, String object, boolean held, String grant) {}
 
     /** A subscription that some installation has registered in a source. */
     record Registration(String installation, String name, String entity, String subscriber, Instant createdAt) {}
@@ -42,8 +40,8 @@ public interface Capture {
     default void admit(Feed feed) {}
 
     /**
-     * Fixes the bounds, installing what an INIT needs. Blocks for a moment at most. A plan may be dropped unread, and
-     * is then asked for again.
+     * Fixes the bounds, installing what an INIT needs. Blocks for a moment at most. Until a package is stored, the same
+     * run may be planned again.
      *
      * @param memo from the last {@link Planning.Waiting} of this run
      */
@@ -63,9 +61,10 @@ public interface Capture {
     /**
      * Called every minute or so, perhaps while a run is going: checks the capture's health and prunes.
      *
-     * @param keepFrom no run will ever again ask for changes before this position
+     * @param keepFrom no run will ever again ask for changes before this position; null while the feed has none, as
+     *     before or during an initial load
      */
-    default Footprint maintain(Feed feed, Position keepFrom) {
+    default Footprint maintain(Feed feed, @Nullable Position keepFrom) {
         return Footprint.NONE;
     }
 

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param position null for INIT, and for a FULL run before any initial load
  * @param repeatPosition for REPEAT: the position before the last run that had rows; null if that was the initial load
  * @param withData false for an INIT that only fixes a position
- * @param initFilters narrow an INIT beyond the feed's filters
- * @param startPointer for INIT: start behind this value, as typed; a JSON object with {@code rangeBy}
+ * @param initFilters narrow this run beyond the feed's filters: an INIT's, or a FULL run's own
+ * @param startPointer for INIT: deliver only the delta behind this value, as typed; a JSON object with {@code rangeBy}
  * @param until stands in for the clock or the largest value, as typed
  */
 public record Demand(

@@ -26,8 +26,9 @@ public record Feed(
         List<String> present = Column.names(relation.columns());
         for (String key : extractor.key()) {
             if (!present.contains(key)) {
-                throw ProblemCode.NEEDS_REINIT.because("The key column '" + key
-                        + "' is gone from the source. Restore it, or define the entity with its new key; then reinit.");
+                throw ProblemCode.NEEDS_REINIT.because(
+                        "The key column '" + key
+                                + "' is gone from the source. Restore it and reinit, or drop the subscriptions and define the entity again.");
             }
         }
         return columns.isEmpty()

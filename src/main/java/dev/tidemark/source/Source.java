@@ -24,6 +24,11 @@ public interface Source extends AutoCloseable {
     /** Finds the origin as a user typed it, and checks that it can be read and only reads. */
     Relation describe(Origin origin);
 
+    /** What reading the origin needs; empty where the source cannot tell. */
+    default List<Privilege> readPrivileges(Origin origin) {
+        return List.of();
+    }
+
     /** Locks the origin against DDL, then takes one consistent, read-only view of it. */
     Snapshot snapshot(Origin origin, Cancellation cancellation);
 
