@@ -53,7 +53,7 @@ public final class TestPostgres {
     }
 
     /** Closes a user of the server when the JVM exits, before the server stops. */
-    static void closeAtExit(AutoCloseable user) {
+    public static void closeAtExit(AutoCloseable user) {
         CLOSED_AT_EXIT.push(user);
     }
 

@@ -1,0 +1,94 @@
+package dev.tidemark.embedded;
+
+import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.Sources;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** A small shop that keeps changing, as the connection {@code shop}, and an empty warehouse, as {@code dwh}. */
+final class DemoShop implements AutoCloseable {
+    static final String ROLE = "demo";
+
+    private static final Logger LOG = LoggerFactory.getLogger(DemoShop.class);
+    private static final String SHOP = "shop";
+    private static final String WAREHOUSE = "dwh";
+
+    private final ScheduledExecutorService clerk =
+            Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("demo-shop-"));
+    private final @Nullable Login shop;
+    private boolean failing;
+
+    DemoShop(EmbeddedSettings settings, BuiltInPostgres postgres, Sources sources) throws IOException {
+        boolean wanted =
+                Objects.requireNonNullElse(settings.demo(), sources.all().isEmpty());
+        this.shop = wanted ? open(postgres, sources) : null;
+    }
+
+    /** Empty if the demo is off. */
+    Optional<Login> login() {
+        return Optional.ofNullable(shop);
+    }
+
+    @Override
+    public void close() {
+        clerk.shutdownNow();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private Login open(BuiltInPostgres postgres, Sources sources) throws IOException {
+        if (sources.find(SHOP).isPresent() || sources.find(WAREHOUSE).isPresent()) {
+            throw new FailureAnalyzedException(
+                    "The demo needs the connection names " + SHOP + " and " + WAREHOUSE + ", and one is taken.",
+                    "Rename your connection, or leave tidemark.embedded.demo unset.");
+        }
+        Login login = postgres.database(SHOP, ROLE);
+        sources.add(SHOP, settingsOf(login));
+        sources.add(WAREHOUSE, settingsOf(postgres.database(WAREHOUSE, ROLE)).asTarget());
+
+        SingleConnectionDataSource session = login.session();
+        JdbcTemplate sql = new JdbcTemplate(session);
+        // Only an empty shop is filled: the user may have reshaped it.
+        if (sql.queryForList("SELECT 1 FROM pg_tables WHERE schemaname = 'public'")
+                .isEmpty()) {
+            sql.execute(script("shop.sql"));
+        }
+        String step = script("shop-step.sql");
+        clerk.scheduleWithFixedDelay(() -> trade(session, step), 0, 1, TimeUnit.SECONDS);
+        return login;
+    }
+
+    private void trade(SingleConnectionDataSource session, String step) {
+        try {
+            new JdbcTemplate(session).execute(step);
+            failing = false;
+        } catch (DataAccessException e) {
+            session.resetConnection();
+            if (!failing && !clerk.isShutdown()) {
+                LOG.warn("The demo shop stands still until its tables accept its changes again");
+            }
+            failing = true;
+        }
+    }
+
+    private static ConnectionSettings settingsOf(Login login) {
+        return ConnectionSettings.jdbc(login.getJdbcUrl(), login.role(), login.password());
+    }
+
+    private static String script(String name) throws IOException {
+        return new ClassPathResource("demo/" + name).getContentAsString(StandardCharsets.UTF_8);
+    }
+}
