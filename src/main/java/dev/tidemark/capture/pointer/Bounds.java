@@ -1,0 +1,118 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.pointer.Span.Edge;
+import dev.tidemark.source.Filter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which rows a run reads.
+ *
+ * @param from the pointer before the run, to which the lower safety interval is still to be applied
+ * @param to the last value to read; null for every row, whatever its value
+ * @param withEmpty whether rows without a value are read too
+ */
+record Bounds(int version, Mark from, @Nullable Mark to, boolean withEmpty) {
+    static final Bounds EVERYTHING = new Bounds(Progress.VERSION, Mark.NONE, null, true);
+    static final Bounds NOTHING = between(Mark.NONE, Mark.NONE);
+
+    private static final BigDecimal MICROSECOND = new BigDecimal("0.000001");
+
+    static Bounds between(Mark from, Mark to) {
+        return new Bounds(Progress.VERSION, from, to, false);
+    }
+
+    static Bounds read(String json) {
+        return Progress.readVersioned(json, Bounds.class);
+    }
+
+    Bounds includingEmpty() {
+        return new Bounds(version, from, to, true);
+    }
+
+    boolean selectsNothing(DeltaSpec delta) {
+        return !withEmpty && spans(delta).isEmpty();
+    }
+
+    /** What the run's rows match. Not for bounds that select nothing. */
+    List<Filter> filters(DeltaSpec delta, Stamp stamp) {
+        if (to == null) {
+            return List.of();
+        }
+        List<List<Filter>> choices = new ArrayList<>();
+        spans(delta).forEach((range, span) -> {
+            List<Filter> filters = new ArrayList<>(within(stamp, span));
+            String rangeBy = delta.rangeBy();
+            if (rangeBy != null) {
+                filters.add(
+                        0,
+                        range.equals(Notation.NULL_RANGE)
+                                ? Filter.of(rangeBy, Filter.Op.IS_NULL, null)
+                                : Filter.of(rangeBy, Filter.Op.EQ, range));
+            }
+            choices.add(filters);
+        });
+        if (withEmpty) {
+            choices.add(List.of(stamp.empty()));
+        }
+        return choices.size() == 1
+                ? choices.get(0)
+                : List.of(Filter.any(choices.stream().map(Filter::all).toList()));
+    }
+
+    /** The first value selected where values are whole, else the value behind which the selection starts. */
+    Mark first(DeltaSpec delta, boolean wholeValues) {
+        BigDecimal lower = safetyLower(delta);
+        return from.map(pointer -> {
+            if (lower.signum() > 0) {
+                return pointer.subtract(lower);
+            }
+            return wholeValues ? Seconds.whole(pointer).add(BigDecimal.ONE) : pointer;
+        });
+    }
+
+    /** For each range that may have rows. */
+    private Map<String, Span<BigDecimal>> spans(DeltaSpec delta) {
+        Map<String, Span<BigDecimal>> spans = new TreeMap<>();
+        Scale scale = Scale.of(delta);
+        BigDecimal lower = safetyLower(delta);
+        Objects.requireNonNull(to).ranges().forEach((range, upper) -> {
+            BigDecimal pointer = from.ranges().get(range);
+            Edge<BigDecimal> edge = pointer == null || scale.isBeforeAll(pointer.subtract(lower))
+                    ? null
+                    : new Edge<>(pointer.subtract(lower), lower.signum() > 0);
+            if (edge == null || edge.value().compareTo(upper) < (edge.included() ? 1 : 0)) {
+                spans.put(range, new Span<>(edge, Edge.including(upper)));
+            }
+        });
+        return spans;
+    }
+
+    /**
+     * A pointer that was taken in the middle of a second also selects that whole second's one value again. The outer
+     * span is there for the index, and for a function that looks only at its two bounds.
+     */
+    private List<Filter> within(Stamp stamp, Span<BigDecimal> span) {
+        Edge<BigDecimal> edge = span.from();
+        if (!from.secondOpen() || edge == null || edge.included()) {
+            return stamp.within(span);
+        }
+        BigDecimal second = Seconds.whole(edge.value());
+        List<Filter> filters =
+                new ArrayList<>(stamp.within(new Span<>(Edge.excluding(second.subtract(MICROSECOND)), span.to())));
+        filters.add(Filter.any(List.of(
+                Filter.all(stamp.within(span)),
+                Filter.all(stamp.within(new Span<>(Edge.including(second), Edge.including(second)))))));
+        return filters;
+    }
+
+    private static BigDecimal safetyLower(DeltaSpec delta) {
+        return BigDecimal.valueOf(Objects.requireNonNullElse(delta.safetyLower(), 0L));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.source.Filter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A number, or SAP's NUMC: text that zeros pad to the column's length, and that therefore sorts as a number. */
+record NumberStamp(Column column) implements Stamp {
+    static final int LONGEST_TEXT = 100;
+
+    private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
+    private static final Pattern DIGITS = Pattern.compile("\\d+");
+
+    @Override
+    public List<Column> columns() {
+        return List.of(column);
+    }
+
+    @Override
+    public List<Filter> within(Span<BigDecimal> span) {
+        if (inDigits()) {
+            return span.map(this::padded).behind(padded(BigDecimal.ZERO)).on(column.name());
+        }
+        // A fraction would keep the source from using an integer column's index.
+        return span.map(value -> column.type().isWholeNumber() ? value.setScale(0, RoundingMode.FLOOR) : value)
+                .on(column.name());
+    }
+
+    @Override
+    public Filter empty() {
+        return inDigits()
+                ? Spelling.nullOrUpTo(column, padded(BigDecimal.ZERO))
+                : Filter.of(column.name(), Filter.Op.IS_NULL, null);
+    }
+
+    @Override
+    public @Nullable Place read(Values row) {
+        String text = row.of(column.name());
+        if (text == null || text.equals("-Infinity")) {
+            return null;
+        }
+        if (inDigits()) {
+            int length = Spelling.room(column);
+            String expected = "a number padded with zeros to " + length + " digits";
+            return place(text.length() == length ? text : "", DIGITS, expected);
+        }
+        return text.equals("Infinity") ? Place.NEVER : place(text, NUMBER, "a number");
+    }
+
+    @Override
+    public boolean inDigits() {
+        return column.type() == ColumnType.TEXT;
+    }
+
+    private Place place(String text, Pattern shape, String expected) {
+        return Spelling.read(column, text, shape, expected, number -> new Place(new BigDecimal(text), null));
+    }
+
+    private String padded(BigDecimal value) {
+        int length = Spelling.room(column);
+        String digits = value.max(BigDecimal.ZERO).toBigInteger().toString();
+        return digits.length() > length ? "9".repeat(length) : "0".repeat(length - digits.length()) + digits;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Demand;
+import dev.tidemark.capture.Extractor;
+import dev.tidemark.capture.Feed;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.RowSink;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Snapshot;
+import dev.tidemark.source.Source;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** NUMERIC, CALDAY and TIMESTAMP, on every vendor that has a {@link PointerDialect}. */
+@Component
+public class PointerCapture implements Capture {
+    private final List<PointerDialect> dialects;
+    private final GuardSettings settings;
+
+    PointerCapture(List<PointerDialect> dialects, GuardSettings settings) {
+        this.dialects = dialects;
+        this.settings = settings;
+    }
+
+    /** An entity that reconciles is served by a capture that keeps a ledger around this one. */
+    @Override
+    public boolean serves(Source source, DeltaSpec delta) {
+        return delta.method().isPointer() && !delta.reconciles() && supports(source);
+    }
+
+    public boolean supports(Source source) {
+        return dialects.stream().anyMatch(dialect -> dialect.serves(source));
+    }
+
+    @Override
+    public Checked check(Extractor extractor, Relation relation) {
+        return new PointerCheck(dialect(extractor.source()), extractor, relation).check();
+    }
+
+    @Override
+    public Set<RunType> extraRunTypes() {
+        return Set.of(RunType.REPEAT);
+    }
+
+    @Override
+    public Planning plan(Feed feed, Demand demand, @Nullable String memo) {
+        return new PointerPlanner(dialect(feed.source()), settings, feed, demand).plan(memo);
+    }
+
+    @Override
+    public Plan read(Feed feed, Demand demand, Plan plan, RowSink sink) {
+        try (Snapshot snapshot = feed.source().snapshot(feed.extractor().origin(), sink.cancellation())) {
+            return plan.warning(new PointerReader(snapshot, feed, demand).read(Bounds.read(plan.bounds()), sink));
+        }
+    }
+
+    @Override
+    public Position positionAt(Feed feed, String pointer) {
+        Notation notation = Notation.of(feed.extractor().delta());
+        return Progress.startingAt(notation.parse("The pointer", pointer)).position(notation);
+    }
+
+    private PointerDialect dialect(Source source) {
+        return dialects.stream()
+                .filter(dialect -> dialect.serves(source))
+                .findFirst()
+                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(
+                        "The " + source.vendor() + " connection '" + source.name() + "' offers no pointers."));
+    }
+}

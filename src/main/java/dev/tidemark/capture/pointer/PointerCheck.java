@@ -1,0 +1,181 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Extractor;
+import dev.tidemark.capture.pointer.Span.Edge;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Cancellation;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Selection;
+import dev.tidemark.source.Snapshot;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a pointer's definition against its source, and warns of what will lose rows or be slow. */
+final class PointerCheck {
+    private static final int SAMPLE = 1000;
+
+    private final PointerDialect dialect;
+    private final Extractor extractor;
+    private final Relation relation;
+    private final List<String> warnings = new ArrayList<>();
+
+    PointerCheck(PointerDialect dialect, Extractor extractor, Relation relation) {
+        this.dialect = dialect;
+        this.extractor = extractor;
+        this.relation = relation;
+    }
+
+    Capture.Checked check() {
+        PointerRules.enforce(extractor.delta());
+        DeltaSpec delta = resolve(extractor.delta());
+        Stamp stamp = Stamps.of(delta, relation);
+        Extractor resolved = new Extractor(
+                extractor.installation(),
+                extractor.entity(),
+                extractor.source(),
+                extractor.origin(),
+                extractor.key(),
+                delta);
+        boolean sawEmpty = stamp.inDigits() && sample(stamp);
+        if (sawEmpty || (delta.fallbackField() == null && stamp.columns().get(0).nullable())) {
+            warnings.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
+                    + " row while it is NULL or empty. Always fill it"
+                    + (delta.additive() ? "." : ", or name a creation date or number in delta.fallbackField."));
+        }
+        warnOfScans(resolved, stamp);
+        if (!delta.additive() && !delta.reconciles() && delta.deletion().isEmpty()) {
+            warnings.add("A pointer cannot see physical deletes. If rows are ever deleted, set delta.deletedWhen,"
+                    + " or delta.reconcile with RECONCILE runs, or use TRIGGER or COMPARE.");
+        }
+        warnOfLateCommits(resolved);
+        warnings.addAll(dialect.warnings(resolved, relation));
+        return new Capture.Checked(delta, List.copyOf(warnings));
+    }
+
+    private DeltaSpec resolve(DeltaSpec typed) {
+        String field = exact(typed.field());
+        String timeField = exact(typed.timeField());
+        String fallbackField = exact(typed.fallbackField());
+        String rangeBy = exact(typed.rangeBy());
+        List<String> named = Stream.of(field, timeField, fallbackField, rangeBy)
+                .filter(Objects::nonNull)
+                .toList();
+        if (Set.copyOf(named).size() < named.size()) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "delta.field, timeField, fallbackField and rangeBy must be different columns, but are " + named
+                            + ".");
+        }
+        if (rangeBy != null && relation.column(rangeBy).array()) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "The column '" + rangeBy + "' is an array, and cannot be delta.rangeBy.");
+        }
+        return new DeltaSpec(
+                typed.method(),
+                field,
+                timeField,
+                fallbackField,
+                zone(typed),
+                rangeBy,
+                Objects.requireNonNullElse(typed.type(), DeltaSpec.Type.NEW_STATUS),
+                Objects.requireNonNullElse(typed.safetyUpper(), typed.method() == DeltaMethod.CALDAY ? 1L : 0L),
+                Objects.requireNonNullElse(typed.safetyLower(), 0L),
+                Objects.requireNonNullElse(typed.guard(), true),
+                typed.deletedWhen(),
+                null,
+                typed.reconcile());
+    }
+
+    private @Nullable String exact(@Nullable String typed) {
+        return typed == null ? null : relation.column(typed).name();
+    }
+
+    /** The server's zone is written into the definition, so that users see it and no run reads in another. */
+    private @Nullable String zone(DeltaSpec delta) {
+        String typed = delta.zone();
+        if (typed != null) {
+            return Zones.find(typed)
+                    .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(
+                            "delta.zone '" + typed + "' is no time zone. Write it like Europe/Berlin, UTC or +09:00."))
+                    .getId();
+        }
+        if (!Stamps.needZone(delta, relation)) {
+            return null;
+        }
+        PointerDialect.ServerZone server = dialect.zone(extractor.source());
+        if (server.doubt() != null) {
+            warnings.add("'" + exact(delta.field()) + "' is read in the zone " + server.zone() + ". " + server.doubt()
+                    + " If its writers use another, rows are late or lost: set delta.zone.");
+        }
+        return server.zone().getId();
+    }
+
+    /** Digits fit any text or number, so only values show a wrong column. Tells whether a row had no value. */
+    private boolean sample(Stamp stamp) {
+        List<String> names = Column.names(stamp.columns());
+        boolean empty = false;
+        boolean readable = false;
+        Problem unreadable = null;
+        try (Snapshot snapshot = extractor.source().snapshot(extractor.origin(), new Cancellation());
+                RowCursor rows = snapshot.read(Selection.of(names, List.of()).first(SAMPLE))) {
+            while (rows.next()) {
+                try {
+                    boolean placed = stamp.read(column -> rows.text(names.indexOf(column))) != null;
+                    readable |= placed;
+                    empty |= !placed;
+                } catch (Problem problem) {
+                    unreadable = problem;
+                }
+            }
+        }
+        if (unreadable != null && !readable) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    unreadable.detail() + " As none of its first values can be read, it may be the wrong column.");
+        }
+        if (unreadable != null) {
+            warnings.add(unreadable.detail());
+        }
+        return empty;
+    }
+
+    private void warnOfScans(Extractor resolved, Stamp stamp) {
+        if (stamp instanceof FallbackStamp both) {
+            warnOfScans(resolved, both.first());
+            warnOfScans(resolved, both.fallback());
+            return;
+        }
+        String column = stamp.columns().get(0).name();
+        BigDecimal value = Scale.of(resolved.delta()) instanceof TimeScale scale
+                ? scale.at(extractor.source().clock())
+                : BigDecimal.ONE;
+        List<Filter> range = stamp.within(new Span<>(Edge.including(value), Edge.including(value)));
+        if (relation.kind() != Relation.Kind.FUNCTION && !dialect.isIndexed(resolved, relation, column, range)) {
+            warnings.add("No index serves the pointer column '" + column
+                    + "', so every delta reads the whole source. Create an index that starts with it.");
+        }
+    }
+
+    private void warnOfLateCommits(Extractor resolved) {
+        DeltaSpec delta = resolved.delta();
+        if (Boolean.TRUE.equals(delta.guard())) {
+            dialect.blindSpot(resolved, relation).ifPresent(warnings::add);
+        } else {
+            warnings.add("The guard is off, so a row is lost if it commits later than the safety intervals allow.");
+        }
+        if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW) {
+            warnings.add("A materialized view gets its rows when it is refreshed, which may be behind the pointer."
+                    + " Set delta.safetyUpper above the time between refreshes, or use COMPARE.");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.Extractor;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Snapshot;
+import dev.tidemark.source.Source;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a vendor must add to reading for pointers to work. Each is a Spring bean. */
+public interface PointerDialect {
+
+    /**
+     * @param id the same in every listing for as long as the transaction lasts
+     * @param holder who it is, for users
+     */
+    record OpenTransaction(String id, String holder) {}
+
+    /** @param doubt why this may not be the zone that writers use, if there is a reason */
+    record ServerZone(ZoneId zone, @Nullable String doubt) {}
+
+    boolean serves(Source source);
+
+    /** Why {@link #openTransactions} would miss writers of this entity, with the remedy; empty if it sees them all. */
+    Optional<String> blindSpot(Extractor extractor, Relation relation);
+
+    /** Every transaction that is open now and may write the entity, whether it has written yet or not. */
+    List<OpenTransaction> openTransactions(Extractor extractor);
+
+    /**
+     * The largest value of a column among the matching rows: one row, or with {@code rangeBy} one for each value of
+     * that column, which then comes second. The largest value may be NULL where no row matches.
+     */
+    RowCursor largest(Snapshot snapshot, String column, @Nullable String rangeBy, List<Filter> filters);
+
+    /** The zone of a session that sets none. Ours are pinned to UTC, so this is not theirs. */
+    ServerZone zone(Source source);
+
+    /** Whether an index finds the rows that match a filter on a pointer column. */
+    boolean isIndexed(Extractor extractor, Relation relation, String column, List<Filter> range);
+
+    /** What only the vendor's catalogue can tell about rows that this pointer will lose. */
+    List<String> warnings(Extractor extractor, Relation relation);
+}

@@ -1,0 +1,131 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Demand;
+import dev.tidemark.capture.Feed;
+import dev.tidemark.capture.RowSink;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.pointer.Span.Edge;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Selection;
+import dev.tidemark.source.Snapshot;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads the rows of one run from one snapshot. */
+final class PointerReader {
+    /** Digits that sort before this year are checked, since day-first spellings do. */
+    private static final Instant IMPLAUSIBLY_OLD = Instant.parse("1900-01-01T00:00:00Z");
+
+    private final Snapshot snapshot;
+    private final Feed feed;
+    private final Demand demand;
+    private final DeltaSpec delta;
+    private final Relation relation;
+    private final Stamp stamp;
+
+    PointerReader(Snapshot snapshot, Feed feed, Demand demand) {
+        this.snapshot = snapshot;
+        this.feed = feed;
+        this.demand = demand;
+        this.delta = feed.extractor().delta();
+        this.relation = snapshot.relation();
+        this.stamp = Stamps.of(delta, relation);
+    }
+
+    /** Gives the run's warnings. */
+    List<String> read(Bounds bounds, RowSink sink) {
+        List<String> names = feed.columnsOf(relation);
+        List<Column> delivered = names.stream().map(relation::column).toList();
+        if (bounds.selectsNothing(delta)) {
+            sink.begin(delivered, null);
+        } else {
+            List<Filter> filters = LargestValues.and(runFilters(), bounds.filters(delta, stamp));
+            if (bounds.to() != null) {
+                checkValuesOutOfReach();
+            }
+            sink.begin(delivered, snapshot.estimateRows(filters));
+            copy(names, filters, sink);
+        }
+        return delta.additive() && demand.withData() && hasRowsWithoutValue()
+                ? List.of("Rows with no value in '" + delta.field() + "' were skipped: ADDITIVE cannot place them.")
+                : List.of();
+    }
+
+    private void copy(List<String> delivered, List<Filter> filters, RowSink sink) {
+        List<String> names = Stream.concat(delivered.stream(), Column.names(stamp.columns()).stream())
+                .distinct()
+                .toList();
+        List<String> key = feed.extractor().key();
+        List<Filter> deletion = delta.deletion();
+        Selection selection = Selection.of(names, filters)
+                .flagging(deletion.isEmpty() ? List.of() : List.of(Filter.all(deletion)))
+                .inKeyOrder(key, sink.checkpoint());
+        StampedRows out = new StampedRows(sink, delta, stamp, names);
+        try (RowCursor rows = snapshot.read(selection)) {
+            if (!deletion.isEmpty() && !isTable()) {
+                new NewestOfKey(out, names, key).copy(rows);
+                return;
+            }
+            while (rows.next()) {
+                out.write(rows);
+            }
+        }
+    }
+
+    /** A tombstone has a key and a stamp, but no true value for a filter on another column to judge. */
+    private List<Filter> runFilters() {
+        List<Filter> filters = demand.filtersWith(feed);
+        if (delta.deletion().isEmpty()
+                || isTable()
+                || demand.type() == RunType.FULL
+                || (demand.type() == RunType.INIT && demand.startPointer() == null)) {
+            return filters;
+        }
+        return filters.stream()
+                .map(filter -> filter.fields().allMatch(feed.extractor().key()::contains)
+                        ? filter
+                        : Filter.any(List.of(filter, Filter.all(delta.deletion()))))
+                .toList();
+    }
+
+    /** Text that is no date sorts far from today, where no range would ever select it: its row would be lost. */
+    private void checkValuesOutOfReach() {
+        if (stamp.inDigits() && Scale.of(delta) instanceof TimeScale scale) {
+            check(new Span<>(Edge.excluding(scale.at(feed.source().clock())), null));
+            check(new Span<>(null, Edge.excluding(scale.at(IMPLAUSIBLY_OLD))));
+        }
+    }
+
+    private void check(Span<BigDecimal> span) {
+        List<String> names = Column.names(stamp.columns());
+        try (RowCursor rows = snapshot.read(Selection.of(names, LargestValues.and(runFilters(), stamp.within(span))))) {
+            while (rows.next()) {
+                stamp.read(column -> rows.text(names.indexOf(column)));
+            }
+        }
+    }
+
+    private boolean hasRowsWithoutValue() {
+        Column field = stamp.columns().get(0);
+        if (!field.nullable() && !stamp.inDigits()) {
+            return false;
+        }
+        List<Filter> filters = LargestValues.and(runFilters(), List.of(stamp.empty()));
+        try (RowCursor rows =
+                snapshot.read(Selection.of(List.of(field.name()), filters).first(1))) {
+            return rows.next();
+        }
+    }
+
+    /** Whether each key has one row, which at most is flagged as deleted. */
+    private boolean isTable() {
+        List<String> primaryKey = relation.primaryKey();
+        return !primaryKey.isEmpty() && feed.extractor().key().containsAll(primaryKey);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.source.Filter;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The values between two edges. A missing edge is no limit. */
+record Span<T>(@Nullable Edge<T> from, @Nullable Edge<T> to) {
+
+    record Edge<T>(T value, boolean included) {
+
+        static <T> Edge<T> including(T value) {
+            return new Edge<>(value, true);
+        }
+
+        static <T> Edge<T> excluding(T value) {
+            return new Edge<>(value, false);
+        }
+
+        <R> Edge<R> map(Function<T, R> change) {
+            return new Edge<>(change.apply(value), included);
+        }
+
+        Filter asLower(String column) {
+            return Filter.of(column, included ? Filter.Op.GE : Filter.Op.GT, value);
+        }
+
+        Filter asUpper(String column) {
+            return Filter.of(column, included ? Filter.Op.LE : Filter.Op.LT, value);
+        }
+    }
+
+    <R> Span<R> map(Function<T, R> change) {
+        return mapEdges(edge -> edge.map(change), edge -> edge.map(change));
+    }
+
+    <R> Span<R> mapEdges(Function<Edge<T>, Edge<R>> lower, Function<Edge<T>, Edge<R>> upper) {
+        return new Span<>(from == null ? null : lower.apply(from), to == null ? null : upper.apply(to));
+    }
+
+    /** With no lower edge of its own, the span starts behind the value that stands for none. */
+    Span<T> behind(T none) {
+        return from == null ? new Span<>(Edge.excluding(none), to) : this;
+    }
+
+    List<Filter> on(String column) {
+        Filter lower = from == null ? Filter.of(column, Filter.Op.NOT_NULL, null) : from.asLower(column);
+        return to == null ? List.of(lower) : List.of(lower, to.asUpper(column));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.source.Filter;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a column's type says about the days and times in it. SAP keeps both as digits, in text or in a number. */
+final class Spelling {
+    private static final Pattern CHARACTERS = Pattern.compile("char|text", Pattern.CASE_INSENSITIVE);
+    private static final Pattern LENGTH = Pattern.compile("\\((\\d{1,9})\\)");
+    private static final Pattern NO_DAY = Pattern.compile("(00010101)?[0.]* *");
+
+    private Spelling() {}
+
+    /** JSON, UUIDs and enums are delivered as text too, but do not sort as text. */
+    static boolean isText(Column column) {
+        return !column.array()
+                && column.type() == ColumnType.TEXT
+                && CHARACTERS.matcher(column.sourceType()).find();
+    }
+
+    static boolean isExactNumber(Column column) {
+        return !column.array() && (column.type().isWholeNumber() || column.type() == ColumnType.DECIMAL);
+    }
+
+    static boolean isDigits(Column column) {
+        return isText(column) || isExactNumber(column);
+    }
+
+    /** The number in brackets behind the type's name: a text's length, or a time's fraction digits. */
+    static Optional<Integer> declaredLength(Column column) {
+        Matcher length = LENGTH.matcher(column.sourceType());
+        return length.find() ? Optional.of(Integer.valueOf(length.group(1))) : Optional.empty();
+    }
+
+    /** How many digits the column has room for, before any point. */
+    static int room(Column column) {
+        return switch (column.type()) {
+            case INT16 -> 5;
+            case INT32 -> 10;
+            case DECIMAL ->
+                column.precision() == null
+                        ? Integer.MAX_VALUE
+                        : column.precision() - Objects.requireNonNullElse(column.scale(), 0);
+            case TEXT -> declaredLength(column).orElse(Integer.MAX_VALUE);
+            default -> Integer.MAX_VALUE;
+        };
+    }
+
+    static boolean holdsFractions(Column column) {
+        return switch (column.type()) {
+            case TIME, TIMESTAMP, TIMESTAMP_TZ -> declaredLength(column).orElse(6) > 0;
+            case DECIMAL -> column.scale() == null || column.scale() > 0;
+            default -> false;
+        };
+    }
+
+    /** Digits as a filter's value for this column. */
+    static Object literal(Column column, String digits) {
+        return column.type() == ColumnType.TEXT ? digits : new BigDecimal(digits);
+    }
+
+    /** NULL, or no later than the value that stands for none. Blanks sort before zeros. */
+    static Filter nullOrUpTo(Column column, Object none) {
+        return Filter.any(List.of(
+                Filter.of(column.name(), Filter.Op.IS_NULL, null), Filter.of(column.name(), Filter.Op.LE, none)));
+    }
+
+    /** Whether digits are blank, all zero, or the first day of the year 1. */
+    static boolean isNoDay(String digits) {
+        return NO_DAY.matcher(digits).matches();
+    }
+
+    /** Whether a native day or time is one of those that stand for none: minus infinity, BC, or a zero date. */
+    static boolean isBeforeAll(String iso) {
+        return iso.startsWith("-") || iso.startsWith("0000") || iso.startsWith("0001-01-01") || iso.endsWith("BC");
+    }
+
+    /** The day in the first eight digits. */
+    static LocalDate day(String digits) {
+        return LocalDate.of(number(digits, 0, 4), number(digits, 4, 6), number(digits, 6, 8));
+    }
+
+    /** The time in six digits. SAP's 240000 is the end of the day. */
+    static LocalTime time(String digits) {
+        return digits.equals("240000")
+                ? LocalTime.of(23, 59, 59)
+                : LocalTime.of(number(digits, 0, 2), number(digits, 2, 4), number(digits, 4, 6));
+    }
+
+    /** Parses a value that must have a shape. The error does not quote the value, which is row data. */
+    static <T> T read(Column column, String text, Pattern shape, String expected, Function<Matcher, T> parser) {
+        Matcher matcher = shape.matcher(text);
+        try {
+            if (matcher.matches()) {
+                return parser.apply(matcher);
+            }
+        } catch (DateTimeException e) {
+            throw unreadable(column, expected);
+        }
+        throw unreadable(column, expected);
+    }
+
+    private static Problem unreadable(Column column, String expected) {
+        return ProblemCode.INVALID_VALUE.because("The pointer column '" + column.name() + "' holds a value that is not "
+                + expected + ". Correct it in the source; the pointer stays.");
+    }
+
+    private static int number(String digits, int from, int to) {
+        return Integer.parseInt(digits, from, to, 10);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.RowSink;
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.Row;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Passes rows to a sink: as deletes where they are flagged, with their stamps checked and their change time told. */
+final class StampedRows {
+    private final RowSink sink;
+    private final Stamp stamp;
+    private final List<String> names;
+    private final boolean flagged;
+    private final boolean checked;
+    private final int changedAt;
+    private final @Nullable WithChangeTime withChangeTime;
+
+    /** @param names the columns of each row, behind which comes the flag of {@code deletedWhen} if there is one */
+    StampedRows(RowSink sink, DeltaSpec delta, Stamp stamp, List<String> names) {
+        this.sink = sink;
+        this.stamp = stamp;
+        this.names = names;
+        this.flagged = !delta.deletion().isEmpty();
+        this.checked = stamp.inDigits();
+        if (stamp instanceof TimeStamp time && time.column().type() == ColumnType.TIMESTAMP_TZ) {
+            changedAt = names.indexOf(time.column().name());
+            withChangeTime = null;
+        } else if (stamp instanceof NumberStamp || stamp instanceof DayStamp) {
+            changedAt = RowSink.NO_CHANGE_TIME;
+            withChangeTime = null;
+        } else {
+            changedAt = names.size() + 1;
+            withChangeTime = new WithChangeTime();
+        }
+    }
+
+    void write(Row row) {
+        if (checked) {
+            place(row);
+        }
+        Change change = isDeleted(row) ? Change.DELETE : Change.UPSERT;
+        sink.write(change, withChangeTime == null ? row : withChangeTime.of(row), changedAt);
+    }
+
+    boolean isDeleted(Row row) {
+        return flagged && "true".equals(row.text(names.size()));
+    }
+
+    Stamp.@Nullable Place place(Row row) {
+        return stamp.read(column -> row.text(names.indexOf(column)));
+    }
+
+    /** Adds the stamp as an instant. It is worked out only for a subscription that asks for it. */
+    private final class WithChangeTime implements Row {
+        private @Nullable Row row;
+
+        Row of(Row current) {
+            row = current;
+            return this;
+        }
+
+        @Override
+        public boolean isNull(int column) {
+            return column == changedAt ? time() == null : row().isNull(column);
+        }
+
+        @Override
+        public void writeJson(int column, JsonBuffer out) {
+            if (column != changedAt) {
+                row().writeJson(column, out);
+                return;
+            }
+            Instant time = time();
+            if (time == null) {
+                out.putNull();
+            } else {
+                out.putString(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atOffset(ZoneOffset.UTC)));
+            }
+        }
+
+        private @Nullable Instant time() {
+            Stamp.Place place = place(row());
+            return place == null ? null : place.time();
+        }
+
+        private Row row() {
+            return Objects.requireNonNull(row);
+        }
+    }
+}

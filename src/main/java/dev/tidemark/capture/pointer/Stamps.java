@@ -1,0 +1,93 @@
+package dev.tidemark.capture.pointer;
+
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.source.Relation;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Finds the stamp that a definition means, or says which column cannot be one. */
+final class Stamps {
+    private static final int DAY_DIGITS = 8;
+    private static final int TIMESTAMP_DIGITS = 14;
+
+    private Stamps() {}
+
+    static Stamp of(DeltaSpec delta, Relation relation) {
+        Column field = relation.column(Objects.requireNonNull(delta.field()));
+        Stamp stamp = of(delta, relation, field, false);
+        if (delta.method() == DeltaMethod.TIMESTAMP && stamp instanceof DayStamp) {
+            throw wrongType(field, "it holds days. Use CALDAY, or name the time of day in delta.timeField");
+        }
+        if (delta.timeField() != null && stamp instanceof TimeStamp) {
+            throw wrongType(field, "it holds the time of day itself. Leave delta.timeField out");
+        }
+        if (delta.zone() == null && needZone(delta, relation)) {
+            throw wrongType(field, "it stored a zone when the entity was defined. Define the entity again");
+        }
+        String fallback = delta.fallbackField();
+        return fallback == null
+                ? stamp
+                : new FallbackStamp(stamp, of(delta, relation, relation.column(fallback), true));
+    }
+
+    /** Whether a day must be cut from the clock, or a column stores no zone of its own. */
+    static boolean needZone(DeltaSpec delta, Relation relation) {
+        return delta.method() == DeltaMethod.CALDAY
+                || (delta.method() == DeltaMethod.TIMESTAMP
+                        && Stream.of(delta.field(), delta.fallbackField())
+                                .filter(Objects::nonNull)
+                                .anyMatch(name -> relation.column(name).type() != ColumnType.TIMESTAMP_TZ));
+    }
+
+    private static Stamp of(DeltaSpec delta, Relation relation, Column column, boolean isFallback) {
+        if (!(Scale.of(delta) instanceof TimeScale scale)) {
+            return number(column);
+        }
+        if (!holdsDays(delta, column)) {
+            return new TimeStamp(column, scale);
+        }
+        DayStamp day = new DayStamp(column, scale);
+        String timeField = delta.timeField();
+        return timeField == null ? day : new DayAndTimeStamp(day, timeOfDay(relation.column(timeField)), isFallback);
+    }
+
+    private static Stamp number(Column column) {
+        if (Spelling.isExactNumber(column)
+                || (Spelling.isText(column) && Spelling.room(column) <= NumberStamp.LONGEST_TEXT)) {
+            return new NumberStamp(column);
+        }
+        throw wrongType(column, "NUMERIC needs an integer, a decimal, or text of a fixed length padded with zeros");
+    }
+
+    private static boolean holdsDays(DeltaSpec delta, Column column) {
+        int room = Spelling.room(column);
+        if (Spelling.isDigits(column) && room >= DAY_DIGITS) {
+            boolean expected = delta.method() == DeltaMethod.CALDAY || delta.timeField() != null;
+            return room < TIMESTAMP_DIGITS || (expected && room != TIMESTAMP_DIGITS);
+        }
+        if (column.array()
+                || !EnumSet.of(ColumnType.DATE, ColumnType.TIMESTAMP, ColumnType.TIMESTAMP_TZ)
+                        .contains(column.type())) {
+            throw wrongType(column, delta.method() + " needs a date, a timestamp, or SAP's digits for one");
+        }
+        return column.type() == ColumnType.DATE;
+    }
+
+    private static Column timeOfDay(Column column) {
+        if (Spelling.isDigits(column) || (column.type() == ColumnType.TIME && !column.array())) {
+            return column;
+        }
+        throw wrongType(column, "delta.timeField needs a time without a zone, or the digits hhmmss");
+    }
+
+    private static Problem wrongType(Column column, String reason) {
+        return ProblemCode.INVALID_DEFINITION.because(
+                "The column '" + column.name() + "' (" + column.sourceType() + ") cannot be used: " + reason + ".");
+    }
+}
