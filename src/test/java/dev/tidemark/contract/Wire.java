@@ -1,0 +1,92 @@
+package dev.tidemark.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.source.ConnectionSettings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Carries connections to a test database, and can stall and cut one in the middle of an answer. */
+public final class Wire implements AutoCloseable {
+    private static final Pattern ADDRESS = Pattern.compile("//([^/:]+):(\\d+)/");
+
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+    private final AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
+    private final Semaphore cuts = new Semaphore(0);
+    private final ConnectionSettings settings;
+
+    public Wire(ConnectionSettings direct) throws IOException {
+        Matcher address = ADDRESS.matcher(direct.url());
+        assertThat(address.find()).as("a host and a port in the URL").isTrue();
+        String host = address.group(1);
+        int port = Integer.parseInt(address.group(2));
+        settings = ConnectionSettings.jdbc(
+                address.replaceFirst("//127.0.0.1:" + listener.getLocalPort() + "/"),
+                direct.username(),
+                direct.password());
+        threads.submit(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                Socket server = new Socket(host, port);
+                for (Socket socket : List.of(client, server)) {
+                    socket.setTcpNoDelay(true);
+                    sockets.add(socket);
+                }
+                threads.submit(() -> carry(client, server, false));
+                threads.submit(() -> carry(server, client, true));
+            }
+        });
+    }
+
+    /** The same database, through this wire. */
+    public ConnectionSettings settings() {
+        return settings;
+    }
+
+    /** The connection that takes the database's answers past this many more bytes stalls, until {@link #cut()}. */
+    public void stallAfter(long bytes) {
+        allowance.set(bytes);
+    }
+
+    public void cut() {
+        cuts.release();
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        threads.shutdownNow();
+        for (Socket socket : sockets) {
+            socket.close();
+        }
+    }
+
+    private Void carry(Socket from, Socket to, boolean answers) throws IOException, InterruptedException {
+        try (from;
+                to) {
+            byte[] buffer = new byte[16_384];
+            for (int read; (read = from.getInputStream().read(buffer)) > 0; ) {
+                if (answers && allowance.addAndGet(-read) < 0) {
+                    allowance.set(Long.MAX_VALUE);
+                    cuts.acquire();
+                    break;
+                }
+                to.getOutputStream().write(buffer, 0, read);
+            }
+            return null;
+        }
+    }
+}
