@@ -1,0 +1,80 @@
+package dev.tidemark.connect;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.connect.util.ConnectorUtils;
+
+/** Turns subscriptions into topics, one for each entity. */
+public final class TidemarkSourceConnector extends SourceConnector {
+    static final String VERSION = Objects.requireNonNullElse(
+            TidemarkSourceConnector.class.getPackage().getImplementationVersion(), "unpackaged");
+
+    private Map<String, String> properties = Map.of();
+
+    @Override
+    public String version() {
+        return VERSION;
+    }
+
+    @Override
+    public ConfigDef config() {
+        return ConnectorSettings.DEFINITION;
+    }
+
+    @Override
+    public Config validate(Map<String, String> proposed) {
+        return Preflight.check(proposed);
+    }
+
+    /** Without a spill, a row that Kafka did not commit cannot be read again. */
+    @Override
+    public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> proposed) {
+        ConnectorSettings settings = ConnectorSettings.of(proposed);
+        ServiceClient service = new ServiceClient(settings);
+        boolean spilled = settings.entities().stream()
+                .allMatch(entity -> new RemoteSubscription(service, entity, settings.subscriber()).spills());
+        return spilled ? ExactlyOnceSupport.SUPPORTED : ExactlyOnceSupport.UNSUPPORTED;
+    }
+
+    @Override
+    public boolean alterOffsets(Map<String, String> current, Map<Map<String, ?>, Map<String, ?>> offsets) {
+        new OffsetChange(ConnectorSettings.of(current)).apply(offsets);
+        return true;
+    }
+
+    @Override
+    public void start(Map<String, String> given) {
+        properties = new HashMap<>(given);
+    }
+
+    @Override
+    public Class<? extends Task> taskClass() {
+        return TidemarkSourceTask.class;
+    }
+
+    @Override
+    public List<Map<String, String>> taskConfigs(int maxTasks) {
+        List<String> entities = ConnectorSettings.of(properties).entities();
+        return ConnectorUtils.groupPartitions(entities, Math.min(maxTasks, entities.size())).stream()
+                .map(this::taskConfig)
+                .toList();
+    }
+
+    private Map<String, String> taskConfig(List<String> entities) {
+        Map<String, String> task = new HashMap<>(properties);
+        task.put(ConnectorSettings.ENTITIES, String.join(",", entities));
+        return task;
+    }
+
+    @Override
+    public void stop() {
+        // Only the tasks hold resources.
+    }
+}
