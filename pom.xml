@@ -256,11 +256,6 @@
           <groupId>jakarta.servlet</groupId>
           <artifactId>jakarta.servlet-api</artifactId>
         </exclusion>
-        <!-- Spring would prefer it to the JDK's client. Only a worker that calls another needs it. -->
-        <exclusion>
-          <groupId>org.eclipse.jetty</groupId>
-          <artifactId>jetty-client</artifactId>
-        </exclusion>
       </exclusions>
     </dependency>
   </dependencies>

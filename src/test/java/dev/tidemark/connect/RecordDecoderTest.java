@@ -1,0 +1,134 @@
+package dev.tidemark.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.tidemark.connect.RemoteRun.SourceColumn;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.errors.DataException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.core.JsonParser;
+
+class RecordDecoderTest {
+    private static final SourceColumn MONEY = new SourceColumn("v", "DECIMAL", false, "numeric(12,2)", 12, 2);
+    private static final SourceColumn MICROS = column("TIMESTAMP_TZ", "timestamp with time zone");
+    private static final SourceColumn INTEGERS = column("INT32", "integer[]");
+
+    static Stream<Arguments> exactValues() {
+        return Stream.of(
+                arguments(column("BOOLEAN", "boolean"), "true", true),
+                arguments(column("INT16", "smallint"), "-32768", Short.MIN_VALUE),
+                arguments(column("INT64", "bigint"), "9007199254740995", 9007199254740995L),
+                arguments(column("FLOAT32", "real"), "0.1", 0.1f),
+                arguments(column("FLOAT64", "float8"), "0.30000000000000004", 0.30000000000000004),
+                arguments(column("FLOAT64", "float8"), "-0", -0.0),
+                arguments(column("FLOAT64", "float8"), "\"-Infinity\"", Double.NEGATIVE_INFINITY),
+                arguments(MONEY, "5", new BigDecimal("5.00")),
+                arguments(
+                        new SourceColumn("v", "DECIMAL", false, "numeric(3,-2)", 3, -2),
+                        "1200",
+                        new BigDecimal("12E2")),
+                arguments(column("DECIMAL", "numeric"), "1." + "0".repeat(2000), "1." + "0".repeat(2000)),
+                arguments(column("DECIMAL", "numeric"), "\"NaN\"", "NaN"),
+                arguments(column("DATE", "date"), "\"-0043-03-15\"", date("-0043-03-15T00:00:00Z")),
+                arguments(column("TIME", "time(3) without time zone"), "\"10:00:00.5\"", new Date(36_000_500)),
+                arguments(column("TIME", "time without time zone"), "\"24:00:00\"", "24:00:00"),
+                arguments(
+                        column("TIMESTAMP", "timestamp(0) without time zone"),
+                        "\"1969-12-31T23:59:59\"",
+                        new Date(-1000)),
+                arguments(MICROS, "\"2024-01-02T10:00:00.000777Z\"", "2024-01-02T10:00:00.000777Z"),
+                arguments(MICROS, "\"infinity\"", "infinity"),
+                arguments(column("BINARY", "bytea"), "\"Af8=\"", new byte[] {1, -1}),
+                arguments(INTEGERS, "[1,null]", Arrays.asList(1, null)),
+                arguments(column("TEXT", "text[]"), "[\"\",\"NULL\"]", List.of("", "NULL")),
+                arguments(column("A_LATER_TYPE", "vector"), "\"[1,2]\"", "[1,2]"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("exactValues")
+    void keepsEveryDigit(SourceColumn column, String json, Object expected) {
+        assertThat(decode(column, json, List.of(), Map.of()).value().get("v")).isEqualTo(expected);
+    }
+
+    static Stream<Arguments> unfitValues() {
+        return Stream.of(
+                arguments(MONEY, "\"NaN\"", "NaN"),
+                arguments(MONEY, "0.125", "0.125"),
+                arguments(column("DATE", "date"), "\"-infinity\"", "-infinity"),
+                arguments(column("DATE", "date"), "\"0000-00-00\"", "0000-00-00"),
+                arguments(column("TIME", "time(0) without time zone"), "\"24:00:00\"", "24:00:00"),
+                arguments(INTEGERS, "[[1,2],[3,null]]", "[[1,2],[3,null]]"),
+                arguments(column("DECIMAL", "numeric[]"), "[[1.10],[\"NaN\"]]", "[[1.10],[\"NaN\"]]"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unfitValues")
+    void refusesWhatItsTypeCannotHoldAndSendsItAsTextOnRequest(SourceColumn column, String json, String text) {
+        assertThatThrownBy(() -> decode(column, json, List.of(), Map.of()))
+                .isInstanceOf(DataException.class)
+                .hasMessageContainingAll("'v'", "7:1:1", "entity.1st-load.text.columns")
+                .hasMessageNotContaining(json)
+                .hasNoCause();
+        assertThat(decode(column, json, List.of(), Map.of("text.columns", "V"))
+                        .value()
+                        .get("v"))
+                .isEqualTo(text);
+    }
+
+    @Test
+    void cutsMicrosecondsOnRequestButSaysSoAndSparesKeys() {
+        String json = "\"2024-01-02T10:00:00.001777Z\"";
+        Map<String, String> millis = Map.of("time.precision", "millis");
+
+        RecordDecoder.Decoded plain = decode(MICROS, json, List.of(), millis);
+        assertThat(plain.value().get("v")).isEqualTo(date("2024-01-02T10:00:00.001Z"));
+        assertThat(plain.headers().lastWithName("tidemark.exact.v").value()).isEqualTo("2024-01-02T10:00:00.001777Z");
+        assertThat(plain.key()).isNull();
+
+        assertThat(decode(MICROS, json, List.of("v"), millis).key().get("v")).isEqualTo("2024-01-02T10:00:00.001777Z");
+    }
+
+    @Test
+    void namesSchemasAsAvroDemands() {
+        Schema key = decode(MONEY, "1", List.of("v"), Map.of()).key().schema();
+
+        assertThat(key.name()).isEqualTo("tidemark._1st_load.Key");
+        assertThat(key.field("v").schema().isOptional()).isFalse();
+    }
+
+    private static RecordDecoder.Decoded decode(
+            SourceColumn column, String json, List<String> key, Map<String, String> settings) {
+        RemoteRun.Shape shape = new RemoteRun.Shape("postgresql", List.of(column), key, "_op", null);
+        RemoteRun run = new RemoteRun(7, "DELTA", "COMPLETE", 1, 1, false, false, Instant.EPOCH, null, shape, null);
+        byte[] line = ("{\"_op\":\"U\",\"v\":" + json + "}").getBytes(StandardCharsets.UTF_8);
+        try (JsonParser row = ServiceClient.JSON.createParser(line)) {
+            row.nextToken();
+            RecordDecoder.Decoded decoded = new RecordDecoder(run, EntitySettings.of("1st-load", settings))
+                    .decode(row, new Offset(7, 1, 1, true));
+            assertThat(row.nextToken()).isNull();
+            decoded.value().validate();
+            return decoded;
+        }
+    }
+
+    private static SourceColumn column(String type, String sourceType) {
+        return new SourceColumn("v", type, sourceType.endsWith("[]"), sourceType, null, null);
+    }
+
+    private static Date date(String instant) {
+        return Date.from(Instant.parse(instant));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.tidemark.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Downloads that end badly, from a server that does so at a known byte. */
+class RunReaderTest {
+    private static final byte[] PACKAGE = IntStream.rangeClosed(1, 5)
+            .mapToObj(id -> "{\"_op\":\"U\",\"id\":" + id + "}\n")
+            .collect(Collectors.joining())
+            .getBytes(StandardCharsets.UTF_8);
+
+    @ParameterizedTest(name = "falls silent: {0}")
+    @ValueSource(booleans = {false, true})
+    void goesOnBehindTheLastBatchAfterADownloadThatEndsBetweenRows(boolean fallsSilent) throws Exception {
+        AtomicBoolean whole = new AtomicBoolean();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write(PACKAGE, 0, whole.get() ? PACKAGE.length : PACKAGE.length / 5 * 3);
+            exchange.getResponseBody().flush();
+            if (whole.get()) {
+                exchange.close();
+            } else if (!fallsSilent) {
+                throw new IOException("hang up");
+            }
+        });
+        server.start();
+        try {
+            Map<String, String> given = Map.of(
+                    "tidemark.url", "http://127.0.0.1:" + server.getAddress().getPort(),
+                    "tidemark.entities", "e",
+                    "tidemark.timeout.ms", "2000",
+                    "batch.rows", "2");
+            RemoteSubscription subscription =
+                    new RemoteSubscription(new ServiceClient(ConnectorSettings.of(given)), "e", "s");
+            BlockingQueue<List<SourceRecord>> batches = new LinkedBlockingQueue<>();
+            Outlet outlet = new Outlet(subscription.partition(), batches, null, new AtomicLong());
+            RunReader reader = new RunReader(run(), EntitySettings.of("e", given), outlet, Offset.startOf(1));
+
+            assertThatThrownBy(() -> reader.readPackage(subscription.openPackage(1, 1)))
+                    .isInstanceOfSatisfying(
+                            ServiceException.class,
+                            e -> assertThat(e.isTransient()).isTrue());
+            whole.set(true);
+            reader.readPackage(subscription.openPackage(1, 1));
+
+            assertThat(batches.stream().flatMap(List::stream))
+                    .map(record -> record.key() + " " + record.sourceOffset().get("record")
+                            + (record.sourceOffset().containsKey("last") ? " last" : ""))
+                    .containsExactly(
+                            "Struct{id=1} 1",
+                            "Struct{id=2} 2",
+                            "Struct{id=3} 3",
+                            "Struct{id=4} 4",
+                            "Struct{id=5} 5 last");
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    private static RemoteRun run() {
+        RemoteRun.SourceColumn id = new RemoteRun.SourceColumn("id", "INT32", false, "integer", null, null);
+        RemoteRun.Shape shape = new RemoteRun.Shape("postgresql", List.of(id), List.of("id"), "_op", null);
+        return new RemoteRun(1, "INIT", "COMPLETE", 5, 1, true, false, Instant.EPOCH, null, shape, null);
+    }
+}
