@@ -140,6 +140,11 @@
       <artifactId>olingo-odata2-core</artifactId>
       <version>2.0.13</version>
     </dependency>
+    <!-- Some of SAP's GETs must not be repeated, and the JDK's clients resend one when the connection drops. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+    </dependency>
     <dependency>
       <groupId>blue.strategic.parquet</groupId>
       <artifactId>parquet-floor</artifactId>
