@@ -1,0 +1,70 @@
+package dev.tidemark.benchmark;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Runs the scenarios that the command line names, or all of them, and prints their tables as Markdown. */
+public final class Benchmark {
+    private static final String SUFFIX = "Scenario.class";
+    private static final String USAGE = """
+            usage: benchmark/run [--rows N] [--rounds N] [--jar FILE] [--jvm OPTION]... [SCENARIO]...
+
+              --rows    the size of the main table, default 1000000; all other sizes follow from it
+              --rounds  measured rounds, default 3
+              --jar     measure this jar instead of building one
+              --jvm     one more option for the service's JVM
+
+            Scenarios:""";
+
+    private Benchmark() {}
+
+    public static void main(String[] args) throws Exception {
+        Map<String, Scenario> known = scenarios();
+        Options options = Options.parse(args, known.keySet());
+        if (options == null) {
+            System.out.println(USAGE);
+            known.forEach((name, scenario) -> System.out.printf("  %-12s %s%n", name, scenario.description()));
+            System.exit(List.of(args).contains("--help") ? 0 : 2);
+        }
+        List<String> failed = new ArrayList<>();
+        try (Lab lab = new Lab(options)) {
+            System.out.println(lab.describe());
+            for (String name : options.scenarios()) {
+                System.out.printf("%n## %s: %s%n", name, known.get(name).description());
+                try {
+                    known.get(name).run(lab);
+                } catch (Exception e) {
+                    e.printStackTrace();
+                    failed.add(name);
+                } finally {
+                    lab.tidy();
+                }
+            }
+        }
+        if (!failed.isEmpty()) {
+            System.err.println("Failed: " + failed);
+        }
+        System.exit(failed.isEmpty() ? 0 : 1);
+    }
+
+    /** A class {@code WideRowsScenario} in this package is the scenario {@code wide-rows}. */
+    private static Map<String, Scenario> scenarios() throws Exception {
+        Map<String, Scenario> found = new TreeMap<>();
+        for (String file : new File(
+                        Benchmark.class.getResource("Benchmark.class").toURI())
+                .getParentFile()
+                .list()) {
+            if (file.endsWith(SUFFIX) && !file.equals(SUFFIX)) {
+                String stem = file.substring(0, file.length() - SUFFIX.length());
+                Class<?> type = Class.forName(Benchmark.class.getPackageName() + "." + stem + "Scenario");
+                String name = stem.replaceAll("(?<=.)[A-Z]", "-$0").toLowerCase(Locale.ROOT);
+                found.put(name, (Scenario) type.getDeclaredConstructor().newInstance());
+            }
+        }
+        return found;
+    }
+}

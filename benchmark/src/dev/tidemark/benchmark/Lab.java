@@ -1,0 +1,120 @@
+package dev.tidemark.benchmark;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What scenarios work with: a scratch folder, a PostgreSQL server of its own, and the service in its own JVM. */
+final class Lab implements AutoCloseable {
+    private final Options options;
+    private final Path folder;
+    private final Postgres postgres;
+    private final Map<Long, Database> templates = new HashMap<>();
+    private final Deque<AutoCloseable> borrowed = new ArrayDeque<>();
+    private boolean closed;
+
+    Lab(Options options) throws Exception {
+        this.options = options;
+        folder = Files.createTempDirectory("tidemark-benchmark");
+        // Under root, database servers run as another user.
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
+        postgres = new Postgres(folder("postgres"));
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    long rows() {
+        return options.rows();
+    }
+
+    int rounds() {
+        return options.rounds();
+    }
+
+    String describe() throws Exception {
+        return String.format(
+                Locale.ROOT,
+                "%,d rows, medians of %d rounds. %d cores, Java %s, PostgreSQL %s.",
+                rows(),
+                rounds(),
+                Runtime.getRuntime().availableProcessors(),
+                System.getProperty("java.version"),
+                postgres.version());
+    }
+
+    Path folder(String name) throws IOException {
+        return Files.createDirectory(folder.resolve(name + "-" + System.nanoTime()));
+    }
+
+    synchronized <T extends AutoCloseable> T closeLater(T resource) {
+        borrowed.push(resource);
+        return resource;
+    }
+
+    Database database() throws Exception {
+        return closeLater(postgres.create("template0"));
+    }
+
+    /** A fresh database with the table {@code orders} of {@code sql/orders.sql}. */
+    Database orders(long rows) throws Exception {
+        if (!templates.containsKey(rows)) {
+            Database template = postgres.create("template0");
+            template.psql("-v", "rows=" + rows, "-f", "benchmark/sql/orders.sql");
+            templates.put(rows, template);
+        }
+        return closeLater(postgres.create(templates.get(rows).name()));
+    }
+
+    /** The packaged jar with a heap of 256 MB and a fresh state database; {@code source} is its connection "shop". */
+    Service service(Database source, String... settings) throws Exception {
+        List<String> all = new ArrayList<>(source.settings("tidemark.connections.shop"));
+        all.addAll(database().settings("spring.datasource"));
+        all.addAll(List.of(settings));
+        return closeLater(new Service(options, folder("service"), all));
+    }
+
+    /** Runs the contenders in turn, round after round, and prints a table. Speeds are relative to the first one. */
+    void race(String title, Contender... contenders) throws Exception {
+        new Race(postgres, rounds()).run(title, List.of(contenders));
+    }
+
+    synchronized void tidy() {
+        while (!borrowed.isEmpty()) {
+            try {
+                borrowed.pop().close();
+            } catch (Exception e) {
+                System.err.println("Could not clean up: " + e);
+            }
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        tidy();
+        try {
+            postgres.stop();
+            Command.run("rm", "-rf", folder.toString());
+        } catch (Exception e) {
+            System.err.println("Could not remove " + folder + ": " + e);
+        }
+    }
+}

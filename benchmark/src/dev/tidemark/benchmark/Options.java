@@ -1,0 +1,55 @@
+package dev.tidemark.benchmark;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The command line. */
+record Options(long rows, int rounds, Path jar, List<String> jvm, List<String> scenarios) {
+    private static final long FEWEST_ROWS = 10_000;
+
+    /** Null, after saying why, if it asks for help or is wrong. */
+    static Options parse(String[] args, Set<String> known) {
+        long rows = 1_000_000;
+        int rounds = 3;
+        Path jar = Path.of("target", "tidemark-0.1.0.jar");
+        List<String> jvm = new ArrayList<>();
+        List<String> scenarios = new ArrayList<>();
+        Deque<String> rest = new ArrayDeque<>(List.of(args));
+        while (!rest.isEmpty()) {
+            String word = rest.pop();
+            try {
+                switch (word) {
+                    case "--help" -> {
+                        return null;
+                    }
+                    case "--rows" -> rows = Long.parseLong(rest.pop().replaceAll("[_,]", ""));
+                    case "--rounds" -> rounds = Integer.parseInt(rest.pop());
+                    case "--jar" -> jar = Path.of(rest.pop());
+                    case "--jvm" -> jvm.add(rest.pop());
+                    default -> scenarios.add(word.toLowerCase(Locale.ROOT));
+                }
+            } catch (RuntimeException e) {
+                return wrong(word + " needs a value, and a number is written in digits.");
+            }
+        }
+        if (!known.containsAll(scenarios)) {
+            scenarios.removeAll(known);
+            return wrong("Unknown: " + String.join(" ", scenarios));
+        }
+        if (rows < FEWEST_ROWS || rounds < 1) {
+            return wrong("The least is --rows " + FEWEST_ROWS + " --rounds 1.");
+        }
+        return new Options(
+                rows, rounds, jar.toAbsolutePath(), jvm, scenarios.isEmpty() ? List.copyOf(known) : scenarios);
+    }
+
+    private static Options wrong(String why) {
+        System.err.println(why);
+        return null;
+    }
+}

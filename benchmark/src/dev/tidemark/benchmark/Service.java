@@ -1,0 +1,126 @@
+package dev.tidemark.benchmark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The packaged service in its own JVM, and a client of it. Paths are under {@code /api/v1}. */
+final class Service implements AutoCloseable {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final String origin;
+    private final Process process;
+
+    Service(Options options, Path folder, List<String> settings) throws Exception {
+        int port = Lab.freePort();
+        origin = "http://127.0.0.1:" + port;
+        List<String> words = new ArrayList<>(List.of(Command.java(), "-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
+        words.addAll(options.jvm());
+        words.addAll(List.of("-jar", options.jar().toString(), "--server.port=" + port));
+        words.addAll(settings);
+        process = Command.serve(
+                Command.of(words).directory(folder.toFile()),
+                folder.resolve("log"),
+                () -> send("GET", origin + "/actuator/health", null));
+    }
+
+    String origin() {
+        return origin;
+    }
+
+    ProcessHandle process() {
+        return process.toHandle();
+    }
+
+    JsonNode get(String path) throws Exception {
+        return JSON.readTree(send("GET", api(path), null));
+    }
+
+    JsonNode put(String path, String json) throws Exception {
+        return JSON.readTree(send("PUT", api(path), json));
+    }
+
+    JsonNode post(String path, String json) throws Exception {
+        return JSON.readTree(send("POST", api(path), json));
+    }
+
+    /** Defines an entity on a table of the connection "shop". */
+    void entity(String name, String table, String delta) throws Exception {
+        put("/entities/" + name, "{\"connection\":\"shop\",\"table\":\"%s\",\"delta\":%s}".formatted(table, delta));
+    }
+
+    /** Subscribes to later changes only, takes the first position, and gives the subscription's path. */
+    String follow(String entity, String subscriber) throws Exception {
+        String subscription = "/subscriptions/" + entity + "/" + subscriber;
+        put(subscription, "{\"initMode\":\"WITHOUT_DATA\"}");
+        delta(subscription + "/delta?ack=auto", 0);
+        return subscription;
+    }
+
+    /** Each round is the initial load of a new subscriber. */
+    Contender load(String name, String entity, long rows, String... curlOptions) {
+        String prefix = "/subscriptions/" + entity + "/load-" + UUID.randomUUID() + "-";
+        return Contender.of(name, rows, round -> delta(prefix + round + "/delta", rows, curlOptions))
+                .in(process());
+    }
+
+    /** Downloads a delta, and checks that its run is complete and has that many rows. */
+    void delta(String path, long rows, String... curlOptions) throws Exception {
+        String number = download("POST", path, curlOptions);
+        JsonNode run = get(path.substring(0, path.lastIndexOf("/delta")) + "/runs/" + number);
+        if (!run.path("status").asText().equals("COMPLETE") || run.path("rows").asLong() != rows) {
+            throw new IllegalStateException("Expected " + rows + " rows: " + run);
+        }
+    }
+
+    /** Reads a whole response with curl, which fails on a broken one, and discards it. Gives the run's number. */
+    String download(String method, String path, String... curlOptions) throws Exception {
+        List<String> words = new ArrayList<>(List.of("curl", "--disable", "--noproxy", "*", "-fsS", "-X", method));
+        words.addAll(List.of("-o", "/dev/null", "-D", "-"));
+        words.addAll(List.of(curlOptions));
+        words.add(api(path));
+        String headers = Command.run(Command.of(words));
+        Matcher run = Pattern.compile("(?im)^Tidemark-Run: (\\d+)").matcher(headers);
+        if (!run.find()) {
+            throw new IllegalStateException("No run in the answer: " + headers);
+        }
+        return run.group(1);
+    }
+
+    String api(String path) {
+        return origin + "/api/v1" + path;
+    }
+
+    /** Gives the body, and fails unless the status is a success. */
+    String send(String method, String url, String json) throws Exception {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url));
+        if (json == null) {
+            request.method(method, HttpRequest.BodyPublishers.noBody());
+        } else {
+            request.method(method, HttpRequest.BodyPublishers.ofString(json))
+                    .header("Content-Type", "application/json")
+                    .header("Prefer", "wait=600");
+        }
+        HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() >= 300) {
+            throw new IllegalStateException(method + " " + url + ": " + response.statusCode() + " " + response.body());
+        }
+        return response.body();
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        Command.stop(process);
+    }
+}
