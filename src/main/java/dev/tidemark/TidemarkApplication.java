@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import java.time.Clock;
+import java.time.temporal.ChronoUnit;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
@@ -14,8 +15,9 @@ public class TidemarkApplication {
         SpringApplication.run(TidemarkApplication.class, args);
     }
 
+    /** PostgreSQL keeps microseconds, so a time reads the same before and after it is stored. */
     @Bean
     Clock clock() {
-        return Clock.systemUTC();
+        return Clock.tick(Clock.systemUTC(), ChronoUnit.MICROS.getDuration());
     }
 }

@@ -36,7 +36,7 @@ public interface Capture {
         return Set.of();
     }
 
-    /** Refuses a subscription that the source cannot serve, before it is stored. */
+    /** Refuses a subscription whose changes the source cannot serve, before it is stored and has an id. */
     default void admit(Feed feed) {}
 
     /**

@@ -2,6 +2,7 @@ package dev.tidemark.capture;
 
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Masking;
 import dev.tidemark.rows.Row;
 import dev.tidemark.source.Cancellation;
 import java.util.List;
@@ -16,6 +17,9 @@ public interface RowSink {
     List<String> checkpoint();
 
     Cancellation cancellation();
+
+    /** For a capture that stores something derived from the rows: masked values must not be guessable from it. */
+    Masking masking();
 
     /**
      * Comes once, before the first row.

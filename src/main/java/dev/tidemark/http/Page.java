@@ -1,6 +1,7 @@
 package dev.tidemark.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tidemark.input.Names;
 import dev.tidemark.problem.ProblemCode;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -19,6 +20,11 @@ public record Page<T>(
 
     public static <T> Page<T> whole(List<T> items) {
         return new Page<>(items, null);
+    }
+
+    /** Checks the cursor of a list that is ordered by our own names. */
+    public static String nameCursor(String after) {
+        return after.isEmpty() ? after : Names.requireValid("after", after);
     }
 
     /** How many items to fetch for a page: one more than it shows, to learn whether another follows. */

@@ -8,6 +8,7 @@ public enum ProblemCode {
     UNAUTHENTICATED(401),
     FORBIDDEN(403),
     NOT_FOUND(404),
+    NO_RESULT_YET(404),
     METHOD_NOT_ALLOWED(405),
     NOT_ACCEPTABLE(406),
     CONFLICT(409),
@@ -40,6 +41,7 @@ public enum ProblemCode {
     SOURCE_UNAVAILABLE(503),
     TARGET_UNAVAILABLE(503),
     STATE_UNAVAILABLE(503),
+    ISSUER_UNAVAILABLE(503),
     PREPARE_TIMEOUT(503),
     INTERRUPTED(503);
 
@@ -55,7 +57,11 @@ public enum ProblemCode {
 
     /** Whether the same request can succeed later with nobody changing anything. */
     public boolean retryable() {
-        return status == 429 || status == 503 || this == RUN_ACTIVE;
+        return status == 429
+                || status == 503
+                || this == RUN_ACTIVE
+                || this == RUN_NOT_COMPLETE
+                || this == NO_RESULT_YET;
     }
 
     /** The detail names the cause and the remedy, and holds no row data and no secret. */

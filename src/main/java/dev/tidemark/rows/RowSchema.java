@@ -1,7 +1,11 @@
 package dev.tidemark.rows;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tidemark.problem.ProblemCode;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +20,17 @@ public record RowSchema(
         List<Column> columns,
         List<String> key,
         String operationField,
-        @Nullable String changeTimeField) {}
+        @Nullable String changeTimeField) {
+    public static final String DEFAULT_OPERATION_FIELD = "_op";
+
+    public static void requireDistinctFields(
+            List<Column> columns, String operationField, @Nullable String changeTimeField) {
+        Set<String> taken = new HashSet<>(Column.names(columns));
+        for (String field : Arrays.asList(operationField, changeTimeField)) {
+            if (field != null && !taken.add(field)) {
+                throw ProblemCode.INVALID_DEFINITION.because("Rows would have the field '" + field
+                        + "' twice. Give the subscription another operationField or changeTimeField.");
+            }
+        }
+    }
+}

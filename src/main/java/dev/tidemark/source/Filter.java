@@ -68,8 +68,12 @@ public record Filter(
 
     /** The columns that this filter reads. */
     public Stream<String> fields() {
+        return conditions().map(Filter::field);
+    }
+
+    Stream<Filter> conditions() {
         List<Filter> parts = anyOf != null ? anyOf : allOf;
-        return parts == null ? Stream.ofNullable(field) : parts.stream().flatMap(Filter::fields);
+        return parts == null ? Stream.of(this) : parts.stream().flatMap(Filter::conditions);
     }
 
     List<String> values() {

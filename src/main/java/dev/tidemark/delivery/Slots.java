@@ -1,0 +1,61 @@
+package dev.tidemark.delivery;
+
+import dev.tidemark.problem.ProblemCode;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.stereotype.Component;
+
+/** Bounds the requests that may hold a thread for long, so that slow readers starve no one. */
+@Component
+class Slots {
+
+    /**
+     * @param maxDownloads answers with rows that one instance sends at a time
+     * @param maxWaiting {@code delta} calls that it holds at a time, whether they wait or download
+     * @param maxWait the longest {@code wait} of a {@code delta}
+     */
+    @ConfigurationProperties("tidemark.delivery")
+    record Limits(
+            @DefaultValue("64") int maxDownloads,
+            @DefaultValue("250") int maxWaiting,
+            @DefaultValue("1h") Duration maxWait) {}
+
+    interface Slot extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Most downloads take milliseconds, so a burst is worth a short wait. */
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private final Semaphore downloads;
+    private final Semaphore deltas;
+
+    Slots(Limits limits) {
+        downloads = new Semaphore(limits.maxDownloads(), true);
+        deltas = new Semaphore(limits.maxWaiting(), true);
+    }
+
+    Slot download() {
+        return take(downloads, "max-downloads");
+    }
+
+    Slot delta() {
+        return take(deltas, "max-waiting");
+    }
+
+    private static Slot take(Semaphore slots, String setting) {
+        try {
+            if (slots.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                return slots::release;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw ProblemCode.TOO_MANY_RUNS.because(
+                "This instance has too many readers. Ask again shortly, or raise tidemark.delivery." + setting + ".");
+    }
+}

@@ -1,0 +1,63 @@
+package dev.tidemark.http;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.swagger.v3.oas.annotations.OpenAPIDefinition;
+import io.swagger.v3.oas.annotations.info.Info;
+import io.swagger.v3.oas.annotations.servers.Server;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
+import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.format.FormatterRegistry;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.cfg.EnumFeature;
+
+/** How requests are read on every route. */
+@Configuration(proxyBeanMethods = false)
+@OpenAPIDefinition(servers = @Server(url = "/"), info = @Info(title = "Tidemark", version = "v1", description = """
+            What changed since you last asked, deletes included. The examples work on the demo shop:
+
+            1. **Entities**: `PUT /entities/orders`
+            2. **Rows**: `POST /subscriptions/orders/nightly/delta` gives every row
+            3. **Runs**: `POST /subscriptions/orders/nightly/runs/1/ack`
+            4. **Rows**: `delta` again gives only what changed
+            """))
+class HttpConventions implements WebMvcConfigurer {
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(new KnownParameters()).addPathPatterns("/api/**");
+    }
+
+    /** Among these is the converter that reads enums in any letter case. */
+    @Override
+    public void addFormatters(FormatterRegistry registry) {
+        ApplicationConversionService.addApplicationConverters(registry);
+    }
+
+    @Override
+    public void addViewControllers(ViewControllerRegistry registry) {
+        registry.addRedirectViewController("/swagger-ui", "/swagger-ui/index.html");
+        registry.addRedirectViewController("/swagger-ui/", "/swagger-ui/index.html");
+    }
+
+    @Bean
+    static JsonFactoryBuilderCustomizer boundedJson(RequestLimits limits) {
+        return factory -> factory.enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(limits.maxNesting())
+                        .build());
+    }
+
+    @Bean
+    static JsonMapperBuilderCustomizer strictJson() {
+        return mapper -> mapper.enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.tidemark.rows;
+
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import javax.crypto.Mac;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows as NDJSON lines. All that depends on a column is decided once, outside the row loop. */
+public final class RowEncoder {
+
+    /** @param prefix the comma, name and colon before the value */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Field(
+            int position,
+            String name,
+            byte[] prefix,
+            boolean key,
+            @Nullable Mask mask) {}
+
+    private final Field[] upsertFields;
+    private final Field[] deleteFields;
+    private final byte[] upsertStart;
+    private final byte[] deleteStart;
+    private final byte @Nullable [] changeTimePrefix;
+    private final byte[] runTime;
+    private final Masking masking;
+    private @Nullable Mac mac;
+    private JsonBuffer key = new JsonBuffer(64);
+    private JsonBuffer previousKey = new JsonBuffer(64);
+
+    /** @param runTime stands in where the source does not know when a row changed */
+    public RowEncoder(RowSchema schema, Masking masking, Instant runTime) {
+        List<Column> columns = schema.columns();
+        upsertFields = IntStream.range(0, columns.size())
+                .mapToObj(i -> field(i, columns.get(i), schema, masking))
+                .toArray(Field[]::new);
+        deleteFields = Arrays.stream(upsertFields).filter(Field::key).toArray(Field[]::new);
+        upsertStart = start(schema, Change.UPSERT);
+        deleteStart = start(schema, Change.DELETE);
+        changeTimePrefix = schema.changeTimeField() == null ? null : prefix(schema.changeTimeField());
+        this.runTime = Json.MAPPER.writeValueAsBytes(runTime.toString());
+        this.masking = masking;
+    }
+
+    /**
+     * Appends one line. Rows come in key order, so a repeated key is next to its twin.
+     *
+     * @param changedAt the position of the row's change time, or a negative number
+     */
+    public void encode(Change change, Row row, int changedAt, JsonBuffer out) {
+        boolean delete = change == Change.DELETE;
+        out.put(delete ? deleteStart : upsertStart);
+        for (Field field : delete ? deleteFields : upsertFields) {
+            out.put(field.prefix());
+            if (field.key()) {
+                writeKey(field, row, out);
+            } else if (field.mask() == null) {
+                row.writeJson(field.position(), out);
+            } else {
+                writeMasked(field, row, out);
+            }
+        }
+        if (changeTimePrefix != null) {
+            out.put(changeTimePrefix);
+            if (changedAt < 0 || row.isNull(changedAt)) {
+                out.put(runTime);
+            } else {
+                row.writeJson(changedAt, out);
+            }
+        }
+        out.put('}');
+        out.put('\n');
+        if (deleteFields.length > 0) {
+            requireNewKey();
+        }
+    }
+
+    private void writeKey(Field field, Row row, JsonBuffer out) {
+        if (row.isNull(field.position())) {
+            throw ProblemCode.INVALID_KEY.because("The key column '" + field.name()
+                    + "' is NULL in a row. Fill it in the source, or choose another key.");
+        }
+        int start = out.size();
+        row.writeJson(field.position(), out);
+        key.put(out.array(), start, out.size() - start);
+        key.put(',');
+    }
+
+    private void requireNewKey() {
+        if (Arrays.equals(key.array(), 0, key.size(), previousKey.array(), 0, previousKey.size())) {
+            throw ProblemCode.INVALID_KEY.because("Two rows have the same key "
+                    + Arrays.stream(deleteFields).map(Field::name).toList()
+                    + ". Remove one in the source, or choose a key that is unique.");
+        }
+        JsonBuffer spare = previousKey;
+        previousKey = key;
+        key = spare;
+        key.truncate(0);
+    }
+
+    private void writeMasked(Field field, Row row, JsonBuffer out) {
+        String text = field.mask() == Mask.HASH ? row.text(field.position()) : null;
+        if (text == null) {
+            out.putNull();
+            return;
+        }
+        if (mac == null) {
+            mac = masking.newMac();
+        }
+        out.putString(HexFormat.of().formatHex(mac.doFinal(text.getBytes(StandardCharsets.UTF_8))));
+    }
+
+    private static Field field(int position, Column column, RowSchema schema, Masking masking) {
+        String name = column.name();
+        return new Field(position, name, prefix(name), schema.key().contains(name), masking.of(column));
+    }
+
+    private static byte[] start(RowSchema schema, Change change) {
+        return ("{" + Json.write(schema.operationField()) + ":" + Json.write(change.code()))
+                .getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static byte[] prefix(String name) {
+        return ("," + Json.write(name) + ":").getBytes(StandardCharsets.UTF_8);
+    }
+}

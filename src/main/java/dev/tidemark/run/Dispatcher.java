@@ -1,0 +1,99 @@
+package dev.tidemark.run;
+
+import dev.tidemark.subscription.Subscription;
+import dev.tidemark.subscription.Subscriptions;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Starts the runs that no request asks for: those of schedules, and those whose instance has gone. */
+@Service
+class Dispatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+
+    private final RunRepository repository;
+    private final Subscriptions subscriptions;
+    private final Admission admission;
+    private final Cancellations cancellations;
+    private final Heartbeats heartbeats;
+    private final Workers workers;
+    private final RunSettings limits;
+    private final TransactionTemplate transaction;
+    private final Clock clock;
+
+    Dispatcher(
+            RunRepository repository,
+            Subscriptions subscriptions,
+            Admission admission,
+            Cancellations cancellations,
+            Heartbeats heartbeats,
+            Workers workers,
+            RunSettings limits,
+            TransactionTemplate transaction,
+            Clock clock) {
+        this.repository = repository;
+        this.subscriptions = subscriptions;
+        this.admission = admission;
+        this.cancellations = cancellations;
+        this.heartbeats = heartbeats;
+        this.workers = workers;
+        this.limits = limits;
+        this.transaction = transaction;
+        this.clock = clock;
+    }
+
+    void fireSchedules() {
+        Chores.forEach(
+                "start the scheduled run of",
+                subscriptions.due(clock.instant()),
+                Subscription::name,
+                due -> transaction.executeWithoutResult(
+                        status -> subscriptions.lockIfPresent(due.name()).ifPresent(this::fire)));
+    }
+
+    void takeOverOrphans() {
+        List<Claim> orphans = heartbeats.stale().stream()
+                .filter(claim -> !workers.holds(claim))
+                .toList();
+        Chores.forEach(
+                "take over the run of",
+                orphans,
+                Claim::subscription,
+                orphan -> transaction.executeWithoutResult(status -> subscriptions
+                        .lockIfPresent(orphan.subscription())
+                        .ifPresent(subscription -> takeOver(subscription, orphan))));
+    }
+
+    /** The firing and its run commit together, so it happens once. One that this instance has no room for stays due. */
+    private void fire(Subscription subscription) {
+        if (!subscription.fire(clock.instant()) || subscription.status() != Subscription.Status.ACTIVE) {
+            return;
+        }
+        Optional<Run> open = repository.lockOpen(subscription.name());
+        if (repository.countUnconfirmed(subscription.name()) >= limits.maxUnconfirmed()) {
+            LOG.warn("Skipped the scheduled run of {}: its backlog of unconfirmed runs is full", subscription.name());
+        } else if (open.isEmpty() || !open.get().status().isLive()) {
+            admission.admit(subscription, open, RunRequest.DELTA, null);
+        }
+    }
+
+    private void takeOver(Subscription subscription, Claim orphan) {
+        Run run = repository
+                .lock(orphan.runId())
+                .filter(found -> found.isHeldBy(orphan))
+                .orElse(null);
+        if (run == null || !heartbeats.isStale(run.id())) {
+            return;
+        }
+        LOG.info("Taking over run {} of {} behind package {}", run.number(), subscription.name(), run.packages());
+        if (subscription.settings().spill()) {
+            admission.revive(subscription, run);
+        } else {
+            cancellations.cancel(subscription, run, "The instance that was streaming it has gone.");
+        }
+    }
+}

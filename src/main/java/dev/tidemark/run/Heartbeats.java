@@ -1,0 +1,72 @@
+package dev.tidemark.run;
+
+import dev.tidemark.subscription.SubscriptionId;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** Tells which live runs have an instance behind them. It uses the database's clock, which all instances share. */
+@Repository
+class Heartbeats {
+    private static final String LIVE = "status IN ('PREPARING', 'RUNNING')";
+    private static final String STALE = LIVE + " AND heartbeat_at < now() - ? * interval '1 millisecond'";
+
+    private final JdbcClient state;
+    private final long takeoverMillis;
+
+    Heartbeats(JdbcClient state, RunSettings settings) {
+        this.state = state;
+        takeoverMillis = settings.takeoverAfter().toMillis();
+    }
+
+    /** Returns the claims that still hold. A run that is being written is skipped, so that it delays no other. */
+    Set<Claim> beat(List<Claim> claims) {
+        return Set.copyOf(state.sql("""
+                        WITH held AS (
+                            SELECT * FROM run WHERE (id, attempt) IN (SELECT * FROM unnest(?, ?)) AND %s
+                        ), beaten AS (
+                            UPDATE run SET heartbeat_at = now()
+                            WHERE id IN (SELECT id FROM run WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED)
+                        )
+                        SELECT entity, subscriber, id, number, attempt FROM held""".formatted(LIVE))
+                .param(claims.stream().mapToLong(Claim::runId).toArray())
+                .param(claims.stream().mapToInt(Claim::attempt).toArray())
+                .query((row, index) -> claimOf(row))
+                .list());
+    }
+
+    void restart(long runId) {
+        state.sql("UPDATE run SET heartbeat_at = now() WHERE id = ?")
+                .param(runId)
+                .update();
+    }
+
+    /** Lets another instance take the run at once. */
+    void giveUp(Claim claim) {
+        state.sql("UPDATE run SET heartbeat_at = '-infinity' WHERE id = ? AND attempt = ?")
+                .params(claim.runId(), claim.attempt())
+                .update();
+    }
+
+    List<Claim> stale() {
+        return state.sql("SELECT entity, subscriber, id, number, attempt FROM run WHERE " + STALE + " ORDER BY id")
+                .param(takeoverMillis)
+                .query((row, index) -> claimOf(row))
+                .list();
+    }
+
+    boolean isStale(long runId) {
+        return state.sql("SELECT EXISTS (SELECT FROM run WHERE id = ? AND " + STALE + ")")
+                .params(runId, takeoverMillis)
+                .query(Boolean.class)
+                .single();
+    }
+
+    private static Claim claimOf(ResultSet row) throws SQLException {
+        return new Claim(
+                new SubscriptionId(row.getString(1), row.getString(2)), row.getLong(3), row.getLong(4), row.getInt(5));
+    }
+}

@@ -1,0 +1,21 @@
+package dev.tidemark.run;
+
+import dev.tidemark.rows.JsonBuffer;
+import java.util.List;
+
+/** Where a run's encoded lines go: into the spill, or straight to a reader. */
+interface Outlet extends AutoCloseable {
+
+    /** Takes whole lines of the open package, and keeps the buffer. */
+    void add(JsonBuffer lines, int rows);
+
+    /** Ends the open package, and commits {@code work} with it. */
+    void seal(PackageTally tally, List<Runnable> work);
+
+    /** Returns once every sealed package has arrived. */
+    void drain();
+
+    /** Drops what has not arrived yet. */
+    @Override
+    void close();
+}

@@ -1,0 +1,4 @@
+package dev.tidemark.run;
+
+/** What one package holds. */
+record PackageTally(int rows, int deletes, long bytes) {}

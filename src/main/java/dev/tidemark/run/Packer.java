@@ -1,0 +1,80 @@
+package dev.tidemark.run;
+
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.Row;
+import dev.tidemark.rows.RowEncoder;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Encodes rows into frames, and cuts packages by rows and bytes. */
+final class Packer {
+    /** Large enough to compress well, and small enough that a buffer is no humongous object in a 256 MB heap. */
+    static final int FRAME_BYTES = 384 * 1024;
+
+    private static final int FRAME_CAPACITY = FRAME_BYTES + 32 * 1024;
+    private static final int FIRST_CAPACITY = 8 * 1024;
+
+    private final RowEncoder encoder;
+    private final Outlet outlet;
+    private final int maxRows;
+    private final long maxBytes;
+    private final Supplier<List<Runnable>> packageWork;
+
+    private JsonBuffer frame = new JsonBuffer(FIRST_CAPACITY);
+    private int frameRows;
+    private int rows;
+    private int deletes;
+    private long bytes;
+
+    Packer(RowEncoder encoder, Outlet outlet, int maxRows, long maxBytes, Supplier<List<Runnable>> packageWork) {
+        this.encoder = encoder;
+        this.outlet = outlet;
+        this.maxRows = maxRows;
+        this.maxBytes = maxBytes;
+        this.packageWork = packageWork;
+    }
+
+    /**
+     * The row is encoded before the cut: only then is its size known, and its key known to differ from the checkpoint
+     * that the cut makes.
+     */
+    void write(Change change, Row row, int changedAt) {
+        int start = frame.size();
+        encoder.encode(change, row, changedAt, frame);
+        int length = frame.size() - start;
+        boolean packageIsFull = rows > 0 && (rows >= maxRows || bytes + length > maxBytes);
+        if (packageIsFull || (frameRows > 0 && frame.size() > FRAME_BYTES)) {
+            JsonBuffer next = new JsonBuffer(Math.max(length, Math.min(2 * start, FRAME_CAPACITY)));
+            next.put(frame.array(), start, length);
+            frame.truncate(start);
+            outlet.add(frame, frameRows);
+            frame = next;
+            frameRows = 0;
+        }
+        if (packageIsFull) {
+            seal();
+        }
+        frameRows++;
+        rows++;
+        bytes += length;
+        if (change == Change.DELETE) {
+            deletes++;
+        }
+    }
+
+    void finish() {
+        if (rows > 0) {
+            outlet.add(frame, frameRows);
+            seal();
+        }
+        outlet.drain();
+    }
+
+    private void seal() {
+        outlet.seal(new PackageTally(rows, deletes, bytes), packageWork.get());
+        rows = 0;
+        deletes = 0;
+        bytes = 0;
+    }
+}

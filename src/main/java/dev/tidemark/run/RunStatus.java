@@ -1,0 +1,13 @@
+package dev.tidemark.run;
+
+public enum RunStatus {
+    PREPARING,
+    RUNNING,
+    COMPLETE,
+    FAILED,
+    CANCELLED;
+
+    public boolean isLive() {
+        return this == PREPARING || this == RUNNING;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tidemark.run;
+
+import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.spill.PackageWriter;
+import dev.tidemark.spill.Spill;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+
+/** Compresses and stores on a second thread, while the first goes on reading. */
+final class SpillOutlet implements Outlet {
+    /** Enough to keep the reader busy during one commit. */
+    private static final int BYTES_IN_FLIGHT = 3 << 20;
+
+    private final Claim claim;
+    private final Spill spill;
+    private final Progress progress;
+    private final Executor threads;
+    private final Semaphore room = new Semaphore(BYTES_IN_FLIGHT);
+
+    /** The end of a chain of steps that run one after the other; a failure skips all behind it. */
+    private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
+
+    private volatile boolean closed;
+    private int packages;
+    private PackageWriter writer;
+
+    SpillOutlet(Claim claim, int storedPackages, Spill spill, Progress progress, Executor threads) {
+        this.claim = claim;
+        this.spill = spill;
+        this.progress = progress;
+        this.threads = threads;
+        packages = storedPackages;
+        writer = nextWriter();
+    }
+
+    @Override
+    public void add(JsonBuffer lines, int rows) {
+        PackageWriter open = writer;
+        enqueue(lines.array().length, () -> {
+            open.add(lines.array(), lines.size(), rows);
+            if (open.isHeavy()) {
+                progress.fenced(claim, open::flush);
+            }
+        });
+    }
+
+    @Override
+    public void seal(PackageTally tally, List<Runnable> work) {
+        PackageWriter full = writer;
+        writer = nextWriter();
+        // Weighed so that only a few packages' worth of pending work is held at a time.
+        enqueue(BYTES_IN_FLIGHT / 8, () -> progress.addPackage(claim, tally, full::publish, work));
+    }
+
+    @Override
+    public void drain() {
+        try {
+            last.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        last.handle((done, failure) -> true).join();
+    }
+
+    private void enqueue(int bytes, Runnable step) {
+        int weight = Math.min(bytes, BYTES_IN_FLIGHT);
+        room.acquireUninterruptibly(weight);
+        if (last.isCompletedExceptionally()) {
+            drain();
+        }
+        last = last.thenRunAsync(
+                        () -> {
+                            if (!closed) {
+                                step.run();
+                            }
+                        },
+                        threads)
+                .whenComplete((done, failure) -> room.release(weight));
+    }
+
+    private PackageWriter nextWriter() {
+        return spill.writer(claim.runId(), claim.attempt(), ++packages);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.tidemark.source;
+
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.stereotype.Service;
+
+/** What there is to extract. */
+@Service
+class Discovery {
+    private final Sources sources;
+
+    /** A thread for each ping, so that sources which are down time out side by side. */
+    private final Executor pings = new SimpleAsyncTaskExecutor("ping-");
+
+    /** @param error why it is not reachable */
+    record ConnectionView(
+            String name,
+            String vendor,
+            boolean reachable,
+            @Nullable String error,
+            boolean target,
+            ConnectionSettings.Install install) {}
+
+    record TableView(String name, Relation.Kind kind, List<String> key, List<DeltaField> deltaFields) {}
+
+    record DeltaField(String field, String method, boolean nullable) {}
+
+    Discovery(Sources sources) {
+        this.sources = sources;
+    }
+
+    List<ConnectionView> connections() {
+        List<CompletableFuture<ConnectionView>> answers = sources.all().stream()
+                .map(source -> CompletableFuture.supplyAsync(() -> ping(source), pings))
+                .toList();
+        return answers.stream().map(CompletableFuture::join).toList();
+    }
+
+    Stream<TableView> tables(String connection, String after) {
+        Source source = sources.find(connection)
+                .orElseThrow(() -> ProblemCode.NOT_FOUND.because(
+                        "There is no connection '" + connection + "'. GET /api/v1/connections lists them."));
+        return source.tables().stream()
+                .map(Discovery::view)
+                .filter(table -> table.name().compareTo(after) > 0)
+                .sorted(Comparator.comparing(TableView::name));
+    }
+
+    private static ConnectionView ping(Source source) {
+        String error = null;
+        try {
+            source.ping();
+        } catch (Problem problem) {
+            error = problem.detail();
+        }
+        ConnectionSettings settings = source.settings();
+        return new ConnectionView(
+                source.name(), source.vendor(), error == null, error, settings.target(), settings.install());
+    }
+
+    private static TableView view(Relation relation) {
+        String name = relation.origin() instanceof Origin.EntitySet set
+                ? set.service() + "/" + set.name()
+                : ((Origin.Table) relation.origin()).name();
+        List<DeltaField> fields = relation.columns().stream()
+                .filter(column -> !column.array())
+                .flatMap(column ->
+                        methodFor(column)
+                                .map(method -> new DeltaField(column.name(), method, column.nullable()))
+                                .stream())
+                .toList();
+        return new TableView(name, relation.kind(), relation.primaryKey(), fields);
+    }
+
+    /** Only native types: whether a text holds SAP's days, its type does not tell. */
+    private static Optional<String> methodFor(Column column) {
+        return Optional.ofNullable(
+                switch (column.type()) {
+                    case INT16, INT32, INT64 -> "NUMERIC";
+                    case DECIMAL -> Objects.equals(column.scale(), 0) ? "NUMERIC" : null;
+                    case DATE -> "CALDAY";
+                    case TIMESTAMP, TIMESTAMP_TZ -> "TIMESTAMP";
+                    default -> null;
+                });
+    }
+}
