@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -334,9 +335,10 @@ public abstract class CaptureContract extends ServiceTest {
         return changes(replica.sync(query()));
     }
 
-    /** Each row as its operation and id, such as U2. */
+    /** Each row as its operation and id, such as U2, in the order of the ids. */
     public static List<String> changes(List<JsonNode> rows) {
         return rows.stream()
+                .sorted(Comparator.comparing(row -> Long.valueOf(row.get("id").asString())))
                 .map(row -> row.get("_op").asString() + row.get("id").asString())
                 .toList();
     }

@@ -39,14 +39,7 @@ public final class Wire implements AutoCloseable {
                 direct.password());
         threads.submit(() -> {
             while (true) {
-                Socket client = listener.accept();
-                Socket server = new Socket(host, port);
-                for (Socket socket : List.of(client, server)) {
-                    socket.setTcpNoDelay(true);
-                    sockets.add(socket);
-                }
-                threads.submit(() -> carry(client, server, false));
-                threads.submit(() -> carry(server, client, true));
+                connect(listener.accept(), host, port);
             }
         });
     }
@@ -71,6 +64,21 @@ public final class Wire implements AutoCloseable {
         threads.shutdownNow();
         for (Socket socket : sockets) {
             socket.close();
+        }
+    }
+
+    /** While the database is down, the client's connection just ends. */
+    private void connect(Socket client, String host, int port) throws IOException {
+        try {
+            Socket server = new Socket(host, port);
+            for (Socket socket : List.of(client, server)) {
+                socket.setTcpNoDelay(true);
+                sockets.add(socket);
+            }
+            threads.submit(() -> carry(client, server, false));
+            threads.submit(() -> carry(server, client, true));
+        } catch (IOException e) {
+            client.close();
         }
     }
 

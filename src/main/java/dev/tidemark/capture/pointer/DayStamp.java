@@ -27,7 +27,7 @@ record DayStamp(Column column, TimeScale scale) implements Stamp {
     }
 
     List<Filter> on(Span<LocalDate> days) {
-        return days.map(this::literal).behind(literal(TimeScale.NO_DAY)).on(column.name());
+        return days.map(this::literal).behind(none()).on(column.name());
     }
 
     Object literal(LocalDate day) {
@@ -36,7 +36,7 @@ record DayStamp(Column column, TimeScale scale) implements Stamp {
 
     @Override
     public Filter empty() {
-        return Spelling.nullOrUpTo(column, literal(TimeScale.NO_DAY));
+        return Spelling.nullOrUpTo(column, none());
     }
 
     /** A row may have been changed at any time of its day, so it is no older than another of that day. */
@@ -70,5 +70,9 @@ record DayStamp(Column column, TimeScale scale) implements Stamp {
     @Override
     public boolean inDigits() {
         return column.type() != ColumnType.DATE;
+    }
+
+    private Object none() {
+        return inDigits() ? Spelling.literal(column, "00000000") : TimeScale.NO_DAY.toString();
     }
 }

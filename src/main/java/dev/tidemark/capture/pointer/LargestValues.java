@@ -30,7 +30,7 @@ record LargestValues(
         }
         BigDecimal known = rangeBy == null ? pointer.ranges().get(Mark.ONLY) : null;
         List<Filter> wanted =
-                and(filters, stamp.within(new Span<>(known == null ? null : Edge.excluding(known), null)));
+                known == null ? filters : and(filters, stamp.within(new Span<>(Edge.excluding(known), null)));
         String column = stamp.columns().get(0).name();
         Map<String, String> largest = read(column, wanted);
         if (!stamp.inDigits() && largest.containsValue(INFINITY)) {

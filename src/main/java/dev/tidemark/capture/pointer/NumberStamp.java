@@ -4,7 +4,6 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Filter;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +25,7 @@ record NumberStamp(Column column) implements Stamp {
         if (inDigits()) {
             return span.map(this::padded).behind(padded(BigDecimal.ZERO)).on(column.name());
         }
-        // A fraction would keep the source from using an integer column's index.
-        return span.map(value -> column.type().isWholeNumber() ? value.setScale(0, RoundingMode.FLOOR) : value)
-                .on(column.name());
+        return span.map(value -> Spelling.fitted(column, value)).on(column.name());
     }
 
     @Override
@@ -41,7 +38,7 @@ record NumberStamp(Column column) implements Stamp {
     @Override
     public @Nullable Place read(Values row) {
         String text = row.of(column.name());
-        if (text == null || text.equals("-Infinity")) {
+        if (text == null || text.isBlank() || text.equals("-Infinity")) {
             return null;
         }
         if (inDigits()) {

@@ -11,6 +11,7 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
@@ -66,6 +67,12 @@ public class PointerCapture implements Capture {
     public Position positionAt(Feed feed, String pointer) {
         Notation notation = Notation.of(feed.extractor().delta());
         return Progress.startingAt(notation.parse("The pointer", pointer)).position(notation);
+    }
+
+    @Override
+    public List<Privilege> authorization(Extractor extractor) {
+        Source source = extractor.source();
+        return Boolean.FALSE.equals(extractor.delta().guard()) ? List.of() : dialect(source).guardPrivileges(source);
     }
 
     private PointerDialect dialect(Source source) {

@@ -161,8 +161,9 @@ final class PointerCheck {
                 : BigDecimal.ONE;
         List<Filter> range = stamp.within(new Span<>(Edge.including(value), Edge.including(value)));
         if (relation.kind() != Relation.Kind.FUNCTION && !dialect.isIndexed(resolved, relation, column, range)) {
-            warnings.add("No index serves the pointer column '" + column
-                    + "', so every delta reads the whole source. Create an index that starts with it.");
+            String rangeBy = resolved.delta().rangeBy();
+            warnings.add("No index serves the pointer column '" + column + "', so every delta reads the whole source."
+                    + " Create an index on (" + (rangeBy == null ? "" : rangeBy + ", ") + column + ").");
         }
     }
 

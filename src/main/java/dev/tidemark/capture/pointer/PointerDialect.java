@@ -3,6 +3,7 @@ package dev.tidemark.capture.pointer;
 import dev.tidemark.capture.Extractor;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
@@ -44,5 +45,12 @@ public interface PointerDialect {
     boolean isIndexed(Extractor extractor, Relation relation, String column, List<Filter> range);
 
     /** What only the vendor's catalogue can tell about rows that this pointer will lose. */
-    List<String> warnings(Extractor extractor, Relation relation);
+    default List<String> warnings(Extractor extractor, Relation relation) {
+        return List.of();
+    }
+
+    /** What {@link #openTransactions} needs beyond reading. */
+    default List<Privilege> guardPrivileges(Source source) {
+        return List.of();
+    }
 }

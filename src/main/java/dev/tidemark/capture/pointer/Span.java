@@ -2,7 +2,9 @@ package dev.tidemark.capture.pointer;
 
 import dev.tidemark.source.Filter;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The values between two edges. A missing edge is no limit. */
@@ -45,7 +47,8 @@ record Span<T>(@Nullable Edge<T> from, @Nullable Edge<T> to) {
     }
 
     List<Filter> on(String column) {
-        Filter lower = from == null ? Filter.of(column, Filter.Op.NOT_NULL, null) : from.asLower(column);
-        return to == null ? List.of(lower) : List.of(lower, to.asUpper(column));
+        return Stream.of(from == null ? null : from.asLower(column), to == null ? null : to.asUpper(column))
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

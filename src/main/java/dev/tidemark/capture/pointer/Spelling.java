@@ -6,6 +6,7 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Filter;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
 final class Spelling {
     private static final Pattern CHARACTERS = Pattern.compile("char|text", Pattern.CASE_INSENSITIVE);
     private static final Pattern LENGTH = Pattern.compile("\\((\\d{1,9})\\)");
-    private static final Pattern NO_DAY = Pattern.compile("(00010101)?[0.]* *");
+    private static final Pattern NO_DAY = Pattern.compile("[0.]* *");
 
     private Spelling() {}
 
@@ -69,7 +70,12 @@ final class Spelling {
 
     /** Digits as a filter's value for this column. */
     static Object literal(Column column, String digits) {
-        return column.type() == ColumnType.TEXT ? digits : new BigDecimal(digits);
+        return column.type() == ColumnType.TEXT ? digits : fitted(column, new BigDecimal(digits));
+    }
+
+    /** An integer column cannot be compared with a fraction, and selects the same rows without it. */
+    static BigDecimal fitted(Column column, BigDecimal bound) {
+        return column.type().isWholeNumber() ? bound.setScale(0, RoundingMode.FLOOR) : bound;
     }
 
     /** NULL, or no later than the value that stands for none. Blanks sort before zeros. */
@@ -78,7 +84,7 @@ final class Spelling {
                 Filter.of(column.name(), Filter.Op.IS_NULL, null), Filter.of(column.name(), Filter.Op.LE, none)));
     }
 
-    /** Whether digits are blank, all zero, or the first day of the year 1. */
+    /** Whether digits are blank or all zero. */
     static boolean isNoDay(String digits) {
         return NO_DAY.matcher(digits).matches();
     }

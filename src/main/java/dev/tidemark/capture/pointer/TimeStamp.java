@@ -73,6 +73,9 @@ record TimeStamp(Column column, TimeScale scale) implements Stamp {
     }
 
     private Object none() {
+        if (inDigits()) {
+            return Spelling.literal(column, "00000000000000");
+        }
         LocalDateTime first = TimeScale.NO_DAY.atStartOfDay();
         return column.type() == ColumnType.TIMESTAMP_TZ
                 ? first.toInstant(ZoneOffset.UTC).toString()
