@@ -72,7 +72,9 @@ public class PointerCapture implements Capture {
     @Override
     public List<Privilege> authorization(Extractor extractor) {
         Source source = extractor.source();
-        return Boolean.FALSE.equals(extractor.delta().guard()) ? List.of() : dialect(source).guardPrivileges(source);
+        return Boolean.FALSE.equals(extractor.delta().guard())
+                ? List.of()
+                : dialect(source).guardPrivileges(source);
     }
 
     private PointerDialect dialect(Source source) {

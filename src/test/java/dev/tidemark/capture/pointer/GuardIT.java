@@ -39,7 +39,10 @@ class GuardIT extends PointerTestBase {
         for (boolean guard : List.of(true, false)) {
             for (String pointer : List.of("'NUMERIC','field':'id'", "'TIMESTAMP','field':'created_at'")) {
                 chooseName();
-                define(selectOnly, "'table':'" + table + "'", "'type':'ADDITIVE','guard':" + guard + ",'method':" + pointer)
+                define(
+                                selectOnly,
+                                "'table':'" + table + "'",
+                                "'type':'ADDITIVE','guard':" + guard + ",'method':" + pointer)
                         .expect(201);
                 replicas.add(reader(""));
             }
@@ -109,7 +112,8 @@ class GuardIT extends PointerTestBase {
         sql(TABLE);
         Replica replica = loaded("'method':'TIMESTAMP','field':'changed'");
         try (Connection elsewhere = newDatabase().begin("CREATE TABLE other (id int)");
-                Connection ours = ((JdbcSource) sources.get(connection)).dataSource().getConnection()) {
+                Connection ours =
+                        ((JdbcSource) sources.get(connection)).dataSource().getConnection()) {
             ours.setAutoCommit(false);
             TestSource.execute(ours, named("SELECT * FROM $t"));
             sync(replica);
@@ -141,7 +145,8 @@ class GuardIT extends PointerTestBase {
     @CsvSource({"timestamptz(0), NEW_STATUS", "timestamptz, NEW_STATUS", "timestamptz, ADDITIVE"})
     void aRowWrittenLaterInTheSameSecondArrives(String type, String deltaType) {
         sql("CREATE TABLE $t (id int PRIMARY KEY, changed " + type + ")");
-        define("'method':'TIMESTAMP','field':'changed','type':'" + deltaType + "'").expect(201);
+        define("'method':'TIMESTAMP','field':'changed','type':'" + deltaType + "'")
+                .expect(201);
         Replica replica = reader("");
         await().pollInterval(Duration.ofMillis(10)).until(() -> Instant.now().getNano() < 200_000_000);
         replica.sync();

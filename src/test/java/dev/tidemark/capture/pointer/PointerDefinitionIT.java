@@ -30,10 +30,7 @@ class PointerDefinitionIT extends PointerTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             'method':'NUMERIC'                                                         | delta.field
             'method':'NUMERIC','field':'missing'                                       | 'missing'
             'method':'NUMERIC','field':'changed'                                       | 'changed'
@@ -64,10 +61,7 @@ class PointerDefinitionIT extends PointerTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             doc         | 'method':'TIMESTAMP','field':'changed'               | physical deletes | index
             doc         | 'method':'CALDAY','field':'day'                      | fallbackField    | guard
             doc         | 'method':'CALDAY','field':'dats'                     | fallbackField    | guard
@@ -116,7 +110,8 @@ class PointerDefinitionIT extends PointerTestBase {
         db.execute("""
                 CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
                 CREATE FOREIGN TABLE remote (id bigint) SERVER files OPTIONS (filename 'PG_VERSION')""");
-        assertThat(warningsOf(connection, "remote", "'method':'NUMERIC','field':'id'")).contains("guard is OFF");
+        assertThat(warningsOf(connection, "remote", "'method':'NUMERIC','field':'id'"))
+                .contains("guard is OFF");
         Replica replica = reader("");
 
         replica.sync();

@@ -77,10 +77,7 @@ class PointerOriginsIT extends PointerTestBase {
 
     /** Counts the rows that the server touches, since a time would depend on the machine. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             $t      | 'method':'TIMESTAMP','field':'changed'
             $t      | 'method':'TIMESTAMP','field':'never','fallbackField':'changed'
             $t      | 'method':'NUMERIC','field':'seq','rangeBy':'kind','type':'ADDITIVE'

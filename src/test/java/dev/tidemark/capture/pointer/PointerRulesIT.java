@@ -18,7 +18,8 @@ class PointerRulesIT extends PointerTestBase {
     @Test
     void numericSafetyIntervals() {
         sql("CREATE TABLE $t (id int PRIMARY KEY); INSERT INTO $t SELECT generate_series(10001, 10025)");
-        define("'method':'NUMERIC','field':'id','safetyUpper':5,'safetyLower':1").expect(201);
+        define("'method':'NUMERIC','field':'id','safetyUpper':5,'safetyLower':1")
+                .expect(201);
         Replica replica = reader("'startPointer':10011");
 
         assertThat(sync(replica)).hasSize(11).startsWith("U10010").endsWith("U10020");
@@ -26,10 +27,7 @@ class PointerRulesIT extends PointerTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             timestamptz    | at::timestamptz
             timestamp(0)   | at
             char(14)       | to_char(at, 'YYYYMMDDHH24MISS')
@@ -40,8 +38,7 @@ class PointerRulesIT extends PointerTestBase {
         sql("""
                 SET TIME ZONE 'UTC'; CREATE TABLE $t (id int PRIMARY KEY, changed %s);
                 INSERT INTO $t SELECT id, %s FROM (VALUES (1, timestamp '2006-08-04 11:29:58'),
-                    (2, '2006-08-04 11:29:59'), (3, '2006-08-05 07:59:55'), (4, '2006-08-05 07:59:56')) v (id, at)"""
-                .formatted(type, spelling));
+                    (2, '2006-08-04 11:29:59'), (3, '2006-08-05 07:59:55'), (4, '2006-08-05 07:59:56')) v (id, at)""".formatted(type, spelling));
         define("'method':'TIMESTAMP','field':'changed','zone':'utc','safetyUpper':5,'safetyLower':1")
                 .expect(201);
         Replica replica = reader("'startPointer':'20060804113000','changeTimeField':'_at'");
@@ -55,10 +52,7 @@ class PointerRulesIT extends PointerTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             date        | day
             char(8)     | to_char(day, 'YYYYMMDD')
             integer     | to_char(day, 'YYYYMMDD')::int
@@ -138,8 +132,7 @@ class PointerRulesIT extends PointerTestBase {
         TestDatabase role = abroad.newRole();
         abroad.execute(named("""
                 ALTER DATABASE %s SET timezone = '%s';
-                CREATE TABLE $t (id int PRIMARY KEY, changed timestamp); GRANT SELECT ON $t TO %s"""
-                .formatted(abroad.name(), zone, role.user())));
+                CREATE TABLE $t (id int PRIMARY KEY, changed timestamp); GRANT SELECT ON $t TO %s""".formatted(abroad.name(), zone, role.user())));
         Response entity = define(connection(role), "'table':'$t'", "'method':'TIMESTAMP','field':'changed'");
         assertThat(entity.expect(201).text("/delta/zone")).isEqualToIgnoringCase(zone);
         Replica replica = reader("");
@@ -164,7 +157,8 @@ class PointerRulesIT extends PointerTestBase {
         assertThat(String.join(" ", syncUntil(replica, "2006-10-29T00:50:00Z"))).isEqualTo(first);
         sql("INSERT INTO $t VALUES (2, '2006-10-29 02:05')");
         assertThat(String.join(" ", syncUntil(replica, "2006-10-29T01:10:00Z"))).isEqualTo(second);
-        assertThat(syncUntil(replica, "2006-10-29T03:00:00Z")).containsAll(third.isEmpty() ? List.of() : List.of(third));
+        assertThat(syncUntil(replica, "2006-10-29T03:00:00Z"))
+                .containsAll(third.isEmpty() ? List.of() : List.of(third));
     }
 
     @Test
@@ -228,7 +222,8 @@ class PointerRulesIT extends PointerTestBase {
         sql("""
                 CREATE TABLE $t (id int, seq int);
                 INSERT INTO $t VALUES (1, 1), (2, 2), (3, 3), (4, NULL)""");
-        define("'method':'NUMERIC','field':'seq','type':'additive','safetyUpper':1").expect(201);
+        define("'method':'NUMERIC','field':'seq','type':'additive','safetyUpper':1")
+                .expect(201);
         Replica replica = reader("");
 
         assertThat(sync(replica)).containsExactly("U1", "U2");

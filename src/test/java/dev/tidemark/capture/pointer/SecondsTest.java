@@ -33,7 +33,8 @@ class SecondsTest {
             for (int minute = -120; minute <= 120; minute++) {
                 long written = change.getEpochSecond() + 60L * minute;
                 LocalDateTime value = LocalDateTime.ofInstant(Instant.ofEpochSecond(written), zone);
-                long next = runs.stream().filter(run -> run >= written).findFirst().orElseThrow();
+                long next =
+                        runs.stream().filter(run -> run >= written).findFirst().orElseThrow();
 
                 assertThat(selecting(new Seconds(zone, false), runs, value)).contains(next);
                 List<Long> once = selecting(new Seconds(zone, true), runs, value);

@@ -1,0 +1,110 @@
+package dev.tidemark.source;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.AbstractDataSource;
+
+/** A pool that connects on demand, and tells a busy pool from a source that is down. */
+public final class SourcePool extends AbstractDataSource {
+    /** Not a state of any database: every connection of the pool is in use. */
+    public static final String BUSY = "TM429";
+
+    private static final long SLICE_MILLIS = 100;
+
+    private final HikariPool hikari;
+    private final int size;
+    private final Duration connectTimeout;
+    private final AtomicReference<@Nullable SQLException> lastRefusal = new AtomicReference<>();
+
+    /** Opens one connection, with its settings pinned. */
+    public interface Opener {
+        Connection open() throws SQLException;
+    }
+
+    public SourcePool(String name, ConnectionSettings settings, SourceLimits limits, Opener opener) {
+        this.size = settings.poolSize();
+        this.connectTimeout = limits.connectTimeout();
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("source-" + name);
+        config.setDataSource(new Unpooled(opener));
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(0);
+        config.setIdleTimeout(Duration.ofMinutes(2).toMillis());
+        config.setInitializationFailTimeout(-1);
+        config.validate();
+        hikari = new HikariPool(config);
+    }
+
+    /** Hikari would retry a refused connection until its timeout; waiting in slices reports the refusal at once. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public Connection getConnection() throws SQLException {
+        SQLException earlier = lastRefusal.get();
+        long deadline = System.nanoTime() + connectTimeout.toNanos();
+        while (true) {
+            try {
+                return hikari.getConnection(SLICE_MILLIS);
+            } catch (SQLTransientConnectionException e) {
+                SQLException refusal = lastRefusal.get();
+                if (refusal != null && refusal != earlier && hikari.getActiveConnections() == 0) {
+                    throw refusal;
+                }
+                if (System.nanoTime() - deadline > 0) {
+                    String state = hikari.getActiveConnections() >= size ? BUSY : "08001";
+                    throw new SQLTransientConnectionException("No connection in time", state);
+                }
+            }
+        }
+    }
+
+    @Override
+    public Connection getConnection(String username, String password) throws SQLException {
+        throw new SQLFeatureNotSupportedException("A connection has one role");
+    }
+
+    public void evict(Connection connection) {
+        hikari.evictConnection(connection);
+    }
+
+    public void close() {
+        try {
+            hikari.shutdown();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private final class Unpooled extends AbstractDataSource {
+        private final Opener opener;
+
+        Unpooled(Opener opener) {
+            this.opener = opener;
+        }
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            try {
+                return opener.open();
+            } catch (SQLException e) {
+                lastRefusal.set(e);
+                throw e;
+            }
+        }
+
+        @Override
+        public Connection getConnection(String username, String password) throws SQLException {
+            return getConnection();
+        }
+
+        /** Hikari sets this, but the opener has its own limit. */
+        @Override
+        public void setLoginTimeout(int seconds) {}
+    }
+}
