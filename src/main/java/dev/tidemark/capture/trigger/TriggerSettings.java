@@ -1,0 +1,26 @@
+package dev.tidemark.capture.trigger;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The limits of trigger capture.
+ *
+ * @param logLimit the most changes that one table's log keeps for one subscriber
+ * @param truncateLimit the most rows of a table whose keys a transaction logs when it truncates them
+ * @param lockTimeout the longest that installing or removing a trigger waits for a table, and so holds up its writers
+ */
+@ConfigurationProperties("tidemark.trigger")
+public record TriggerSettings(
+        @DefaultValue("10000000") long logLimit,
+        @DefaultValue("1000000") long truncateLimit,
+        @DefaultValue("100ms") Duration lockTimeout) {
+
+    public TriggerSettings {
+        if (logLimit < 1 || truncateLimit < 0 || lockTimeout.toMillis() < 1) {
+            throw new IllegalArgumentException(
+                    "Under tidemark.trigger, log-limit must be 1 or more, truncate-limit 0 or more, and lock-timeout 1ms or more.");
+        }
+    }
+}
