@@ -1,0 +1,120 @@
+package dev.tidemark.target.masterdata;
+
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.target.sql.Catalog;
+import dev.tidemark.target.sql.Session;
+import dev.tidemark.target.sql.Sql;
+import dev.tidemark.target.sql.TableName;
+import dev.tidemark.target.sql.Warehouse;
+import dev.tidemark.target.sql.Warehouses;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Service;
+
+/** Activates modified master data. The history lies in the target, so that it commits with what it tells of. */
+@Service
+public class ChangeRuns {
+    private static final String HISTORY = Sql.OWN_PREFIX + "change_runs";
+    private static final int RUNS_KEPT = 10_000;
+
+    private final CharacteristicStore store;
+    private final Warehouses warehouses;
+
+    ChangeRuns(CharacteristicStore store, Warehouses warehouses) {
+        this.store = store;
+        this.warehouses = warehouses;
+    }
+
+    /** Newest first. Asks every target that has a characteristic. */
+    public List<ChangeRun> history(long before, int limit) {
+        Map<String, Set<TableName>> histories = store.all().stream()
+                .collect(Collectors.groupingBy(
+                        Characteristic::connection, Collectors.mapping(ChangeRuns::historyOf, Collectors.toSet())));
+        List<ChangeRun> runs = new ArrayList<>();
+        histories.forEach((connection, tables) -> warehouses
+                .get(connection)
+                .run(session -> tables.stream()
+                        .filter(session::has)
+                        .forEach(table -> runs.addAll(read(session, connection, table, before, limit)))));
+        return runs.stream()
+                .sorted(Comparator.comparingLong(ChangeRun::id).reversed())
+                .limit(limit)
+                .toList();
+    }
+
+    ChangeRun get(long id) {
+        return history(id + 1, 1).stream()
+                .filter(run -> run.id() == id)
+                .findFirst()
+                .orElseThrow(() -> ProblemCode.NOT_FOUND.because("There is no change run " + id + "."));
+    }
+
+    ChangeRun activate(List<String> names) {
+        // Always locked in one order, so that two change runs cannot deadlock.
+        List<Characteristic> characteristics = new TreeSet<>(names)
+                .stream()
+                        .map(name -> store.get(name, ProblemCode.INVALID_DEFINITION))
+                        .toList();
+        String connection = characteristics.get(0).connection();
+        if (!characteristics.stream().allMatch(each -> each.connection().equals(connection))) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "A change run is one transaction, so its characteristics must have the same connection.");
+        }
+        TableName history = historyOf(characteristics.get(0));
+        Warehouse warehouse = warehouses.get(connection);
+        warehouse.run(session -> Catalog.ensure(
+                session, history, "id bigint PRIMARY KEY, activated_at timestamptz NOT NULL, changes json NOT NULL"));
+        return warehouse.transaction(session -> {
+            characteristics.forEach(each -> new MasterTables(session, each).lock());
+            List<Changes> changes = characteristics.stream()
+                    .map(each -> requireWhole(Changes.pending(session, each)))
+                    .toList();
+            characteristics.stream()
+                    .flatMap(each -> each.versioned().stream())
+                    .filter(session::has)
+                    .forEach(table -> VersionedTable.activate(session, table));
+            long id = store.nextChangeRunId();
+            session.execute(
+                    "INSERT INTO " + history + " VALUES (?, clock_timestamp(), ?::json)", id, Json.write(changes));
+            session.execute("DELETE FROM " + history + " WHERE id <= ?", id - RUNS_KEPT);
+            return read(session, connection, history, id + 1, 1).get(0);
+        });
+    }
+
+    private static Changes requireWhole(Changes changes) {
+        if (!changes.brokenHierarchies().isEmpty()) {
+            throw ProblemCode.CONFLICT.because("Nothing was activated: the hierarchy '"
+                    + changes.brokenHierarchies().get(0)
+                    + "' of '" + changes.characteristic() + "' has a cycle or a missing parent. Its MOST_RECENT version"
+                    + " shows those nodes without a level. Load it corrected, or discard what is pending.");
+        }
+        return changes;
+    }
+
+    private static List<ChangeRun> read(Session session, String connection, TableName history, long before, int limit) {
+        return session.query(
+                "SELECT * FROM " + history + " WHERE id < ? ORDER BY id DESC LIMIT ?",
+                (row, n) -> {
+                    List<Changes> changes = List.of(Json.read(row.getString("changes"), Changes[].class));
+                    return new ChangeRun(
+                            row.getLong("id"),
+                            connection,
+                            Objects.requireNonNull(Session.instant(row, "activated_at")),
+                            changes.stream().map(Changes::characteristic).toList(),
+                            changes);
+                },
+                before,
+                limit);
+    }
+
+    private static TableName historyOf(Characteristic characteristic) {
+        return characteristic.p().sibling(HISTORY);
+    }
+}

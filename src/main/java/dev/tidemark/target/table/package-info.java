@@ -1,0 +1,5 @@
+/** Mirrors an entity in one table. */
+@NullMarked
+package dev.tidemark.target.table;
+
+import org.jspecify.annotations.NullMarked;
