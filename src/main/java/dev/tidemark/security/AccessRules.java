@@ -49,7 +49,7 @@ final class AccessRules {
         allow(PUBLIC, GET, "/actuator/health/**", "/livez", "/readyz");
         allow(PUBLIC, GET, "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml");
         allow(PUBLIC, GET, "/webjars/**", "/assets/**", "/favicon.ico");
-        allow(EVERY_ROLE, GET, "/", "/monitor/{entity}/{subscriber}");
+        allow(EVERY_ROLE, GET, "/", "/monitor/{entity}/{subscriber}", "/monitor/{entity}/{subscriber}/target");
         allow(OVERSEERS, GET, "/actuator", "/actuator/info");
     }
 
@@ -75,10 +75,13 @@ final class AccessRules {
     }
 
     private void targets() {
-        allow(EVERY_ROLE, GET, SUBSCRIPTION + "/target", AREA, CHARACTERISTIC);
+        allow(EVERY_ROLE, GET, API + "/targets", SUBSCRIPTION + "/target", AREA, CHARACTERISTIC);
+        allowRoutine(SUBSCRIPTION + "/target/apply");
         allow(ADMINS, PUT, SUBSCRIPTION + "/target", AREA, CHARACTERISTIC);
         allow(ADMINS, DELETE, SUBSCRIPTION + "/target", AREA, CHARACTERISTIC, CHARACTERISTIC + "/pending");
-        allow(OVERSEERS, GET, API + "/staging-areas", API + "/characteristics", API + "/change-runs");
+        allow(OVERSEERS, GET, API + "/staging-areas", API + "/characteristics");
+        allow(OVERSEERS, GET, API + "/change-runs", API + "/change-runs/{changeRun}");
+        allow(EVERY_ROLE, GET, AREA + "/tables", CHARACTERISTIC + "/pending/counts");
         allow(EVERY_ROLE, GET, AREA + "/parameters", AREA + "/cycles", AREA + "/cycles/{cycle}");
         allow(OWNERS, POST, AREA + "/cycles", AREA + "/cycles/{cycle}/complete", AREA + "/cycles/{cycle}/fail");
         allow(OWNERS, GET, AREA + "/tables/{table}/rows");

@@ -58,7 +58,7 @@ final class OidcTokens {
         } catch (BadJwtException e) {
             throw ProblemCode.UNAUTHENTICATED.because("The token is malformed, or not signed by the issuer.");
         } catch (JwtException | JwtDecoderInitializationException e) {
-            throw ProblemCode.INTERRUPTED.because("The issuer's signing keys cannot be fetched. Try again"
+            throw ProblemCode.ISSUER_UNAVAILABLE.because("The issuer's signing keys cannot be fetched. Try again"
                     + " shortly, or check " + SecuritySettings.JWT + ".issuer-uri. API keys still work.");
         }
     }

@@ -21,6 +21,8 @@ import org.springframework.security.config.annotation.web.configurers.AbstractHt
 import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.oauth2.jwt.JwtDecoder;
+import org.springframework.security.oauth2.jwt.JwtTimestampValidator;
+import org.springframework.security.oauth2.jwt.JwtTypeValidator;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
 import org.springframework.security.web.csrf.CsrfFilter;
@@ -86,6 +88,22 @@ class SecurityConfiguration {
             throw new AccessDeniedException(reason);
         });
         return new AuthorizationDecision(true);
+    }
+
+    /** Spring's default refuses the type that RFC 9068 gives to access tokens. */
+    @Bean
+    JwtTypeValidator tokenTypes() {
+        JwtTypeValidator types = new JwtTypeValidator("JWT", "at+jwt", "application/at+jwt");
+        types.setAllowEmpty(true);
+        return types;
+    }
+
+    /** Spring's default accepts a token without an expiry, for ever. */
+    @Bean
+    JwtTimestampValidator tokenLifetime() {
+        JwtTimestampValidator lifetime = new JwtTimestampValidator();
+        lifetime.setAllowEmptyExpiryClaim(false);
+        return lifetime;
     }
 
     /** Paths that could mean one thing to the rules and another to a controller are refused, as a problem. */

@@ -1,0 +1,115 @@
+import { drawCharts } from './charts.js';
+import { patch, patchChildren } from './patch.js';
+
+const REFRESH_MS = 3000;
+const TARGET_REFRESH_MS = 15000;
+const TIMEOUT_MS = 20000;
+
+const byId = (id) => document.getElementById(id);
+const parse = (html) => new DOMParser().parseFromString(html, 'text/html');
+let newestRefresh = 0;
+let targetDue = 0;
+
+// The origin, unlike the page's own address, never holds a password, which fetch would refuse.
+const call = (path, options) => fetch(location.origin + path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+
+/** A page that cannot be refreshed keeps its figures, and says that they are old. */
+async function refresh() {
+  const number = ++newestRefresh;
+  let trouble = '';
+  try {
+    const response = await call(location.pathname + location.search);
+    const page = parse(await response.text());
+    if (number !== newestRefresh) return;
+    if (page.getElementById('content') && response.status < 500) show(page);
+    else trouble = page.getElementById('problem-detail')?.textContent ?? `The answer was HTTP ${response.status}.`;
+  } catch {
+    trouble = 'Tidemark does not answer.';
+  }
+  const notice = trouble && `${trouble} What you see is old (${byId('clock').textContent.replace('As', 'as')}).`;
+  if (byId('stale').textContent !== notice) byId('stale').textContent = notice;
+  byId('stale').hidden = !trouble || byId('problem') !== null;
+}
+
+function show(page) {
+  const focused = document.activeElement;
+  document.title = page.title;
+  patch(byId('content'), page.getElementById('content'));
+  patch(byId('clock'), page.getElementById('clock'));
+  // An element that has moved, as a row does when it gets worse, has lost the focus.
+  if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  drawCharts();
+  loadTarget();
+}
+
+/** Apart from the page and less often: this asks the target's database, which may be slow or down. */
+async function loadTarget() {
+  const section = byId('target');
+  if (!section || Date.now() < targetDue) return;
+  targetDue = Infinity;
+  try {
+    const page = parse(await (await call(section.dataset.load)).text());
+    patchChildren(section, page.getElementById('target') ?? page.getElementById('problem'));
+  } catch {
+    patchChildren(section, parse('<h2>Target</h2><p>It does not answer.</p>').body);
+  }
+  targetDue = Date.now() + TARGET_REFRESH_MS;
+}
+
+function confirmed(action, consequence) {
+  const dialog = byId('confirm');
+  byId('confirm-title').textContent = `${action}?`;
+  byId('confirm-text').textContent = consequence;
+  byId('confirm-yes').textContent = action;
+  dialog.returnValue = 'no';
+  dialog.showModal();
+  return new Promise((answer) => dialog.addEventListener('close', () => answer(dialog.returnValue === 'yes'), { once: true }));
+}
+
+async function act(button) {
+  // Copied first: a refresh may point the button at another run while the question is open.
+  const { post, confirm, done } = button.dataset;
+  if (confirm && !(await confirmed(button.textContent, confirm))) return;
+  const outcome = byId('outcome');
+  outcome.className = '';
+  outcome.textContent = 'Working…';
+  try {
+    const response = await call(post, { method: 'POST', headers: { Prefer: 'wait=0' } });
+    outcome.className = response.ok ? 'FINE' : 'BROKEN';
+    outcome.textContent = response.ok ? done : (await response.json()).detail;
+  } catch {
+    outcome.className = 'BROKEN';
+    outcome.textContent = 'No answer came, so it may or may not have happened.';
+  }
+  targetDue = 0;
+  await refresh();
+}
+
+async function keepFresh() {
+  if (byId('live').checked && !document.hidden) await refresh();
+  setTimeout(keepFresh, REFRESH_MS);
+}
+
+document.addEventListener('click', (event) => {
+  const button = event.target.closest('button[data-post]');
+  // The second click of a double click would undo a pause.
+  if (button && event.detail < 2) act(button);
+});
+
+let typing;
+document.addEventListener('input', ({ target }) => {
+  if (target.id !== 'search') return;
+  clearTimeout(typing);
+  typing = setTimeout(() => {
+    const address = new URL(location);
+    address.search = target.value ? new URLSearchParams({ q: target.value }) : '';
+    history.replaceState(null, '', address);
+    refresh();
+  }, 200);
+});
+
+document.addEventListener('visibilitychange', () => byId('live').checked && !document.hidden && refresh());
+
+drawCharts();
+loadTarget();
+setTimeout(keepFresh, REFRESH_MS);

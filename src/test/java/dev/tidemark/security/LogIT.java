@@ -1,0 +1,81 @@
+package dev.tidemark.security;
+
+import static dev.tidemark.security.KeyedService.ADMIN;
+import static dev.tidemark.security.KeyedService.CONSUMER;
+import static dev.tidemark.security.KeyedService.ISSUER;
+import static dev.tidemark.security.KeyedService.as;
+import static dev.tidemark.security.KeyedService.newEntity;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tidemark.support.Unique;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class LogIT {
+    @Test
+    void changesAreLoggedWithWhoMadeThemAndAReadersRoutineIsNot() {
+        String entity = newEntity("own");
+        String subscription = "/subscriptions/" + entity + "/own";
+
+        as(CONSUMER).put(subscription).expect(201);
+        as(CONSUMER).post(subscription + "/delta").expect(200);
+        as(CONSUMER).post(subscription + "/runs/1/ack").expect(200);
+        as(CONSUMER).post(subscription + "/rewind", "{\"toRun\": 1}").expect(200);
+        as(CONSUMER).put(subscription + "/pointer", "{\"pointer\": \"0\"}").expect(403);
+        as(ADMIN).put(subscription + "/pointer", "{\"pointer\": \"0\"}").expect(200);
+        as(ADMIN).delete(subscription + "?force=true").expect(200);
+
+        await().untilAsserted(() -> assertThat(audit(entity))
+                .map(event -> Stream.of("caller", "method", "path", "status")
+                        .map(field -> event.path(field).asString())
+                        .collect(Collectors.joining(" "))
+                        .replace("/api/v1", "")
+                        .replace(subscription, "S"))
+                .containsExactlyInAnyOrder(
+                        "ops PUT /entities/" + entity + " 201",
+                        "etl PUT S 201",
+                        "etl POST S/rewind 200",
+                        "etl PUT S/pointer 403",
+                        "ops PUT S/pointer 200",
+                        "ops DELETE S?force=true 200"));
+    }
+
+    @Test
+    void noSecretAndNoLineBreakReachesTheLog() {
+        String name = Unique.name("absent");
+        String token = ISSUER.sign(ISSUER.claims("ann\nsecond line", "ADMIN"));
+
+        as("a-mistyped-secret").get("/entities/" + name + "?key=" + ADMIN).expect(401);
+        as(token).delete("/entities/" + name);
+
+        await().untilAsserted(() -> assertThat(audit(name))
+                .map(event -> event.path("message").asString())
+                .anyMatch(message -> message.contains("by an unknown caller"))
+                .anyMatch(message -> message.contains("by ann?second line (ADMIN)")));
+        assertThat(KeyedService.log()).doesNotContain("a-mistyped-secret", ADMIN, CONSUMER, token);
+    }
+
+    @Test
+    void aRunsLinesCarryEntitySubscriberAndRun() {
+        String entity = newEntity("own");
+
+        as(CONSUMER).post("/subscriptions/" + entity + "/own/delta").expect(200);
+
+        await().untilAsserted(() -> assertThat(KeyedService.logEvents())
+                .filteredOn(event -> event.path("entity").asString().equals(entity))
+                .map(event -> event.path("subscriber").asString() + "/"
+                        + event.path("run").asString())
+                .contains("own/1"));
+    }
+
+    private static List<JsonNode> audit(String name) {
+        return KeyedService.logEvents().stream()
+                .filter(event -> event.at("/log/logger").asString().equals("dev.tidemark.audit"))
+                .filter(event -> event.path("path").asString().contains(name))
+                .toList();
+    }
+}
