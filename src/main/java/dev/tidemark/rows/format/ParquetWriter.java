@@ -54,8 +54,12 @@ final class ParquetWriter implements RowWriter {
         line.fields().forEach(field -> columns.add(new ParquetColumn(field)));
         columns.add(new ParquetColumn(Column.of(unusedName(line.fields()), ColumnType.TEXT, "text")));
         type = new MessageType("row", columns.stream().map(ParquetColumn::type).toList());
-        ParquetProperties.Builder builder =
-                ParquetProperties.builder().withStatisticsEnabled(false).withSizeStatisticsEnabled(false);
+        // Pages are measured after every row too.
+        ParquetProperties.Builder builder = ParquetProperties.builder()
+                .estimateRowCountForPageSizeCheck(false)
+                .withMinRowCountForPageSizeCheck(1)
+                .withStatisticsEnabled(false)
+                .withSizeStatisticsEnabled(false);
         columns.stream()
                 .filter(ParquetColumn::hasStatistics)
                 .forEach(column -> builder.withStatisticsEnabled(column.name(), true));
