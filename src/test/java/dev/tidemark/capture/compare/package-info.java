@@ -1,0 +1,5 @@
+/** COMPARE and RECONCILE. */
+@NullMarked
+package dev.tidemark.capture.compare;
+
+import org.jspecify.annotations.NullMarked;
