@@ -1,0 +1,13 @@
+-- SAP keeps one delta queue for each service and user. This says which of our subscriptions has it.
+-- No foreign key: the claim is made before the subscription is stored.
+CREATE TABLE odp_claim (
+    queue            text PRIMARY KEY,
+    entity           text COLLATE "C" NOT NULL,
+    subscriber       text COLLATE "C" NOT NULL,
+    -- Whether we have asked for an initial load, so that the queue in SAP is ours to replace or end.
+    started          boolean NOT NULL DEFAULT false,
+    -- The token of our last complete initial load.
+    initial_token    text,
+    -- The last token for which SAP sent rows.
+    token_with_rows  text
+);
