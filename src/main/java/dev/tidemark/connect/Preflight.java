@@ -71,6 +71,8 @@ final class Preflight {
 
     private void checkAgainstService(ConnectorSettings settings, @Nullable String subscriber) {
         ServiceClient service = new ServiceClient(settings);
+        // Every role may make this call, so that a 403 or 404 here is the URL's fault and not an entity's.
+        service.call("GET", "/entities?limit=1", null);
         for (String entity : settings.entities()) {
             checkInitMode(settings.entity(entity));
             try {

@@ -15,7 +15,7 @@ record RemoteRun(
         long packages,
         boolean replace,
         boolean expired,
-        Instant startedAt,
+        Instant createdAt,
         @Nullable Instant confirmedAt,
         @Nullable Shape schema,
         @Nullable JsonNode error) {

@@ -38,7 +38,7 @@ final class StoredFeed implements Feed {
         this.settings = settings;
         this.outlet = outlet;
         confirmations = new Confirmations(subscription, outlet);
-        nextRun = settings.cadence().first(subscription.newestRun().map(RemoteRun::startedAt));
+        nextRun = settings.cadence().first(subscription.newestRun().map(RemoteRun::createdAt));
         stored.ifPresentOrElse(this::startBehind, this::startBehindConfirmedRuns);
     }
 
@@ -56,11 +56,7 @@ final class StoredFeed implements Feed {
     private void startBehindConfirmedRuns() {
         subscription.newestRun(run -> run.isConfirmed() && run.rows() > 0).ifPresent(run -> {
             seen = run.number();
-            LOG.warn(
-                    "{} has no offset in Kafka, but is confirmed up to run {}, and goes on from there. {}",
-                    subscription,
-                    seen,
-                    Offset.HOW_TO_RESET);
+            LOG.info("{} has no offset in Kafka, and begins behind the confirmed run {}", subscription, seen);
         });
     }
 

@@ -13,7 +13,7 @@ final class StreamedFeed implements Feed {
         this.subscription = subscription;
         this.settings = settings;
         this.outlet = outlet;
-        nextRun = settings.cadence().first(subscription.newestRun().map(RemoteRun::startedAt));
+        nextRun = settings.cadence().first(subscription.newestRun().map(RemoteRun::createdAt));
     }
 
     @Override
