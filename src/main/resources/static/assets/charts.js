@@ -1,4 +1,5 @@
 const HEIGHT = 170;
+const ARCSINH = 4;
 const plots = new Map();
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
@@ -23,6 +24,9 @@ export function drawCharts() {
 function create(element, charts) {
   const color = (name) => () => getComputedStyle(element).getPropertyValue(name);
   const number = (index) => JSON.parse(charts.dataset.runs)[index]?.run ?? '';
+  const least = Number(element.dataset.least);
+  const decades = (plot, axis, min, max) =>
+    [0, ...Array.from({ length: 12 }, (_, power) => least * 10 ** (power + 1))].filter((value) => value <= max);
   const axis = { stroke: color('--quiet'), ticks: { show: false }, grid: { stroke: color('--line'), width: 1 } };
   const bars = (label, name, dots) => ({
     label,
@@ -40,11 +44,12 @@ function create(element, charts) {
       cursor: { y: false, drag: { x: false }, sync: { key: 'runs' }, points: { show: false } },
       scales: {
         x: { time: false, range: (plot) => [-0.6, Math.max(plot.data[0].length, 10) - 0.4] },
-        y: { range: (plot, min, max) => [0, max * 1.08 || 1] },
+        // Logarithmic, but with room for zero: on a linear scale an initial load would flatten every delta.
+        y: { distr: ARCSINH, asinh: least, range: (plot, min, max) => [0, Math.max(max * 1.3, least * 10)] },
       },
       axes: [
         { ...axis, grid: { show: false }, size: 24, incrs: [1, 2, 5, 10, 20, 50], values: (plot, at) => at.map(number) },
-        { ...axis, size: 46, values: (plot, at) => at.map((value) => compact.format(value)) },
+        { ...axis, size: 46, splits: decades, filter: (plot, at) => at, values: (plot, at) => at.map((value) => compact.format(value)) },
       ],
       series: [
         { label: 'Run', value: (plot, index) => number(index) || '–' },

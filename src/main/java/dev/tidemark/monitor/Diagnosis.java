@@ -50,8 +50,7 @@ final class Diagnosis {
                         BROKEN,
                         "Needs a reinit",
                         reason,
-                        "Changes may have been missed, so no delta is given. Remove the cause, then reinit: the next run"
-                                + " loads everything again.");
+                        "No delta is given until a reinit, after which the next run is an initial load.");
             case PREPARING -> add(WARNING, "Waiting", reason, "It goes on by itself once that is out of the way.");
             case DROPPING ->
                 add(

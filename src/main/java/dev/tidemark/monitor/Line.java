@@ -1,5 +1,6 @@
 package dev.tidemark.monitor;
 
+import dev.tidemark.run.RunStatus;
 import dev.tidemark.standing.Standing;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +17,11 @@ record Line(Standing standing, List<Finding> findings) {
     public Standing.@Nullable LatestRun liveRun() {
         Standing.LatestRun run = standing.latestRun();
         return run != null && run.status().isLive() ? run : null;
+    }
+
+    boolean isReading() {
+        Standing.LatestRun run = standing.latestRun();
+        return run != null && run.status() == RunStatus.RUNNING;
     }
 
     /** Whether every word is part of the name, the status or a finding. */

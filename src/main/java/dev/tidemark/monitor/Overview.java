@@ -1,6 +1,5 @@
 package dev.tidemark.monitor;
 
-import dev.tidemark.run.RunStatus;
 import java.util.Comparator;
 import java.util.List;
 
@@ -17,17 +16,14 @@ record Overview(
     static Overview of(List<Line> all, String search) {
         List<Line> matching = all.stream()
                 .filter(line -> line.matches(search))
-                .sorted(Comparator.comparing(Line::severity))
+                .sorted(Comparator.comparing(Line::severity).thenComparing(line -> !line.isReading()))
                 .toList();
         return new Overview(
                 matching.stream().limit(MOST_LINES).toList(),
                 Math.max(0, matching.size() - MOST_LINES),
                 all.size(),
                 all.stream().filter(line -> line.severity().needsAttention()).count(),
-                all.stream()
-                        .map(Line::liveRun)
-                        .filter(run -> run != null && run.status() == RunStatus.RUNNING)
-                        .count(),
+                all.stream().filter(Line::isReading).count(),
                 all.stream().mapToLong(line -> line.standing().backlog().rows()).sum());
     }
 }

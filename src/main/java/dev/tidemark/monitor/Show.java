@@ -35,7 +35,7 @@ public record Show(Instant now) {
         return String.format(Locale.ROOT, unit == 0 || size >= 10 ? "%.0f %s" : "%.1f %s", size, BYTE_UNITS.get(unit));
     }
 
-    /** In its two largest units. */
+    /** No finer than the person on call needs. */
     public String span(Duration span) {
         if (span.toDays() > 0) {
             return span.toDays() + " d " + span.toHoursPart() + " h";
@@ -43,9 +43,7 @@ public record Show(Instant now) {
         if (span.toHours() > 0) {
             return span.toHours() + " h " + span.toMinutesPart() + " min";
         }
-        return span.toMinutes() > 0
-                ? span.toMinutes() + " min " + span.toSecondsPart() + " s"
-                : span.toSeconds() + " s";
+        return span.toMinutes() > 0 ? span.toMinutes() + " min" : span.toSeconds() + " s";
     }
 
     /** How long something took, or has taken so far. */
@@ -54,9 +52,10 @@ public record Show(Instant now) {
             return NOTHING;
         }
         Duration took = Duration.between(start, Objects.requireNonNullElse(end, now));
-        return took.toSeconds() < 10
-                ? String.format(Locale.ROOT, "%.2f s", Math.max(0, took.toMillis()) / 1000.0)
-                : span(took);
+        if (took.toSeconds() < 10) {
+            return String.format(Locale.ROOT, "%.2f s", Math.max(0, took.toMillis()) / 1000.0);
+        }
+        return took.toMinutes() < 10 ? took.toSeconds() + " s" : span(took);
     }
 
     public String relative(@Nullable Instant time) {

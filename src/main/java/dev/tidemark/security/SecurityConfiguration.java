@@ -25,11 +25,10 @@ import org.springframework.security.oauth2.jwt.JwtTimestampValidator;
 import org.springframework.security.oauth2.jwt.JwtTypeValidator;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
-import org.springframework.security.web.csrf.CsrfFilter;
 import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.security.web.header.writers.ReferrerPolicyHeaderWriter.ReferrerPolicy;
 
-/** The filter chain: origin, caller, audit, then the rules. It keeps no session and sets no cookie. */
+/** The filter chain: caller, audit, origin, then the rules. It keeps no session and sets no cookie. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
     /** Swagger UI needs the inline styles and the data: images. */
@@ -54,11 +53,11 @@ class SecurityConfiguration {
         AccessRules rules = new AccessRules(settings.publicMetrics());
 
         return http.csrf(AbstractHttpConfigurer::disable)
-                .addFilterAt(new OriginFilter(keyless), CsrfFilter.class)
                 .addFilterAt(
                         new CallerFilter(keyless ? request -> Identity.LOCAL : credentials::identify),
                         BasicAuthenticationFilter.class)
-                .addFilterAfter(new AuditFilter(rules), BasicAuthenticationFilter.class)
+                .addFilterAfter(new AuditFilter(rules), CallerFilter.class)
+                .addFilterAfter(new OriginFilter(keyless), AuditFilter.class)
                 .authorizeHttpRequests(requests -> requests
                         // These continue a request that has been judged.
                         .dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR, DispatcherType.FORWARD)

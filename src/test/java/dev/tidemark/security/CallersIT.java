@@ -54,6 +54,9 @@ class CallersIT {
         String foreign = newEntity("foreign");
         as(ADMIN).put("/subscriptions/" + own + "/theirs").expect(201);
         as(ADMIN).put("/subscriptions/" + foreign + "/own").expect(201);
+        as(ADMIN).put("/subscriptions/" + own + "/theirs/target", """
+                {"kind": "TABLE", "connection": "shop", "table": "copy_of_%s"}
+                """, own).expect(201);
         Api consumer = as(CONSUMER);
 
         assertThat(consumer.post("/subscriptions/" + own + "/own/delta").rows()).hasSize(1);
@@ -67,6 +70,8 @@ class CallersIT {
         for (String list : List.of("/subscriptions", "/subscriptions?scope=all")) {
             assertThat(consumer.get(list).body()).contains(own).doesNotContain(foreign, "theirs");
         }
+        assertThat(consumer.items("/targets")).isEmpty();
+        assertThat(as(VIEWER).items("/targets")).isNotEmpty();
         assertThat(as(VIEWER).get("/subscriptions").body()).contains(foreign, "theirs");
     }
 

@@ -28,6 +28,7 @@ public final class KeyedService {
     private static final String KEYS = "tidemark.security.keys.";
     private static final ServiceProcess SERVICE = ServiceProcess.on(TestDatabase.create())
             .withConnection("shop", SOURCE)
+            .with("tidemark.connections.shop.target", true)
             .with("server.address", "127.0.0.1")
             .with("logging.structured.format.console", "ecs")
             .withEnvironment("TIDEMARK_SECURITY_KEYS_OPS_SECRET", ADMIN + "\n")

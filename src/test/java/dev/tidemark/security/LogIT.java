@@ -27,6 +27,10 @@ class LogIT {
         as(CONSUMER).post(subscription + "/rewind", "{\"toRun\": 1}").expect(200);
         as(CONSUMER).put(subscription + "/pointer", "{\"pointer\": \"0\"}").expect(403);
         as(ADMIN).put(subscription + "/pointer", "{\"pointer\": \"0\"}").expect(200);
+        as(ADMIN)
+                .header("Sec-Fetch-Site", "cross-site")
+                .post(subscription + "/reinit")
+                .expect(403);
         as(ADMIN).delete(subscription + "?force=true").expect(200);
 
         await().untilAsserted(() -> assertThat(audit(entity))
@@ -41,6 +45,7 @@ class LogIT {
                         "etl POST S/rewind 200",
                         "etl PUT S/pointer 403",
                         "ops PUT S/pointer 200",
+                        "ops POST S/reinit 403",
                         "ops DELETE S?force=true 200"));
     }
 
