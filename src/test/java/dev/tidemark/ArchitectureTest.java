@@ -1,0 +1,94 @@
+package dev.tidemark;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** Holds the arrows of docs/architecture.md. */
+class ArchitectureTest {
+    private static final String ROOT = "dev.tidemark.";
+
+    /** A package may use what it stands on, and all beneath that. */
+    private static final Map<String, List<String>> STANDS_ON = Map.ofEntries(
+            Map.entry("problem", List.of()),
+            Map.entry("input", List.of("problem")),
+            Map.entry("http", List.of("input")),
+            Map.entry("rows", List.of("input")),
+            Map.entry("spill", List.of("problem")),
+            Map.entry("source", List.of("rows", "http")),
+            Map.entry("capture", List.of("source")),
+            Map.entry("vendor", List.of("capture")),
+            Map.entry("entity", List.of("capture")),
+            Map.entry("subscription", List.of("entity")),
+            Map.entry("run", List.of("subscription", "spill")),
+            Map.entry("lifecycle", List.of("run")),
+            Map.entry("delivery", List.of("lifecycle")),
+            Map.entry("target", List.of("run")),
+            Map.entry("standing", List.of("target")),
+            Map.entry("monitor", List.of("standing", "lifecycle")),
+            Map.entry("metrics", List.of("standing")),
+            Map.entry("security", List.of("http")),
+            Map.entry("embedded", List.of("source")),
+            Map.entry("connect", List.of()));
+
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .importUrl(TidemarkApplication.class.getProtectionDomain().getCodeSource().getLocation());
+
+    @Test
+    void packagesUseOnlyWhatTheyStandOn() {
+        List<String> violations = CLASSES.stream()
+                .filter(type -> type.getPackageName().startsWith(ROOT))
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> use.getTargetClass().getPackageName().startsWith(ROOT))
+                .filter(use -> !usableFrom(room(use.getOriginClass())).contains(room(use.getTargetClass())))
+                .map(Dependency::getDescription)
+                .toList();
+
+        assertThat(CLASSES.size()).isGreaterThan(100);
+        assertThat(violations).isEmpty();
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching(ROOT + "(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void vendorsKnowNothingOfEachOther() {
+        slices().matching(ROOT + "vendor.(*)..").should().notDependOnEachOther().check(CLASSES);
+    }
+
+    @Test
+    void onlyTheConnectorKnowsKafkaAndItKnowsNoSpring() {
+        noClasses().that().resideOutsideOfPackage(ROOT + "connect..").should().dependOnClassesThat().resideInAPackage("org.apache.kafka..").check(CLASSES);
+        noClasses().that().resideInAPackage(ROOT + "connect..").should().dependOnClassesThat().resideInAPackage("org.springframework..").check(CLASSES);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(CLASSES.stream().map(JavaClass::getPackage).distinct().filter(home -> !home.isAnnotatedWith(NullMarked.class)))
+                .isEmpty();
+    }
+
+    private static String room(JavaClass type) {
+        return type.getPackageName().substring(ROOT.length()).split("\\.")[0];
+    }
+
+    private static Set<String> usableFrom(String room) {
+        assertThat(STANDS_ON).containsKey(room);
+        Set<String> usable = new HashSet<>(Set.of(room));
+        STANDS_ON.get(room).forEach(beneath -> usable.addAll(usableFrom(beneath)));
+        return usable;
+    }
+}
