@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.tidemark.support.Replica;
 import dev.tidemark.support.ServiceProcess;
 import dev.tidemark.support.TestDatabase;
 import java.io.IOException;
@@ -14,12 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -133,6 +136,11 @@ class BuiltInPostgresIT {
                     .contains("http://localhost:" + service.port() + "/swagger-ui.html", "curl -X PUT");
             assertThatThrownBy(() -> BuiltInPostgres.start(folder, 0))
                     .hasMessageContaining("Another Tidemark is using");
+            service.api().put("/entities/orders", """
+                    {"connection":"shop","table":"public.orders","delta":{"method":"TRIGGER"}}
+                    """).expect(201);
+            Replica orders = new Replica(service.api(), "orders", "me", "id");
+            assertThat(orders.sync()).hasSize(200);
             ProcessHandle orphan = postmaster(folder);
 
             service.kill();
@@ -140,6 +148,9 @@ class BuiltInPostgresIT {
             service.start();
 
             assertThat(runs(orphan)).isFalse();
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> orders.sync().stream().anyMatch(row -> row.get("_op").asString().equals("D")));
+            assertThat(orders.size()).isEqualTo(200);
 
             ProcessHandle successor = postmaster(folder);
             service.stop();
@@ -147,6 +158,14 @@ class BuiltInPostgresIT {
         } finally {
             BuiltInPostgres.start(folder, 0).close();
         }
+    }
+
+    @Test
+    void nothingEmbeddedStartsBesideAConfiguredStateDatabase() {
+        new ApplicationContextRunner()
+                .withUserConfiguration(EmbeddedConfiguration.class)
+                .withPropertyValues("spring.datasource.url=")
+                .run(context -> assertThat(context).doesNotHaveBean(BuiltInPostgres.class).doesNotHaveBean(DemoShop.class));
     }
 
     private static String ask(Login login, String sql) {

@@ -100,9 +100,6 @@ public abstract class ServiceTest {
     }
 
     private void dropEntities() {
-        if (api.get("/entities").status() == 404) {
-            return;
-        }
         Set<String> entities = api.items("/entities").stream()
                 .filter(entity ->
                         ownConnections.contains(entity.path("connection").asString()))
