@@ -1,0 +1,74 @@
+package dev.tidemark.torture;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.tidemark.contract.Wire;
+import dev.tidemark.support.ServiceProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Two service processes on one state database and one source, each database behind a wire that can be cut. */
+final class Cluster implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofMinutes(3);
+    static final Duration TAKEOVER = Duration.ofSeconds(2);
+
+    final CrashablePostgres source = new CrashablePostgres();
+    final CrashablePostgres state = new CrashablePostgres();
+    final Wire toSource = new Wire(source.settings());
+    final Wire toState = new Wire(state.settings());
+    final List<ServiceProcess> services = List.of(service(), service());
+
+    Cluster() throws IOException {}
+
+    private ServiceProcess service() {
+        return new ServiceProcess()
+                .with("spring.datasource.url", toState.settings().url())
+                .with("spring.datasource.username", toState.settings().username())
+                .with("tidemark.connections.source.url", toSource.settings().url())
+                .with("tidemark.connections.source.username", toSource.settings().username())
+                .with("tidemark.runs.heartbeat", TAKEOVER.dividedBy(4).toMillis() + "ms")
+                .with("tidemark.runs.takeover-after", TAKEOVER.toMillis() + "ms");
+    }
+
+    /** Leaves exactly the first so many services running, and gives the first. */
+    ServiceProcess keepRunning(int count) {
+        services.stream().skip(count).filter(ServiceProcess::isAlive).forEach(ServiceProcess::kill);
+        List<ServiceProcess> wanted = services.subList(0, count);
+        wanted.stream().filter(service -> !service.isAlive()).forEach(ServiceProcess::launch);
+        wanted.forEach(ServiceProcess::awaitHealthy);
+        return wanted.get(0);
+    }
+
+    /** Waits a moment for a run that has stored part of its rows, and tells whether there is one. */
+    boolean catchRunUnderWay() {
+        Instant giveUp = Instant.now().plusSeconds(2);
+        return await().pollInterval(Duration.ofMillis(20))
+                .atMost(PATIENCE)
+                .until(() -> runs("status = 'RUNNING' AND packages > 0") > 0, found -> found || Instant.now().isAfter(giveUp));
+    }
+
+    long runs(String condition) {
+        return state.jdbc().sql("SELECT count(*) FROM run WHERE " + condition).query(Long.class).single();
+    }
+
+    /** For whoever has to explain a finding. */
+    void saveLogs(Path folder) throws IOException {
+        Files.createDirectories(folder);
+        for (ServiceProcess service : services) {
+            Files.writeString(folder.resolve("service-" + services.indexOf(service) + ".log"), service.log());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        services.forEach(ServiceProcess::close);
+        toSource.close();
+        toState.close();
+        source.close();
+        state.close();
+    }
+}

@@ -1,0 +1,228 @@
+package dev.tidemark.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.tidemark.support.Api;
+import dev.tidemark.support.Replica;
+import dev.tidemark.support.Response;
+import dev.tidemark.support.ServiceProcess;
+import dev.tidemark.torture.History.Anomaly;
+import dev.tidemark.torture.History.Write;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** Real processes and servers, really killed. The tests share them, in the order that needs the fewest starts. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class TortureIT {
+    private static final int FAULTS = Integer.getInteger("tidemark.torture.faults", Fault.values().length);
+    private static final long SEED = Long.getLong("tidemark.torture.seed", 1);
+
+    private record Feed(String entity, String table, String delta, History history) {
+        Feed(String entity, String table, String delta) {
+            this(entity, table, delta, new History());
+        }
+
+        String subscription() {
+            return "/subscriptions/" + entity + "/tortured";
+        }
+    }
+
+    private Cluster cluster;
+
+    @BeforeAll
+    void startDatabases() throws IOException {
+        cluster = new Cluster();
+    }
+
+    @AfterAll
+    void stopEverything() throws IOException {
+        try (Cluster ending = cluster) {
+            ending.saveLogs(Path.of("target", "torture"));
+        }
+    }
+
+    @Test
+    @Order(1)
+    void nothingIsLostInventedRepeatedOrRewrittenUnlessTheGuardIsOff() throws Exception {
+        String additive = "\"method\":\"NUMERIC\",\"field\":\"id\",\"type\":\"ADDITIVE\"";
+        Feed planted = new Feed("unguarded", "events", additive + ",\"guard\":false");
+        List<Feed> feeds = List.of(
+                new Feed("triggered", "stock", "\"method\":\"TRIGGER\""),
+                new Feed("compared", "stock", "\"method\":\"COMPARE\""),
+                new Feed("stamped", "prices", "\"method\":\"TIMESTAMP\",\"field\":\"changed\""),
+                new Feed("counted", "events", additive),
+                planted);
+        Api api = cluster.keepRunning(2).api();
+        cluster.source.jdbc().sql(Writer.SCHEMA).update();
+        for (Feed feed : feeds) {
+            define(api, feed.entity(), feed.table(), feed.delta());
+            api.put(feed.subscription(), "{\"packageRows\":10}").expect(201);
+        }
+
+        Random random = new Random(SEED);
+        int underWay = 0;
+        try (Crowd crowd = new Crowd()) {
+            IntStream.range(0, 4).forEach(writer -> crowd.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
+            for (Feed feed : feeds) {
+                cluster.services.forEach(service -> crowd.add(random.nextLong(), reader(service, feed)::readCarelessly));
+            }
+            commitBehindTheBackOf(planted);
+            for (Fault fault : Fault.schedule(FAULTS, random)) {
+                underWay += fault.strike(cluster, random) ? 1 : 0;
+            }
+        }
+        ServiceProcess survivor = cluster.keepRunning(1);
+        Instant quiet = Instant.now().plusSeconds(1);
+        feeds.forEach(feed -> await().atMost(Cluster.PATIENCE).until(() -> {
+            // A timestamp pointer passes a second only once that has ended.
+            return Instant.now().isAfter(quiet) && reader(survivor, feed).isCaughtUp();
+        }));
+
+        System.out.printf(
+                "Torture with seed %d: %d faults, %d with a run under way; %d runs took more than one attempt%n",
+                SEED, FAULTS, underWay, cluster.runs("attempt > 1"));
+        SoftAssertions.assertSoftly(softly -> feeds.forEach(feed -> softly.assertThat(judge(feed).keySet())
+                .as(feed.entity())
+                .isEqualTo(feed == planted ? Set.of(Anomaly.LOST) : Set.of())));
+        assertThat(cluster.runs("attempt > 1")).as("runs that a fault hit").isPositive();
+    }
+
+    /** The writers do this by chance. Once for certain, so that the planted fault never goes unnoticed by luck. */
+    private void commitBehindTheBackOf(Feed feed) throws SQLException {
+        try (Connection late = cluster.source.connect();
+                Statement statement = late.createStatement()) {
+            late.setAutoCommit(false);
+            ResultSet written = statement.executeQuery(Writer.EVENTS + " RETURNING id");
+            written.next();
+            long id = written.getLong(1);
+            await().atMost(Cluster.PATIENCE).until(() -> feed.history().hasSeenAnIdAbove(id));
+            late.commit();
+        }
+    }
+
+    private Map<Anomaly, List<String>> judge(Feed feed) {
+        Map<Anomaly, List<String>> findings = feed.history()
+                .judge(
+                        writes("SELECT id, CASE op WHEN 'D' THEN 0 ELSE token END FROM journal WHERE tbl = '" + feed.table() + "'"),
+                        writes("SELECT id, token FROM " + feed.table()),
+                        feed.delta().contains("ADDITIVE"));
+        System.out.printf("  %s: %s%n", feed.entity(), feed.history());
+        findings.forEach((anomaly, cases) -> System.out.printf(
+                "    %d %s, such as %s%n", cases.size(), anomaly, cases.stream().distinct().limit(5).toList()));
+        return findings;
+    }
+
+    private Set<Write> writes(String query) {
+        return cluster.source.jdbc().sql(query).query((row, index) -> new Write(row.getLong(1), row.getLong(2))).set();
+    }
+
+    private static Reader reader(ServiceProcess service, Feed feed) {
+        return new Reader(service.api(), feed.subscription(), feed.history());
+    }
+
+    @Test
+    @Order(2)
+    void theBooksBalanceThoughTheServiceIsKilledInMidRead() throws Exception {
+        ServiceProcess service = cluster.keepRunning(1);
+        Api api = service.api();
+        Bank bank = new Bank(cluster.source);
+        define(api, "accounts", "pgbench_accounts", "\"method\":\"TRIGGER\"");
+        define(api, "bookings", "pgbench_history", "\"method\":\"TIMESTAMP\",\"field\":\"mtime\",\"type\":\"ADDITIVE\"");
+        Replica accounts = new Replica(api, "accounts", "bank", "aid");
+        Replica bookings = new Replica(api, "bookings", "bank");
+        api.put(accounts.path(), "{\"packageRows\":100}").expect(201);
+        api.put(bookings.path(), "{\"packageRows\":5}").expect(201);
+
+        try (Crowd crowd = new Crowd()) {
+            IntStream.range(0, 3).forEach(client -> crowd.add(client, bank::doBusiness));
+            bookings.sync();
+            try (InputStream download = api.stream("POST", accounts.path() + "/delta").body()) {
+                assertThat(download.read()).isEqualTo('{');
+                api.header("Prefer", "wait=0").post(bookings.path() + "/runs").expect(202);
+                service.kill();
+                assertThatThrownBy(download::readAllBytes).isInstanceOf(IOException.class);
+            }
+            assertThat(cluster.runs("status = 'RUNNING' AND packages > 0")).isPositive();
+            service.start();
+            accounts.sync();
+            bookings.sync();
+        }
+        accounts.sync();
+        long booked = cluster.source.jdbc().sql("SELECT count(*) FROM pgbench_history").query(Long.class).single();
+        await().atMost(Cluster.PATIENCE).until(() -> bookings.sync().isEmpty() && bookings.size() >= booked);
+
+        System.out.printf("Balanced %d accounts against %d bookings%n", accounts.size(), booked);
+        assertThat(sumByAccount(accounts, "abalance")).isNotEmpty().isEqualTo(sumByAccount(bookings, "delta"));
+        try (Connection source = cluster.source.connect()) {
+            accounts.assertMatches(source, "SELECT * FROM pgbench_accounts");
+            bookings.assertMatches(source, "SELECT * FROM pgbench_history");
+        }
+    }
+
+    private static Map<Integer, Long> sumByAccount(Replica copy, String amount) {
+        Map<Integer, Long> sums = new HashMap<>();
+        copy.rows().forEach(row -> sums.merge(row.get("aid").asInt(), row.get(amount).asLong(), Long::sum));
+        sums.values().removeIf(sum -> sum == 0);
+        return sums;
+    }
+
+    @Test
+    @Order(3)
+    void anUnconfirmedDeltaIsRecoveredAfterAKillWhileTheSourceIsDown() {
+        ServiceProcess service = cluster.keepRunning(1);
+        Api api = service.api();
+        cluster.source.jdbc().sql("CREATE TABLE notes AS SELECT 1 AS id, 'old' AS note UNION SELECT 2, 'old';"
+                        + " ALTER TABLE notes ADD PRIMARY KEY (id)").update();
+        define(api, "notes", "notes", "\"method\":\"TRIGGER\"");
+        Replica notes = new Replica(api, "notes", "nightly", "id");
+        notes.sync();
+        cluster.source.jdbc().sql("UPDATE notes SET note = 'new'; DELETE FROM notes WHERE id = 2").update();
+        Response unconfirmed = api.post(notes.path() + "/delta");
+        assertThat(unconfirmed.rows()).map(row -> row.get("_op").asString()).containsExactly("U", "D");
+
+        service.kill();
+        cluster.source.allowConnections(false);
+        try {
+            cluster.source.terminateSessions();
+            service.start();
+
+            assertThat(api.root().get("/actuator/health").text("/status")).isEqualTo("UP");
+            api.get("/entities/notes/preview").expect(503, "SOURCE_UNAVAILABLE");
+            for (int time = 0; time < 2; time++) {
+                Response recovered = api.get(notes.path() + "/recovery").expect(200);
+                assertThat(recovered.run()).isEqualTo(unconfirmed.run());
+                assertThat(recovered.bytes()).isEqualTo(unconfirmed.bytes());
+            }
+        } finally {
+            cluster.source.allowConnections(true);
+        }
+    }
+
+    private static void define(Api api, String entity, String table, String delta) {
+        api.put("/entities/" + entity, "{\"connection\":\"source\",\"table\":\"%s\",\"delta\":{%s}}", table, delta)
+                .expect(201);
+    }
+}
