@@ -119,12 +119,20 @@ class GuardIT extends PointerTestBase {
             sync(replica);
             assertThat(lastRun(replica).get("guard").asString()).isEqualTo("CLEAR");
 
-            TestSource.execute(ours, named(INSERT));
-            sync(replica);
-            ours.commit();
             elsewhere.rollback();
+            ours.rollback();
+
+            TestSource.execute(ours, named(INSERT));
+            assertThat(sync(replica)).isEmpty();
+            ours.commit();
+            assertThat(sync(replica)).containsExactly("U1");
+
+            TestSource.execute(ours, "SET LOCAL application_name = 'tidemark-target'");
+            assertThat(sync(replica)).isEmpty();
+            TestSource.execute(ours, named(INSERT));
+            ours.commit();
         }
-        assertThat(sync(replica)).containsExactly("U1");
+        assertThat(sync(replica)).containsExactly("U2");
     }
 
     @Test
