@@ -58,7 +58,8 @@ final class Kafka {
     }
 
     private void startBroker() throws Exception {
-        Path settings = Files.writeString(folder.resolve("broker.properties"), """
+        Path settings = Files.writeString(
+                folder.resolve("broker.properties"), """
                 process.roles=broker,controller
                 node.id=1
                 listeners=PLAINTEXT://%s,CONTROLLER://127.0.0.1:%d
@@ -82,8 +83,10 @@ final class Kafka {
     private Process startWorker(Service client) throws Exception {
         Path plugins = Files.createDirectory(folder.resolve("plugins"));
         String jar = Path.of(Command.java()).resolveSibling("jar").toString();
-        Command.run(Command.of(List.of(jar, "xf", ARCHIVE.toAbsolutePath().toString())).directory(plugins.toFile()));
-        Path settings = Files.writeString(folder.resolve("worker.properties"), """
+        Command.run(Command.of(List.of(jar, "xf", ARCHIVE.toAbsolutePath().toString()))
+                .directory(plugins.toFile()));
+        Path settings =
+                Files.writeString(folder.resolve("worker.properties"), """
                 bootstrap.servers=%s
                 listeners=%s
                 plugin.path=%s
@@ -110,7 +113,8 @@ final class Kafka {
     }
 
     private Process serve(String mainClass, Path settings, Callable<?> probe) throws Exception {
-        Process process = Command.serve(java(mainClass, settings.toString()), folder.resolve(mainClass + ".log"), probe);
+        Process process =
+                Command.serve(java(mainClass, settings.toString()), folder.resolve(mainClass + ".log"), probe);
         lab.closeLater(() -> Command.stop(process));
         return process;
     }

@@ -43,7 +43,10 @@ class ArchitectureTest {
             Map.entry("connect", List.of()));
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
-            .importUrl(TidemarkApplication.class.getProtectionDomain().getCodeSource().getLocation());
+            .importUrl(TidemarkApplication.class
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation());
 
     @Test
     void packagesUseOnlyWhatTheyStandOn() {
@@ -71,13 +74,28 @@ class ArchitectureTest {
 
     @Test
     void onlyTheConnectorKnowsKafkaAndItKnowsNoSpring() {
-        noClasses().that().resideOutsideOfPackage(ROOT + "connect..").should().dependOnClassesThat().resideInAPackage("org.apache.kafka..").check(CLASSES);
-        noClasses().that().resideInAPackage(ROOT + "connect..").should().dependOnClassesThat().resideInAPackage("org.springframework..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + "connect..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.kafka..")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(ROOT + "connect..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework..")
+                .check(CLASSES);
     }
 
     @Test
     void everyPackageIsNullMarked() {
-        assertThat(CLASSES.stream().map(JavaClass::getPackage).distinct().filter(home -> !home.isAnnotatedWith(NullMarked.class)))
+        assertThat(CLASSES.stream()
+                        .map(JavaClass::getPackage)
+                        .distinct()
+                        .filter(home -> !home.isAnnotatedWith(NullMarked.class)))
                 .isEmpty();
     }
 

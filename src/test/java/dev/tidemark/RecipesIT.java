@@ -49,8 +49,10 @@ class RecipesIT extends ServiceTest {
         assertThat(fetch(entity, "ndjson").status()).isZero();
         assertThat(fetch(entity, "ndjson").status()).isZero();
 
-        assertThat(landing().toFile().list()).containsExactlyInAnyOrder("000000000001.replace.ndjson", "000000000002.delta.ndjson");
-        assertThat(Files.readAllLines(landing().resolve("000000000001.replace.ndjson"))).hasSize(3);
+        assertThat(landing().toFile().list())
+                .containsExactlyInAnyOrder("000000000001.replace.ndjson", "000000000002.delta.ndjson");
+        assertThat(Files.readAllLines(landing().resolve("000000000001.replace.ndjson")))
+                .hasSize(3);
         assertThat(Response.parse(Files.readString(landing().resolve("000000000002.delta.ndjson"))))
                 .isEqualTo(Response.parse("{\"id\":2,\"_op\":\"D\"}"));
         assertThat(api.get(subscription()).text("/unconfirmedRuns")).isEqualTo("0");
@@ -88,7 +90,12 @@ class RecipesIT extends ServiceTest {
 
     private Outcome fetch(String name, String format) throws IOException {
         ProcessBuilder script = new ProcessBuilder(
-                        "sh", RECIPES.resolve("delta.sh").toString(), name, "nightly", landing().toString(), format)
+                        "sh",
+                        RECIPES.resolve("delta.sh").toString(),
+                        name,
+                        "nightly",
+                        landing().toString(),
+                        format)
                 .redirectErrorStream(true);
         script.environment().put("TIDEMARK_URL", api.origin());
         script.environment().put("no_proxy", "127.0.0.1");
@@ -107,7 +114,8 @@ class RecipesIT extends ServiceTest {
     private void applyAndCompare(Connection duck) throws IOException, SQLException {
         List<String> copy = new ArrayList<>();
         try (Statement statement = duck.createStatement()) {
-            statement.execute(Files.readString(RECIPES.resolve("apply.sql")).replace("'orders/", "'" + landing() + "/"));
+            statement.execute(
+                    Files.readString(RECIPES.resolve("apply.sql")).replace("'orders/", "'" + landing() + "/"));
             ResultSet rows = statement.executeQuery(CONTENT.formatted("orders"));
             while (rows.next()) {
                 copy.add(rows.getString(1));

@@ -149,7 +149,8 @@ class BuiltInPostgresIT {
 
             assertThat(runs(orphan)).isFalse();
             await().atMost(Duration.ofMinutes(1))
-                    .until(() -> orders.sync().stream().anyMatch(row -> row.get("_op").asString().equals("D")));
+                    .until(() -> orders.sync().stream()
+                            .anyMatch(row -> row.get("_op").asString().equals("D")));
             assertThat(orders.size()).isEqualTo(200);
 
             ProcessHandle successor = postmaster(folder);
@@ -165,7 +166,9 @@ class BuiltInPostgresIT {
         new ApplicationContextRunner()
                 .withUserConfiguration(EmbeddedConfiguration.class)
                 .withPropertyValues("spring.datasource.url=")
-                .run(context -> assertThat(context).doesNotHaveBean(BuiltInPostgres.class).doesNotHaveBean(DemoShop.class));
+                .run(context -> assertThat(context)
+                        .doesNotHaveBean(BuiltInPostgres.class)
+                        .doesNotHaveBean(DemoShop.class));
     }
 
     private static String ask(Login login, String sql) {

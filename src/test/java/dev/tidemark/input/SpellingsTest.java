@@ -26,7 +26,8 @@ class SpellingsTest {
         "2006-08-04T11:30:00-03:30, 2006-08-04T15:00:00Z"
     })
     void momentsInTokyo(String typed, Instant expected) {
-        assertThat(Moment.parse("until", typed).instant(ZoneId.of("Asia/Tokyo"))).isEqualTo(expected);
+        assertThat(Moment.parse("until", typed).instant(ZoneId.of("Asia/Tokyo")))
+                .isEqualTo(expected);
     }
 
     @ParameterizedTest

@@ -25,16 +25,21 @@ class LinesTest {
     @Test
     void numbersAndTextsAreValidJson() {
         Random random = new Random(7);
-        LongStream.concat(LongStream.of(0, -1, 10, Long.MIN_VALUE, Long.MAX_VALUE), random.longs(500).map(n -> n >> random.nextInt(64)))
+        LongStream.concat(
+                        LongStream.of(0, -1, 10, Long.MIN_VALUE, Long.MAX_VALUE),
+                        random.longs(500).map(n -> n >> random.nextInt(64)))
                 .forEach(number -> {
-                    String text = random.ints(random.nextInt(20), 0, 300).mapToObj(Character::toString).collect(Collectors.joining());
+                    String text = random.ints(random.nextInt(20), 0, 300)
+                            .mapToObj(Character::toString)
+                            .collect(Collectors.joining());
                     JsonBuffer json = new JsonBuffer(1);
                     json.putLong(number);
                     int split = json.size();
                     json.putString(text);
 
                     assertThat(JsonBuffer.plain(json.array(), 0, split)).isEqualTo(Long.toString(number));
-                    assertThat(JsonBuffer.plain(json.array(), split, json.size())).isEqualTo(text);
+                    assertThat(JsonBuffer.plain(json.array(), split, json.size()))
+                            .isEqualTo(text);
                 });
     }
 }

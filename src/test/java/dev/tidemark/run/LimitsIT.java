@@ -32,7 +32,8 @@ import org.junit.jupiter.api.TestInstance;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LimitsIT {
     private static final String OLD_KEY = Base64.getEncoder().encodeToString(new byte[32]);
-    private static final String NEW_KEY = Base64.getEncoder().encodeToString("n".repeat(32).getBytes(StandardCharsets.US_ASCII));
+    private static final String NEW_KEY =
+            Base64.getEncoder().encodeToString("n".repeat(32).getBytes(StandardCharsets.US_ASCII));
 
     private final TestDatabase state = TestDatabase.create();
     private final TestDatabase db = TestDatabase.create();
@@ -58,7 +59,10 @@ class LimitsIT {
 
     @AfterEach
     void dropSubscriptions() {
-        api.items("/subscriptions").forEach(item -> api.delete("/subscriptions/" + item.get("entity").asString() + "/" + item.get("subscriber").asString() + "?force=true"));
+        api.items("/subscriptions")
+                .forEach(item ->
+                        api.delete("/subscriptions/" + item.get("entity").asString() + "/"
+                                + item.get("subscriber").asString() + "?force=true"));
     }
 
     @AfterAll
@@ -97,14 +101,22 @@ class LimitsIT {
 
     @Test
     void tooManyRunsAreRefused() throws SQLException {
-        List<String> readers = IntStream.range(0, 63).mapToObj(i -> subscribe("small", "r" + i, "{}")).toList();
+        List<String> readers = IntStream.range(0, 63)
+                .mapToObj(i -> subscribe("small", "r" + i, "{}"))
+                .toList();
         Api impatient = api.header("Prefer", "wait=0");
         try (Connection blocker = db.begin("LOCK small")) {
-            readers.subList(0, 62).forEach(reader -> impatient.post(reader + "/runs").expect(202));
+            readers.subList(0, 62)
+                    .forEach(reader -> impatient.post(reader + "/runs").expect(202));
 
-            assertThat(impatient.post(readers.get(62) + "/runs").expect(429, "TOO_MANY_RUNS").header("Retry-After")).isNotNull();
+            assertThat(impatient
+                            .post(readers.get(62) + "/runs")
+                            .expect(429, "TOO_MANY_RUNS")
+                            .header("Retry-After"))
+                    .isNotNull();
         }
-        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> api.post(readers.get(62) + "/runs").expect(201));
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> api.post(readers.get(62) + "/runs").expect(201));
     }
 
     @Test
@@ -112,11 +124,15 @@ class LimitsIT {
         db.execute("CREATE TABLE wide AS SELECT i AS id, repeat('x', 100000) AS note FROM generate_series(1, 600) i");
         String reader = subscribe("wide", "slow", "{}");
         api.post(reader + "/runs").expect(201);
-        List<HttpResponse<InputStream>> stalled = Stream.generate(() -> api.stream("GET", reader + "/recovery")).limit(8).toList();
+        List<HttpResponse<InputStream>> stalled = Stream.generate(() -> api.stream("GET", reader + "/recovery"))
+                .limit(8)
+                .toList();
 
         api.get(reader + "/recovery").expect(429, "TOO_MANY_RUNS");
         api.post(subscribe("small", "other", "{}") + "/runs").expect(201);
-        await().until(() -> state.number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND xact_start IS NOT NULL AND application_name = 'tidemark'") == 0);
+        await().until(() -> state.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND xact_start IS NOT NULL AND application_name = 'tidemark'")
+                == 0);
 
         for (HttpResponse<InputStream> download : stalled) {
             download.body().close();
@@ -140,7 +156,9 @@ class LimitsIT {
 
     @Test
     void fiftyClientsPollTwoHundredSubscriptions() {
-        List<String> readers = IntStream.range(0, 200).mapToObj(i -> subscribe("small", "poll" + i, "{}")).toList();
+        List<String> readers = IntStream.range(0, 200)
+                .mapToObj(i -> subscribe("small", "poll" + i, "{}"))
+                .toList();
         ExecutorService clients = Executors.newFixedThreadPool(50);
         List<CompletableFuture<Response>> answers = Stream.concat(readers.stream(), readers.stream())
                 .map(reader -> CompletableFuture.supplyAsync(() -> api.post(reader + "/delta?ack=auto"), clients))
@@ -148,21 +166,32 @@ class LimitsIT {
         clients.shutdown();
 
         // This process allows only 8 downloads, so a client may be told to come back.
-        assertThat(answers).map(answer -> answer.join().status()).isSubsetOf(200, 429).contains(200);
+        assertThat(answers)
+                .map(answer -> answer.join().status())
+                .isSubsetOf(200, 429)
+                .contains(200);
     }
 
     @Test
     void packagesAreEncryptedAndOutliveARotation() {
         String reader = subscribe("small", "sealed", "{\"initMode\":\"FULL_EACH_RUN\"}");
         byte[] rows = api.post(reader + "/delta").expect(200).bytes();
-        assertThat(state.strings("SELECT encode(data, 'escape') FROM spill_frame")).isNotEmpty().noneMatch(data -> data.contains("confidential"));
+        assertThat(state.strings("SELECT encode(data, 'escape') FROM spill_frame"))
+                .isNotEmpty()
+                .noneMatch(data -> data.contains("confidential"));
 
         service.stop();
-        api = service.with("tidemark.spill.keys.new", NEW_KEY).with("tidemark.spill.active-key", "new").start().api();
+        api = service.with("tidemark.spill.keys.new", NEW_KEY)
+                .with("tidemark.spill.active-key", "new")
+                .start()
+                .api();
         api.post(reader + "/runs").expect(201);
 
-        assertThat(state.strings("SELECT key_id FROM spill_package ORDER BY run_id")).containsExactly("old", "new");
-        assertThat(api.get(reader + "/runs/1/rows").bytes()).isEqualTo(api.get(reader + "/runs/2/rows").bytes()).isEqualTo(rows);
+        assertThat(state.strings("SELECT key_id FROM spill_package ORDER BY run_id"))
+                .containsExactly("old", "new");
+        assertThat(api.get(reader + "/runs/1/rows").bytes())
+                .isEqualTo(api.get(reader + "/runs/2/rows").bytes())
+                .isEqualTo(rows);
         assertThat(service.log()).doesNotContain("confidential", OLD_KEY, NEW_KEY, db.password());
     }
 

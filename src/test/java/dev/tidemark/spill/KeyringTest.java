@@ -29,13 +29,16 @@ class KeyringTest {
 
     @Test
     void aMissingKeyIsNamed() {
-        assertThatThrownBy(() -> keyring(Map.of(), null).open("a", PLACE, sealed)).hasMessageContaining("key 'a'");
+        assertThatThrownBy(() -> keyring(Map.of(), null).open("a", PLACE, sealed))
+                .hasMessageContaining("key 'a'");
     }
 
     @Test
     void badSettingsStopTheStartWithoutShowingAKey() {
         assertThatThrownBy(() -> keyring(Map.of("a", KEY), null)).hasMessageContaining("active-key");
-        assertThatThrownBy(() -> keyring(Map.of("a", "hunter2"), "a")).hasMessageContaining("32 bytes").hasMessageNotContaining("hunter2");
+        assertThatThrownBy(() -> keyring(Map.of("a", "hunter2"), "a"))
+                .hasMessageContaining("32 bytes")
+                .hasMessageNotContaining("hunter2");
     }
 
     private static Keyring keyring(Map<String, String> keys, @Nullable String active) {

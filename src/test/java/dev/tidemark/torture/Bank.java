@@ -59,11 +59,13 @@ final class Bank {
     }
 
     private void pgbench(String... options) {
-        List<String> command = new ArrayList<>(List.of(PGBENCH, "-h", "127.0.0.1", "-p", "" + source.port(), "-U", "postgres"));
+        List<String> command =
+                new ArrayList<>(List.of(PGBENCH, "-h", "127.0.0.1", "-p", "" + source.port(), "-U", "postgres"));
         command.addAll(List.of(options));
         command.add(CrashablePostgres.DATABASE);
         try {
-            Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process process =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
             assertThat(process.onExit().join().exitValue()).as(output).isZero();
         } catch (IOException e) {

@@ -29,7 +29,9 @@ final class Cluster implements AutoCloseable {
                 .with("spring.datasource.url", toState.settings().url())
                 .with("spring.datasource.username", toState.settings().username())
                 .with("tidemark.connections.source.url", toSource.settings().url())
-                .with("tidemark.connections.source.username", toSource.settings().username())
+                .with(
+                        "tidemark.connections.source.username",
+                        toSource.settings().username())
                 .with("tidemark.runs.heartbeat", TAKEOVER.dividedBy(4).toMillis() + "ms")
                 .with("tidemark.runs.takeover-after", TAKEOVER.toMillis() + "ms");
     }
@@ -48,11 +50,16 @@ final class Cluster implements AutoCloseable {
         Instant giveUp = Instant.now().plusSeconds(2);
         return await().pollInterval(Duration.ofMillis(20))
                 .atMost(PATIENCE)
-                .until(() -> runs("status = 'RUNNING' AND packages > 0") > 0, found -> found || Instant.now().isAfter(giveUp));
+                .until(
+                        () -> runs("status = 'RUNNING' AND packages > 0") > 0,
+                        found -> found || Instant.now().isAfter(giveUp));
     }
 
     long runs(String condition) {
-        return state.jdbc().sql("SELECT count(*) FROM run WHERE " + condition).query(Long.class).single();
+        return state.jdbc()
+                .sql("SELECT count(*) FROM run WHERE " + condition)
+                .query(Long.class)
+                .single();
     }
 
     /** For whoever has to explain a finding. */

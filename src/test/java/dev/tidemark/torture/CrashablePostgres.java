@@ -48,7 +48,9 @@ final class CrashablePostgres implements AutoCloseable {
     /** SIGQUIT ends every process with no checkpoint, so the next start recovers from the log. */
     void crashAndRecover() throws IOException {
         Path pidFile = folder.resolve("data/postmaster.pid");
-        new ProcessBuilder("sh", "-c", "kill -QUIT " + Files.readAllLines(pidFile).get(0)).start();
+        new ProcessBuilder(
+                        "sh", "-c", "kill -QUIT " + Files.readAllLines(pidFile).get(0))
+                .start();
         await().atMost(Cluster.PATIENCE).until(() -> Files.notExists(pidFile));
         server = start();
     }
@@ -62,7 +64,9 @@ final class CrashablePostgres implements AutoCloseable {
     }
 
     void allowConnections(boolean allowed) {
-        maintenance().sql("ALTER DATABASE " + DATABASE + " ALLOW_CONNECTIONS " + allowed).update();
+        maintenance()
+                .sql("ALTER DATABASE " + DATABASE + " ALLOW_CONNECTIONS " + allowed)
+                .update();
     }
 
     @Override

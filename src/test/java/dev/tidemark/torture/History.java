@@ -47,8 +47,15 @@ final class History {
     record Row(Offset offset, Write write) {
         static Row of(JsonNode row) {
             return new Row(
-                    new Offset(row.get("_run").asLong(), row.get("_package").asLong(), row.get("_record").asLong()),
-                    new Write(row.get("id").asLong(), row.get("_op").asString().equals("D") ? 0 : row.get("token").asLong()));
+                    new Offset(
+                            row.get("_run").asLong(),
+                            row.get("_package").asLong(),
+                            row.get("_record").asLong()),
+                    new Write(
+                            row.get("id").asLong(),
+                            row.get("_op").asString().equals("D")
+                                    ? 0
+                                    : row.get("token").asLong()));
         }
     }
 
@@ -85,17 +92,26 @@ final class History {
      */
     synchronized Map<Anomaly, List<String>> judge(Set<Write> committed, Set<Write> present, boolean additive) {
         Map<Anomaly, List<String>> findings = new TreeMap<>();
-        BiConsumer<Anomaly, Object> find =
-                (anomaly, what) -> findings.computeIfAbsent(anomaly, none -> new ArrayList<>()).add(what.toString());
+        BiConsumer<Anomaly, Object> find = (anomaly, what) ->
+                findings.computeIfAbsent(anomaly, none -> new ArrayList<>()).add(what.toString());
         Set<Write> copy = copy();
         present.stream().filter(write -> !copy.contains(write)).forEach(write -> find.accept(Anomaly.LOST, write));
-        copy.stream().filter(write -> !present.contains(write)).forEach(write -> find.accept(Anomaly.LOST, "stale " + write));
-        seen.stream().filter(row -> !committed.contains(row.write())).forEach(row -> find.accept(Anomaly.INVENTED, row));
-        sharing(seen, row -> List.of(row.write().id(), additive ? 0 : row.offset().run()))
+        copy.stream()
+                .filter(write -> !present.contains(write))
+                .forEach(write -> find.accept(Anomaly.LOST, "stale " + write));
+        seen.stream()
+                .filter(row -> !committed.contains(row.write()))
+                .forEach(row -> find.accept(Anomaly.INVENTED, row));
+        sharing(
+                        seen,
+                        row -> List.of(
+                                row.write().id(), additive ? 0 : row.offset().run()))
                 .filter(rows -> rows.stream().map(Row::offset).distinct().count() > 1)
                 .forEach(rows -> find.accept(Anomaly.REPEATED, rows));
         sharing(seen, Row::offset).forEach(rows -> find.accept(Anomaly.REWRITTEN, rows));
-        sharing(wholeRuns, WholeRun::number).forEach(runs -> find.accept(Anomaly.REWRITTEN, "run " + runs.get(0).number()));
+        sharing(wholeRuns, WholeRun::number)
+                .forEach(runs ->
+                        find.accept(Anomaly.REWRITTEN, "run " + runs.get(0).number()));
         refusals.forEach(problem -> find.accept(Anomaly.REFUSED, problem));
         return findings;
     }
@@ -113,7 +129,8 @@ final class History {
     }
 
     private static <T> Stream<List<T>> sharing(Set<T> items, Function<T, Object> property) {
-        return items.stream().collect(Collectors.groupingBy(property)).values().stream().filter(group -> group.size() > 1);
+        return items.stream().collect(Collectors.groupingBy(property)).values().stream()
+                .filter(group -> group.size() > 1);
     }
 
     @Override

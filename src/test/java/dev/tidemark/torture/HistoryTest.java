@@ -26,7 +26,8 @@ class HistoryTest {
         read(1, FIRST, SECOND);
         read(2, DELETE_FIRST);
 
-        assertThat(history.judge(Set.of(FIRST, SECOND, DELETE_FIRST), Set.of(SECOND), false)).isEmpty();
+        assertThat(history.judge(Set.of(FIRST, SECOND, DELETE_FIRST), Set.of(SECOND), false))
+                .isEmpty();
     }
 
     @Test

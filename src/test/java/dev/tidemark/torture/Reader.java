@@ -48,10 +48,13 @@ final class Reader {
 
     /** Goes on behind the rows of a download that did not finish, if it has kept them. */
     private boolean read(int hangUpAfter, boolean confirm) {
-        String after = received.isEmpty() ? "" : "&after=" + received.get(received.size() - 1).offset();
+        String after = received.isEmpty()
+                ? ""
+                : "&after=" + received.get(received.size() - 1).offset();
         try {
             HttpResponse<InputStream> delta = api.stream("POST", subscription + "/delta?offsets=true" + after);
-            try (BufferedReader body = new BufferedReader(new InputStreamReader(delta.body(), StandardCharsets.UTF_8))) {
+            try (BufferedReader body =
+                    new BufferedReader(new InputStreamReader(delta.body(), StandardCharsets.UTF_8))) {
                 if (delta.statusCode() != 200) {
                     refused(Response.parse(body.lines().collect(Collectors.joining())));
                     return false;
@@ -65,7 +68,10 @@ final class Reader {
                 boolean empty = received.isEmpty();
                 history.readWhole(run, header(delta, "Tidemark-Replace").equals("true"), received);
                 received.clear();
-                return confirm && confirm(run) && empty && header(delta, "Tidemark-More").equals("false");
+                return confirm
+                        && confirm(run)
+                        && empty
+                        && header(delta, "Tidemark-More").equals("false");
             }
         } catch (IOException | UncheckedIOException broken) {
             return false;

@@ -85,9 +85,11 @@ class TortureIT {
         Random random = new Random(SEED);
         int underWay = 0;
         try (Crowd crowd = new Crowd()) {
-            IntStream.range(0, 4).forEach(writer -> crowd.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
+            IntStream.range(0, 4)
+                    .forEach(writer -> crowd.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
             for (Feed feed : feeds) {
-                cluster.services.forEach(service -> crowd.add(random.nextLong(), reader(service, feed)::readCarelessly));
+                cluster.services.forEach(
+                        service -> crowd.add(random.nextLong(), reader(service, feed)::readCarelessly));
             }
             commitBehindTheBackOf(planted);
             for (Fault fault : Fault.schedule(FAULTS, random)) {
@@ -104,9 +106,10 @@ class TortureIT {
         System.out.printf(
                 "Torture with seed %d: %d faults, %d with a run under way; %d runs took more than one attempt%n",
                 SEED, FAULTS, underWay, cluster.runs("attempt > 1"));
-        SoftAssertions.assertSoftly(softly -> feeds.forEach(feed -> softly.assertThat(judge(feed).keySet())
-                .as(feed.entity())
-                .isEqualTo(feed == planted ? Set.of(Anomaly.LOST) : Set.of())));
+        SoftAssertions.assertSoftly(softly ->
+                feeds.forEach(feed -> softly.assertThat(judge(feed).keySet())
+                        .as(feed.entity())
+                        .isEqualTo(feed == planted ? Set.of(Anomaly.LOST) : Set.of())));
         assertThat(cluster.runs("attempt > 1")).as("runs that a fault hit").isPositive();
     }
 
@@ -126,17 +129,23 @@ class TortureIT {
     private Map<Anomaly, List<String>> judge(Feed feed) {
         Map<Anomaly, List<String>> findings = feed.history()
                 .judge(
-                        writes("SELECT id, CASE op WHEN 'D' THEN 0 ELSE token END FROM journal WHERE tbl = '" + feed.table() + "'"),
+                        writes("SELECT id, CASE op WHEN 'D' THEN 0 ELSE token END FROM journal WHERE tbl = '"
+                                + feed.table() + "'"),
                         writes("SELECT id, token FROM " + feed.table()),
                         feed.delta().contains("ADDITIVE"));
         System.out.printf("  %s: %s%n", feed.entity(), feed.history());
         findings.forEach((anomaly, cases) -> System.out.printf(
-                "    %d %s, such as %s%n", cases.size(), anomaly, cases.stream().distinct().limit(5).toList()));
+                "    %d %s, such as %s%n",
+                cases.size(), anomaly, cases.stream().distinct().limit(5).toList()));
         return findings;
     }
 
     private Set<Write> writes(String query) {
-        return cluster.source.jdbc().sql(query).query((row, index) -> new Write(row.getLong(1), row.getLong(2))).set();
+        return cluster.source
+                .jdbc()
+                .sql(query)
+                .query((row, index) -> new Write(row.getLong(1), row.getLong(2)))
+                .set();
     }
 
     private static Reader reader(ServiceProcess service, Feed feed) {
@@ -150,7 +159,11 @@ class TortureIT {
         Api api = service.api();
         Bank bank = new Bank(cluster.source);
         define(api, "accounts", "pgbench_accounts", "\"method\":\"TRIGGER\"");
-        define(api, "bookings", "pgbench_history", "\"method\":\"TIMESTAMP\",\"field\":\"mtime\",\"type\":\"ADDITIVE\"");
+        define(
+                api,
+                "bookings",
+                "pgbench_history",
+                "\"method\":\"TIMESTAMP\",\"field\":\"mtime\",\"type\":\"ADDITIVE\"");
         Replica accounts = new Replica(api, "accounts", "bank", "aid");
         Replica bookings = new Replica(api, "bookings", "bank");
         api.put(accounts.path(), "{\"packageRows\":100}").expect(201);
@@ -159,7 +172,8 @@ class TortureIT {
         try (Crowd crowd = new Crowd()) {
             IntStream.range(0, 3).forEach(client -> crowd.add(client, bank::doBusiness));
             bookings.sync();
-            try (InputStream download = api.stream("POST", accounts.path() + "/delta").body()) {
+            try (InputStream download =
+                    api.stream("POST", accounts.path() + "/delta").body()) {
                 assertThat(download.read()).isEqualTo('{');
                 api.header("Prefer", "wait=0").post(bookings.path() + "/runs").expect(202);
                 service.kill();
@@ -171,7 +185,11 @@ class TortureIT {
             bookings.sync();
         }
         accounts.sync();
-        long booked = cluster.source.jdbc().sql("SELECT count(*) FROM pgbench_history").query(Long.class).single();
+        long booked = cluster.source
+                .jdbc()
+                .sql("SELECT count(*) FROM pgbench_history")
+                .query(Long.class)
+                .single();
         await().atMost(Cluster.PATIENCE).until(() -> bookings.sync().isEmpty() && bookings.size() >= booked);
 
         System.out.printf("Balanced %d accounts against %d bookings%n", accounts.size(), booked);
@@ -184,7 +202,9 @@ class TortureIT {
 
     private static Map<Integer, Long> sumByAccount(Replica copy, String amount) {
         Map<Integer, Long> sums = new HashMap<>();
-        copy.rows().forEach(row -> sums.merge(row.get("aid").asInt(), row.get(amount).asLong(), Long::sum));
+        copy.rows()
+                .forEach(row ->
+                        sums.merge(row.get("aid").asInt(), row.get(amount).asLong(), Long::sum));
         sums.values().removeIf(sum -> sum == 0);
         return sums;
     }
@@ -194,12 +214,18 @@ class TortureIT {
     void anUnconfirmedDeltaIsRecoveredAfterAKillWhileTheSourceIsDown() {
         ServiceProcess service = cluster.keepRunning(1);
         Api api = service.api();
-        cluster.source.jdbc().sql("CREATE TABLE notes AS SELECT 1 AS id, 'old' AS note UNION SELECT 2, 'old';"
-                        + " ALTER TABLE notes ADD PRIMARY KEY (id)").update();
+        cluster.source
+                .jdbc()
+                .sql("CREATE TABLE notes AS SELECT 1 AS id, 'old' AS note UNION SELECT 2, 'old';"
+                        + " ALTER TABLE notes ADD PRIMARY KEY (id)")
+                .update();
         define(api, "notes", "notes", "\"method\":\"TRIGGER\"");
         Replica notes = new Replica(api, "notes", "nightly", "id");
         notes.sync();
-        cluster.source.jdbc().sql("UPDATE notes SET note = 'new'; DELETE FROM notes WHERE id = 2").update();
+        cluster.source
+                .jdbc()
+                .sql("UPDATE notes SET note = 'new'; DELETE FROM notes WHERE id = 2")
+                .update();
         Response unconfirmed = api.post(notes.path() + "/delta");
         assertThat(unconfirmed.rows()).map(row -> row.get("_op").asString()).containsExactly("U", "D");
 

@@ -46,7 +46,8 @@ final class Writer {
             connection.setAutoCommit(false);
             for (int transaction = 0; transaction < 5; transaction++) {
                 for (int step = random.nextInt(4); step >= 0; step--) {
-                    statement.execute(STATEMENTS.get(random.nextInt(STATEMENTS.size())).formatted(random.nextInt(KEYS)));
+                    statement.execute(
+                            STATEMENTS.get(random.nextInt(STATEMENTS.size())).formatted(random.nextInt(KEYS)));
                 }
                 Fault.pause(Duration.ofMillis(random.nextInt(20) == 0 ? 1200 : random.nextInt(60)));
                 if (random.nextInt(8) == 0) {
@@ -68,7 +69,8 @@ final class Writer {
         return journalled(
                 table,
                 "U",
-                "INSERT INTO " + table + " (id) (" + keys + ") ON CONFLICT (id) DO UPDATE SET token = excluded.token" + alsoSet);
+                "INSERT INTO " + table + " (id) (" + keys + ") ON CONFLICT (id) DO UPDATE SET token = excluded.token"
+                        + alsoSet);
     }
 
     private static String journalled(String table, String operation, String write) {
