@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.jspecify.annotations.Nullable;
@@ -35,28 +34,45 @@ final class ConnectorSettings {
     static final ConfigDef DEFINITION = EntitySettings.define(new ConfigDef()
             .define(
                     URL,
-                    Type.STRING,
+                    ConfigDef.Type.STRING,
                     ConfigDef.NO_DEFAULT_VALUE,
                     (name, url) -> origin((String) url),
                     HIGH,
                     "The service, such as https://tidemark.example.com.")
             .define(
                     API_KEY,
-                    Type.PASSWORD,
+                    ConfigDef.Type.PASSWORD,
                     null,
                     (name, key) -> bearerToken((Password) key),
                     HIGH,
                     "An API key that may read the subscriptions.")
             .define(
                     ENTITIES,
-                    Type.LIST,
+                    ConfigDef.Type.LIST,
                     ConfigDef.NO_DEFAULT_VALUE,
                     (name, entities) -> names((List<?>) entities),
                     HIGH,
                     "The entities to read. They are spread over the tasks.")
-            .define(SUBSCRIBER, Type.STRING, null, MEDIUM, "The subscriber's name; by default the connector's.")
-            .define(TIMEOUT, Type.INT, 60_000, Range.atLeast(2_000), LOW, "How long the service may stay silent.")
-            .define(LONGEST_BACKOFF, Type.INT, 30_000, Range.atLeast(1), LOW, "The longest pause between retries."));
+            .define(
+                    SUBSCRIBER,
+                    ConfigDef.Type.STRING,
+                    null,
+                    MEDIUM,
+                    "The subscriber's name; by default the connector's.")
+            .define(
+                    TIMEOUT,
+                    ConfigDef.Type.INT,
+                    60_000,
+                    Range.atLeast(2_000),
+                    LOW,
+                    "How long the service may stay silent.")
+            .define(
+                    LONGEST_BACKOFF,
+                    ConfigDef.Type.INT,
+                    30_000,
+                    Range.atLeast(1),
+                    LOW,
+                    "The longest pause between retries."));
 
     private final Map<String, String> properties;
     private final AbstractConfig parsed;

@@ -18,7 +18,6 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -65,19 +64,60 @@ record EntitySettings(
         ConfigDef.Validator positive = (name, value) ->
                 Optional.ofNullable(value).ifPresent(given -> Range.atLeast(1).ensureValid(name, given));
         return definition
-                .define(TOPIC_PREFIX, Type.STRING, "", parsedBy(EntitySettings::prefix), HIGH, "Precedes the entity.")
-                .define(INIT_MODE, Type.STRING, null, parsedBy(EntitySettings::initMode), HIGH, "One of " + INIT_MODES)
-                .define(FILTERS, Type.STRING, null, filters, MEDIUM, "The subscription's filters, as JSON.")
-                .define(INIT_FILTERS, Type.STRING, null, filters, MEDIUM, "Filters for a FILTERED first load, as JSON.")
-                .define(COLUMNS, Type.LIST, null, MEDIUM, "The columns to read besides the key.")
-                .define(PACKAGE_BYTES, Type.LONG, null, positive, LOW, "The size at which a package ends.")
-                .define(INTERVAL, Type.LONG, 10_000L, positive, MEDIUM, "How often to ask for a run.")
-                .define(CRON, Type.STRING, null, cron, MEDIUM, "When to ask for a run, in place of the interval.")
-                .define(CRON_ZONE, Type.STRING, "UTC", parsedBy(ZoneId::of), LOW, "The time zone of cron.")
-                .define(TOMBSTONES, Type.BOOLEAN, true, MEDIUM, "Whether a delete is a record with no value.")
-                .define(TIME_PRECISION, Type.STRING, "exact", precisions, MEDIUM, "Microseconds as text, or cut off.")
-                .define(TEXT_COLUMNS, Type.LIST, "", MEDIUM, "Columns to send as strings, whatever their type.")
-                .define(BATCH_ROWS, Type.INT, 10_000, positive, LOW, "The most records in a poll and its transaction.");
+                .define(
+                        TOPIC_PREFIX,
+                        ConfigDef.Type.STRING,
+                        "",
+                        parsedBy(EntitySettings::prefix),
+                        HIGH,
+                        "Precedes the entity.")
+                .define(
+                        INIT_MODE,
+                        ConfigDef.Type.STRING,
+                        null,
+                        parsedBy(EntitySettings::initMode),
+                        HIGH,
+                        "One of " + INIT_MODES)
+                .define(FILTERS, ConfigDef.Type.STRING, null, filters, MEDIUM, "The subscription's filters, as JSON.")
+                .define(
+                        INIT_FILTERS,
+                        ConfigDef.Type.STRING,
+                        null,
+                        filters,
+                        MEDIUM,
+                        "Filters for a FILTERED first load, as JSON.")
+                .define(COLUMNS, ConfigDef.Type.LIST, null, MEDIUM, "The columns to read besides the key.")
+                .define(PACKAGE_BYTES, ConfigDef.Type.LONG, null, positive, LOW, "The size at which a package ends.")
+                .define(INTERVAL, ConfigDef.Type.LONG, 10_000L, positive, MEDIUM, "How often to ask for a run.")
+                .define(
+                        CRON,
+                        ConfigDef.Type.STRING,
+                        null,
+                        cron,
+                        MEDIUM,
+                        "When to ask for a run, in place of the interval.")
+                .define(CRON_ZONE, ConfigDef.Type.STRING, "UTC", parsedBy(ZoneId::of), LOW, "The time zone of cron.")
+                .define(TOMBSTONES, ConfigDef.Type.BOOLEAN, true, MEDIUM, "Whether a delete is a record with no value.")
+                .define(
+                        TIME_PRECISION,
+                        ConfigDef.Type.STRING,
+                        "exact",
+                        precisions,
+                        MEDIUM,
+                        "Microseconds as text, or cut off.")
+                .define(
+                        TEXT_COLUMNS,
+                        ConfigDef.Type.LIST,
+                        "",
+                        MEDIUM,
+                        "Columns to send as strings, whatever their type.")
+                .define(
+                        BATCH_ROWS,
+                        ConfigDef.Type.INT,
+                        10_000,
+                        positive,
+                        LOW,
+                        "The most records in a poll and its transaction.");
     }
 
     static EntitySettings of(String entity, Map<String, String> properties) {

@@ -2,11 +2,11 @@ package dev.tidemark.connect;
 
 import java.io.StringWriter;
 import java.math.RoundingMode;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -101,9 +101,10 @@ record FieldType(Supplier<SchemaBuilder> builder, Reader reader) {
     private static FieldType temporal(Supplier<SchemaBuilder> builder, Function<String, LocalDateTime> parser) {
         return new FieldType(builder, json -> {
             String text = json.getString();
-            Instant exact = parser.apply(text).toInstant(ZoneOffset.UTC);
-            java.util.Date value = new java.util.Date(exact.toEpochMilli());
-            return exact.getNano() % NANOS_PER_MILLI == 0 ? value : new Cut(value, text);
+            LocalDateTime exact = parser.apply(text);
+            java.util.Date value =
+                    new java.util.Date(exact.toInstant(ZoneOffset.UTC).toEpochMilli());
+            return exact.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI == 0 ? value : new Cut(value, text);
         });
     }
 

@@ -155,7 +155,7 @@ final class BuiltInPostgres implements Closeable {
     }
 
     private static int freePort(int wanted) {
-        try (ServerSocket probe = new ServerSocket(wanted, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket probe = new ServerSocket(wanted, 1, InetAddress.getLoopbackAddress())) {
             return probe.getLocalPort();
         } catch (IOException | IllegalArgumentException e) {
             throw new FailureAnalyzedException(

@@ -32,6 +32,10 @@ class ErrorPage implements ErrorController {
         if (status == 404) {
             return ProblemCode.NOT_FOUND.because("There is no such route. /swagger-ui.html lists them all.");
         }
+        if (status == 500) {
+            return ProblemCode.INTERNAL_ERROR.because(
+                    "The server could not handle this request. Its log has the cause.");
+        }
         return Arrays.stream(ProblemCode.values())
                 .filter(code -> code.status() == status)
                 .findFirst()

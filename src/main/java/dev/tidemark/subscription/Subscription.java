@@ -70,8 +70,13 @@ public class Subscription {
     private @Nullable String columnsJson;
 
     private long expiredThrough;
+
+    @SuppressWarnings("UnusedVariable") // The monitor reads it with SQL.
     private @Nullable Long logRows;
+
+    @SuppressWarnings("UnusedVariable")
     private @Nullable Long logBytes;
+
     private @Nullable Instant lastSuccessAt;
     private Instant createdAt;
 

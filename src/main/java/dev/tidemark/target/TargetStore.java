@@ -66,13 +66,9 @@ public class TargetStore {
                             INSERT INTO target (subscription_id, definition_json, warnings_json, claim, area, characteristic)
                             VALUES (?, ?, ?, ?, ?, ?)
                             """)
-                    .params(
-                            row,
-                            Json.write(definition),
-                            Json.write(warnings),
-                            claim,
-                            definition.area(),
-                            definition.characteristic())
+                    .params(row, Json.write(definition), Json.write(warnings), claim)
+                    .param(definition.area())
+                    .param(definition.characteristic())
                     .update();
         } catch (DuplicateKeyException e) {
             throw ProblemCode.CONFLICT.because("Another subscription has just taken " + claim + ".");
