@@ -11,12 +11,14 @@ import java.util.TreeMap;
 public final class Benchmark {
     private static final String SUFFIX = "Scenario.class";
     private static final String USAGE = """
-            usage: benchmark/run [--rows N] [--rounds N] [--jar FILE] [--jvm OPTION]... [SCENARIO]...
+            usage: benchmark/run [OPTION VALUE]... [SCENARIO]...
 
               --rows    the size of the main table, default 1000000; all other sizes follow from it
               --rounds  measured rounds, default 3
               --jar     measure this jar instead of building one
               --jvm     one more option for the service's JVM
+              --keep    a folder in which the generated tables stay for the next run
+              --port    listen on this port and those behind it, instead of any free ones
 
             Scenarios:""";
 
@@ -35,6 +37,7 @@ public final class Benchmark {
             System.out.println(lab.describe());
             for (String name : options.scenarios()) {
                 System.out.printf("%n## %s: %s%n", name, known.get(name).description());
+                long start = System.nanoTime();
                 try {
                     known.get(name).run(lab);
                 } catch (Exception e) {
@@ -42,6 +45,7 @@ public final class Benchmark {
                     failed.add(name);
                 } finally {
                     lab.tidy();
+                    System.err.printf("%n%s took %.0f s%n", name, (System.nanoTime() - start) / 1e9);
                 }
             }
         }

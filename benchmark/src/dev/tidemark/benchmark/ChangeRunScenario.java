@@ -1,5 +1,7 @@
 package dev.tidemark.benchmark;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 final class ChangeRunScenario implements Scenario {
     private static final String SUBSCRIPTION = "/subscriptions/orders/master";
 

@@ -9,31 +9,36 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** What scenarios work with: a scratch folder, a PostgreSQL server of its own, and the service in its own JVM. */
 final class Lab implements AutoCloseable {
+    /** 0 stands for any free port. */
+    private static final AtomicInteger NEXT_PORT = new AtomicInteger();
+
     private final Options options;
     private final Path folder;
     private final Postgres postgres;
-    private final Map<Long, Database> templates = new HashMap<>();
     private final Deque<AutoCloseable> borrowed = new ArrayDeque<>();
     private boolean closed;
 
     Lab(Options options) throws Exception {
         this.options = options;
+        NEXT_PORT.set(options.firstPort());
         folder = Files.createTempDirectory("tidemark-benchmark");
         // Under root, database servers run as another user.
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
-        postgres = new Postgres(folder("postgres"));
+        postgres = new Postgres(Files.createDirectories(
+                Objects.requireNonNullElse(options.keep(), folder).resolve("benchmark-postgres")));
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        int wanted = NEXT_PORT.getAndUpdate(port -> port == 0 ? 0 : port + 1);
+        try (ServerSocket socket = new ServerSocket(wanted, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }
     }
@@ -72,12 +77,13 @@ final class Lab implements AutoCloseable {
 
     /** A fresh database with the table {@code orders} of {@code sql/orders.sql}. */
     Database orders(long rows) throws Exception {
-        if (!templates.containsKey(rows)) {
-            Database template = postgres.create("template0");
-            template.psql("-v", "rows=" + rows, "-f", "benchmark/sql/orders.sql");
-            templates.put(rows, template);
+        String template = "orders_" + rows;
+        if (!postgres.has(template)) {
+            Database made = postgres.create("template0");
+            made.psql("-v", "rows=" + rows, "-f", "benchmark/sql/orders.sql");
+            postgres.keep(made, template);
         }
-        return closeLater(postgres.create(templates.get(rows).name()));
+        return closeLater(postgres.create(template));
     }
 
     /** The packaged jar with a heap of 256 MB and a fresh state database; {@code source} is its connection "shop". */

@@ -8,8 +8,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** The command line. */
-record Options(long rows, int rounds, Path jar, List<String> jvm, List<String> scenarios) {
+/**
+ * The command line.
+ *
+ * @param keep where the generated tables stay for the next run; null for nowhere
+ * @param firstPort 0 leaves the choice of ports to the system
+ */
+record Options(long rows, int rounds, Path jar, Path keep, int firstPort, List<String> jvm, List<String> scenarios) {
     private static final long FEWEST_ROWS = 10_000;
 
     /** Null, after saying why, if it asks for help or is wrong. */
@@ -17,6 +22,8 @@ record Options(long rows, int rounds, Path jar, List<String> jvm, List<String> s
         long rows = 1_000_000;
         int rounds = 3;
         Path jar = Path.of("target", "tidemark-0.1.0.jar");
+        Path keep = null;
+        int firstPort = 0;
         List<String> jvm = new ArrayList<>();
         List<String> scenarios = new ArrayList<>();
         Deque<String> rest = new ArrayDeque<>(List.of(args));
@@ -30,6 +37,8 @@ record Options(long rows, int rounds, Path jar, List<String> jvm, List<String> s
                     case "--rows" -> rows = Long.parseLong(rest.pop().replaceAll("[_,]", ""));
                     case "--rounds" -> rounds = Integer.parseInt(rest.pop());
                     case "--jar" -> jar = Path.of(rest.pop());
+                    case "--keep" -> keep = Path.of(rest.pop()).toAbsolutePath();
+                    case "--port" -> firstPort = Integer.parseInt(rest.pop());
                     case "--jvm" -> jvm.add(rest.pop());
                     default -> scenarios.add(word.toLowerCase(Locale.ROOT));
                 }
@@ -44,8 +53,8 @@ record Options(long rows, int rounds, Path jar, List<String> jvm, List<String> s
         if (rows < FEWEST_ROWS || rounds < 1) {
             return wrong("The least is --rows " + FEWEST_ROWS + " --rounds 1.");
         }
-        return new Options(
-                rows, rounds, jar.toAbsolutePath(), jvm, scenarios.isEmpty() ? List.copyOf(known) : scenarios);
+        List<String> chosen = scenarios.isEmpty() ? List.copyOf(known) : scenarios;
+        return new Options(rows, rounds, jar.toAbsolutePath(), keep, firstPort, jvm, chosen);
     }
 
     private static Options wrong(String why) {

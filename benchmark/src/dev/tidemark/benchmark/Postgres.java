@@ -23,13 +23,20 @@ final class Postgres {
     private final Path folder;
     private final Process process;
     private final Database admin;
-    private int databases;
 
     Postgres(Path folder) throws Exception {
         this.folder = folder;
-        admin = new Database(
-                programs, Lab.freePort(), "postgres", UUID.randomUUID().toString());
-        Files.writeString(folder.resolve("password"), admin.password());
+        if (!Files.exists(folder.resolve("data"))) {
+            initialize();
+        }
+        admin = new Database(programs, Lab.freePort(), "postgres", Files.readString(folder.resolve("password")));
+        Files.writeString(folder.resolve("data/postgresql.conf"), SETTINGS + "port = " + admin.port());
+        process = Command.serve(
+                Command.unprivileged(folder, program("postgres"), "-D", "data"), folder.resolve("log"), this::version);
+    }
+
+    private void initialize() throws Exception {
+        Files.writeString(folder.resolve("password"), UUID.randomUUID().toString());
         Command.run(Command.unprivileged(
                 folder,
                 program("initdb"),
@@ -39,9 +46,6 @@ final class Postgres {
                 "--auth=scram-sha-256",
                 "--encoding=UTF8",
                 "--locale=C"));
-        Files.writeString(folder.resolve("data/postgresql.conf"), SETTINGS + "port = " + admin.port());
-        process = Command.serve(
-                Command.unprivileged(folder, program("postgres"), "-D", "data"), folder.resolve("log"), this::version);
     }
 
     String version() throws SQLException {
@@ -49,11 +53,20 @@ final class Postgres {
     }
 
     Database create(String template) throws SQLException {
-        Database database = admin.sibling("bench" + ++databases);
+        Database database = admin.sibling("bench_" + Long.toHexString(System.nanoTime()));
         // Since version 15 the default writes the whole copy to the log.
         String strategy = admin.number("SHOW server_version_num") >= 150_000 ? " STRATEGY file_copy" : "";
         admin.execute("CREATE DATABASE " + database.name() + " TEMPLATE " + template + strategy);
         return database;
+    }
+
+    boolean has(String database) throws SQLException {
+        return admin.number("SELECT count(*) FROM pg_database WHERE datname = '" + database + "'") > 0;
+    }
+
+    /** Names a template only once it is whole, so that a run that was stopped leaves no half of one. */
+    void keep(Database database, String name) throws SQLException {
+        admin.execute("ALTER DATABASE " + database.name() + " RENAME TO " + name);
     }
 
     void checkpoint() throws SQLException {
@@ -65,7 +78,7 @@ final class Postgres {
     }
 
     void stop() throws Exception {
-        Command.run(Command.unprivileged(folder, program("pg_ctl"), "stop", "-D", "data", "-m", "immediate"));
+        Command.run(Command.unprivileged(folder, program("pg_ctl"), "stop", "-D", "data", "-m", "fast"));
     }
 
     private String program(String name) {

@@ -1,5 +1,9 @@
 package dev.tidemark.benchmark;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The service with a target database as its connection "dwh", and the entity "orders". */
 record Warehouse(Database database, Service service) {
 
