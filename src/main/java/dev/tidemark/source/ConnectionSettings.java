@@ -11,7 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param poolSize the most database connections that one instance opens to it
  */
 public record ConnectionSettings(
-        String url,
+        @DefaultValue("") String url,
         @Nullable String username,
         @Nullable String password,
         @DefaultValue("false") boolean target,
@@ -29,6 +29,14 @@ public record ConnectionSettings(
     public enum Kind {
         JDBC,
         ODP
+    }
+
+    /** A value from a file with CRLF, or from a Secret made with {@code echo}, ends in a line break. */
+    public ConnectionSettings {
+        url = url.strip();
+        username = username == null ? null : username.strip();
+        password = password == null ? null : password.replaceFirst("[\\r\\n]+\\z", "");
+        sapClient = sapClient == null ? null : sapClient.strip();
     }
 
     public static ConnectionSettings jdbc(String url, @Nullable String username, @Nullable String password) {

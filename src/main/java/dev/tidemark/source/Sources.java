@@ -28,8 +28,12 @@ public class Sources implements DisposableBean {
     /** Adds or replaces a connection. No route calls this, so that no URL or password crosses the API. */
     public final Source add(String name, ConnectionSettings settings) {
         Names.requireValid("connection", name);
+        if (settings.poolSize() < 1) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "tidemark.connections." + name + ".pool-size must be 1 or more.");
+        }
         Vendor vendor = vendors.stream()
-                .filter(candidate -> settings.url() != null && candidate.serves(settings))
+                .filter(candidate -> !settings.url().isEmpty() && candidate.serves(settings))
                 .findFirst()
                 .orElseThrow(
                         () -> ProblemCode.INVALID_DEFINITION.because(
