@@ -73,12 +73,12 @@ class DeltaReads {
         }
         SubscriptionId id = ask.subscription();
         Consumer<RunView> patience = patience(ask.prepareTimeout());
-        try (Slots.Slot slot = slots.delta()) {
+        try (Slots.Slot slot = slots.waiting()) {
             boolean spills = registrar.ensure(id, ask.settings()).settings().spill();
             Offset.InRun after = ask.after();
             if (!spills && after == null) {
-                try (Slots.Slot download = slots.download();
-                        RowResponse rows = new RowResponse(response, representation, false)) {
+                // No download slot, which it would keep while it waits. The source's pool bounds how many send.
+                try (RowResponse rows = new RowResponse(response, representation, false)) {
                     directRuns.read(starter.nextDirect(id, ask.request(), ask.waitForChange()), rows, patience);
                 }
                 return;

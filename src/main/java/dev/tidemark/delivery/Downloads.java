@@ -1,5 +1,6 @@
 package dev.tidemark.delivery;
 
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.run.RunStatus;
 import dev.tidemark.run.RunView;
@@ -29,9 +30,9 @@ class Downloads {
 
     /** Sends a run's rows behind an offset, and follows a live run to its end. Returns the complete run. */
     RunView send(RunView first, Offset after, RowResponse response) throws IOException {
-        requireSent(first, after);
         try (Slots.Slot slot = slots.download();
                 response) {
+            requireSent(first, after);
             response.begin(first);
             RunView run = first;
             int next = after.packageNumber();
@@ -48,6 +49,8 @@ class Downloads {
             }
             response.finish();
             return run;
+        } catch (Problem problem) {
+            throw explain(problem, first);
         }
     }
 
@@ -57,6 +60,8 @@ class Downloads {
             response.begin(run);
             sendPackage(run, packageNumber, 0, response);
             response.finish();
+        } catch (Problem problem) {
+            throw explain(problem, run);
         }
     }
 
@@ -81,6 +86,17 @@ class Downloads {
                 response.write(frame, new Offset(number, before), skipped);
             }
         });
+    }
+
+    /** A package that is missing is no damage if its run has been cancelled, has expired or was dropped meanwhile. */
+    private Problem explain(Problem problem, RunView run) {
+        if (problem.code() == ProblemCode.SPILL_UNREADABLE) {
+            RunView current = runs.get(run.subscription(), run.number());
+            if (current.expired()) {
+                current.requireStored();
+            }
+        }
+        return problem;
     }
 
     /** An offset beyond the run would give an empty success, and the reader would confirm rows that it never got. */

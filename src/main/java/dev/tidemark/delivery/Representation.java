@@ -33,6 +33,11 @@ record Representation(RowFormat format, Coding coding, boolean offsets) {
     }
 
     static Representation of(HttpServletRequest request, @Nullable RowFormat format, boolean offsets) {
+        if ("HTTP/1.0".equals(request.getProtocol())) {
+            throw ProblemCode.INVALID_REQUEST.because(
+                    "Rows need HTTP/1.1 or newer: over HTTP/1.0 a broken download looks like a whole one."
+                            + " Behind nginx, set proxy_http_version 1.1.");
+        }
         return new Representation(
                 format != null ? format : formatFor(header(request, HttpHeaders.ACCEPT)),
                 codingFor(header(request, HttpHeaders.ACCEPT_ENCODING)),

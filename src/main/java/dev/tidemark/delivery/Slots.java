@@ -4,6 +4,7 @@ import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.stereotype.Component;
@@ -14,7 +15,7 @@ class Slots {
 
     /**
      * @param maxDownloads answers with rows that one instance sends at a time
-     * @param maxWaiting {@code delta} calls that it holds at a time, whether they wait or download
+     * @param maxWaiting {@code delta} and {@code runs} calls that it holds at a time, whether they wait or download
      * @param maxWait the longest {@code wait} of a {@code delta}
      */
     @ConfigurationProperties("tidemark.delivery")
@@ -32,19 +33,24 @@ class Slots {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     private final Semaphore downloads;
-    private final Semaphore deltas;
+    private final Semaphore waiting;
 
     Slots(Limits limits) {
         downloads = new Semaphore(limits.maxDownloads(), true);
-        deltas = new Semaphore(limits.maxWaiting(), true);
+        waiting = new Semaphore(limits.maxWaiting(), true);
     }
 
     Slot download() {
         return take(downloads, "max-downloads");
     }
 
-    Slot delta() {
-        return take(deltas, "max-waiting");
+    Slot waiting() {
+        return take(waiting, "max-waiting");
+    }
+
+    @Nullable
+    Slot waitingIfFree() {
+        return waiting.tryAcquire() ? waiting::release : null;
     }
 
     private static Slot take(Semaphore slots, String setting) {

@@ -71,13 +71,17 @@ class Admission {
     Run revive(Subscription subscription, Run run) {
         workers.requireRoom();
         if (!run.canResume()) {
-            cancellations.cancel(subscription, run, "It was cut off, and cannot go on from its last package.");
+            cancellations.cancel(
+                    subscription,
+                    run,
+                    ProblemCode.INTERRUPTED.because(
+                            "The run was cut off, and cannot go on from its last package. Ask again for the new run in its place."));
             Run replacement = insert(subscription, run.request(), null);
             keys.passOn(run.id(), replacement.id());
             return replacement;
         }
         run.resume();
-        heartbeats.restart(run.id());
+        heartbeats.beatLocked(run.id());
         dispatch(subscription, run);
         return run;
     }

@@ -61,9 +61,7 @@ public class CaptureUpkeep {
         try {
             Capture.Footprint footprint =
                     captures.of(feed.extractor()).maintain(feed, seen.oldestNeeded(clock.instant()));
-            if (!footprint.equals(Capture.Footprint.NONE)) {
-                record(seen, current -> current.measured(footprint));
-            }
+            record(seen, current -> current.measured(footprint));
         } catch (Problem problem) {
             if (problem.code() != ProblemCode.NEEDS_REINIT) {
                 if (problem.code() == ProblemCode.SOURCE_UNAVAILABLE) {

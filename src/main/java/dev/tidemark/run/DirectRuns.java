@@ -25,7 +25,11 @@ public class DirectRuns {
         try {
             workers.runHere(claim, reader, pause -> whileWaiting.accept(runs.awaitEnd(created, pause)));
         } catch (Problem gaveUp) {
-            progress.fail(claim, gaveUp, false);
+            try {
+                progress.fail(claim, gaveUp, false);
+            } catch (Claim.Lapsed cancelledOrDropped) {
+                throw gaveUp;
+            }
         }
         RunView run = runs.get(created.subscription(), created.number())
                 .requireNotFailed()

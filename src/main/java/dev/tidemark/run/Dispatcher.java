@@ -1,5 +1,6 @@
 package dev.tidemark.run;
 
+import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.subscription.Subscription;
 import dev.tidemark.subscription.Subscriptions;
 import java.time.Clock;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -59,13 +61,10 @@ class Dispatcher {
         List<Claim> orphans = heartbeats.stale().stream()
                 .filter(claim -> !workers.holds(claim))
                 .toList();
-        Chores.forEach(
-                "take over the run of",
-                orphans,
-                Claim::subscription,
-                orphan -> transaction.executeWithoutResult(status -> subscriptions
-                        .lockIfPresent(orphan.subscription())
-                        .ifPresent(subscription -> takeOver(subscription, orphan))));
+        if (!orphans.isEmpty()) {
+            heartbeats.endSilentSessions();
+        }
+        Chores.forEach("take over the run of", orphans, Claim::subscription, this::takeOverUnlessLocked);
     }
 
     /** The firing and its run commit together, so it happens once. One that this instance has no room for stays due. */
@@ -81,6 +80,20 @@ class Dispatcher {
         }
     }
 
+    /** One that is still locked waits for the next round, so that it delays no other. */
+    private void takeOverUnlessLocked(Claim orphan) {
+        try {
+            transaction.executeWithoutResult(status -> {
+                heartbeats.limitLockWaits();
+                subscriptions
+                        .lockIfPresent(orphan.subscription())
+                        .ifPresent(subscription -> takeOver(subscription, orphan));
+            });
+        } catch (PessimisticLockingFailureException e) {
+            LOG.info("Run {} of {} has no heartbeat, but is still locked", orphan.number(), orphan.subscription());
+        }
+    }
+
     private void takeOver(Subscription subscription, Claim orphan) {
         Run run = repository
                 .lock(orphan.runId())
@@ -93,7 +106,11 @@ class Dispatcher {
         if (subscription.settings().spill()) {
             admission.revive(subscription, run);
         } else {
-            cancellations.cancel(subscription, run, "The instance that was streaming it has gone.");
+            cancellations.cancel(
+                    subscription,
+                    run,
+                    ProblemCode.INTERRUPTED.because(
+                            "The instance that was streaming the run has gone. The pointer has not moved; ask again."));
         }
     }
 }

@@ -1,24 +1,16 @@
 package dev.tidemark.run;
 
-import dev.tidemark.capture.Captures;
-import dev.tidemark.capture.Feed;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
-import dev.tidemark.entity.DefinedEntity;
-import dev.tidemark.entity.Entities;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.spill.Spill;
-import dev.tidemark.subscription.Settings;
-import dev.tidemark.subscription.Subscription;
-import dev.tidemark.subscription.Subscriptions;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -37,28 +29,15 @@ class Extraction implements DisposableBean {
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
-    private final RunRepository repository;
-    private final Subscriptions subscriptions;
-    private final Entities entities;
-    private final Captures captures;
+    private final Jobs jobs;
     private final Progress progress;
     private final Clock clock;
     private final ExecutorService storingThreads =
             Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
     private final Pass.Tools tools;
 
-    Extraction(
-            RunRepository repository,
-            Subscriptions subscriptions,
-            Entities entities,
-            Captures captures,
-            Progress progress,
-            Spill spill,
-            Clock clock) {
-        this.repository = repository;
-        this.subscriptions = subscriptions;
-        this.entities = entities;
-        this.captures = captures;
+    Extraction(Jobs jobs, Progress progress, Spill spill, Clock clock) {
+        this.jobs = jobs;
         this.progress = progress;
         this.clock = clock;
         tools = new Pass.Tools(progress, spill, storingThreads, clock);
@@ -101,12 +80,8 @@ class Extraction implements DisposableBean {
 
     private Optional<Duration> advance(Claim claim, Cancellation cancellation, @Nullable DirectReader reader) {
         Instant began = clock.instant();
-        DefinedEntity entity = entities.get(claim.subscription().entity());
-        Job job = load(claim, entity);
-        job.subscription().requireTrusted();
-        Planning planning = job.isResumed()
-                ? Objects.requireNonNull(job.storedPlan())
-                : job.capture().plan(job.feed(), job.demand(), job.memo());
+        Job job = jobs.load(claim);
+        Planning planning = jobs.plan(job);
         if (planning instanceof Planning.Waiting waiting) {
             if (!waiting.equals(new Planning.Waiting(String.valueOf(job.run().statusReason()), job.memo()))) {
                 progress.waitFor(claim, waiting);
@@ -117,40 +92,12 @@ class Extraction implements DisposableBean {
             return Optional.of(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE);
         }
         try (Pass pass = new Pass(job, (Plan) planning, reader, cancellation, tools)) {
-            if (!pass.run(() -> entity.columnsOf(job.feed().columns())).status().isLive()) {
+            if (!pass.run().status().isLive()) {
                 return Optional.empty();
             }
         }
         // A method that reads everything to find a change must not keep its source busy all the time.
         return Optional.of(longer(SHORTEST_PAUSE.multipliedBy(2), Duration.between(began, clock.instant())));
-    }
-
-    private Job load(Claim claim, DefinedEntity entity) {
-        // In this order: whatever resets the subscription ends the run with it, so a run that is held proves it
-        // current.
-        Subscription subscription = subscriptions.find(claim.subscription()).orElseThrow(Claim.Lapsed::new);
-        Run run = repository
-                .find(claim.subscription(), claim.number())
-                .filter(found -> found.isHeldBy(claim))
-                .orElseThrow(Claim.Lapsed::new);
-        Settings settings = subscription.settings();
-        RunRequest request = run.request();
-        Feed feed = subscriptions.feed(subscription.id(), claim.subscription(), entity, settings);
-        if (request.columns() != null) {
-            feed = new Feed(
-                    feed.id(), feed.name(), feed.subscriber(), feed.extractor(), request.columns(), feed.filters());
-        }
-        return new Job(
-                claim,
-                run.view(),
-                request,
-                subscription,
-                settings,
-                feed,
-                entities.masking(entity),
-                captures.of(feed.extractor()),
-                run.plan(),
-                run.memo());
     }
 
     private void fail(Claim claim, Problem problem, boolean resumable) {

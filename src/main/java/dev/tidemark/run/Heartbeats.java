@@ -38,8 +38,9 @@ class Heartbeats {
                 .list());
     }
 
-    void restart(long runId) {
-        state.sql("UPDATE run SET heartbeat_at = now() WHERE id = ?")
+    /** For whoever holds the run's lock, and so keeps {@link #beat} from it. */
+    void beatLocked(long runId) {
+        state.sql("UPDATE run SET heartbeat_at = clock_timestamp() WHERE id = ?")
                 .param(runId)
                 .update();
     }
@@ -63,6 +64,29 @@ class Heartbeats {
                 .params(runId, takeoverMillis)
                 .query(Boolean.class)
                 .single();
+    }
+
+    /**
+     * Ends the sessions of instances that went silent while they held a subscription or a run. The server's own idle
+     * timeout is slower, and does not cover a client that stops in the middle of a batch or a COPY.
+     */
+    void endSilentSessions() {
+        state.sql("""
+                        SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity a
+                        WHERE (datname, usename, application_name)
+                              = (current_database(), session_user, current_setting('application_name'))
+                          AND wait_event_type = 'Client' AND state_change < now() - ? * interval '1 millisecond'
+                          AND pid IN (
+                              SELECT pid FROM pg_locks
+                              WHERE relation IN ('subscription'::regclass, 'run'::regclass) AND mode <> 'AccessShareLock')""")
+                .param(takeoverMillis)
+                .query(Long.class)
+                .single();
+    }
+
+    /** Makes the caller's transaction give up on a lock after a second. */
+    void limitLockWaits() {
+        state.sql("SET LOCAL lock_timeout = '1s'").update();
     }
 
     private static Claim claimOf(ResultSet row) throws SQLException {

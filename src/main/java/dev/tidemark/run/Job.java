@@ -5,6 +5,7 @@ import dev.tidemark.capture.Demand;
 import dev.tidemark.capture.Feed;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.entity.DefinedEntity;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Masking;
 import dev.tidemark.rows.RowSchema;
@@ -14,7 +15,6 @@ import dev.tidemark.subscription.Subscription;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that one pass of a run works from, as the state database had it when the pass began. */
@@ -22,6 +22,7 @@ record Job(
         Claim claim,
         RunView run,
         RunRequest request,
+        DefinedEntity entity,
         Subscription subscription,
         Settings settings,
         Feed feed,
@@ -75,9 +76,9 @@ record Job(
     }
 
     /** For a pass that never saw the source's columns, since there was nothing to read. */
-    Start startEmpty(Plan plan, Supplier<List<Column>> definedColumns, Instant now) {
+    Start startEmpty(Plan plan, Instant now) {
         RowSchema schema = subscription.schemaOf(
-                feed.extractor(), subscription.deliveredColumns().orElseGet(definedColumns));
+                feed.extractor(), subscription.deliveredColumns().orElseGet(() -> entity.columnsOf(feed.columns())));
         return new Start(plan, schema, replaces(plan), true, null, now);
     }
 

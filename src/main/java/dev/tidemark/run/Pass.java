@@ -58,14 +58,14 @@ final class Pass implements RowSink, AutoCloseable {
     }
 
     /** Reads, stores and completes. The result is still live if the run waits for a first change. */
-    RunView run(Supplier<List<Column>> definedColumns) {
+    RunView run() {
         Plan outcome = plan.empty() ? plan : job.capture().read(job.feed(), job.demand(), plan, this);
         if (packer != null) {
             packer.finish();
         }
         Start unbegun = start != null || job.isResumed()
                 ? null
-                : job.startEmpty(outcome, definedColumns, tools.clock().instant());
+                : job.startEmpty(outcome, tools.clock().instant());
         List<String> warnings = start == null ? List.of() : start.plan().warnings();
         return tools.progress().complete(job, unbegun, outcome.warning(warnings), completionWork);
     }

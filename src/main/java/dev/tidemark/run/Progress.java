@@ -24,6 +24,7 @@ class Progress {
     private final Subscriptions subscriptions;
     private final Cancellations cancellations;
     private final Confirmations confirmations;
+    private final Heartbeats heartbeats;
     private final RunSignals signals;
     private final Clock clock;
 
@@ -32,12 +33,14 @@ class Progress {
             Subscriptions subscriptions,
             Cancellations cancellations,
             Confirmations confirmations,
+            Heartbeats heartbeats,
             RunSignals signals,
             Clock clock) {
         this.repository = repository;
         this.subscriptions = subscriptions;
         this.cancellations = cancellations;
         this.confirmations = confirmations;
+        this.heartbeats = heartbeats;
         this.signals = signals;
         this.clock = clock;
     }
@@ -64,6 +67,7 @@ class Progress {
     void fenced(Claim claim, Runnable work) {
         held(claim);
         work.run();
+        heartbeats.beatLocked(claim.runId());
     }
 
     /** The run is locked last, so that a large package keeps neither a heartbeat nor a cancellation waiting. */
@@ -72,6 +76,7 @@ class Progress {
         store.run();
         Run run = held(claim);
         work.forEach(Runnable::run);
+        heartbeats.beatLocked(claim.runId());
         run.add(tally);
         signals.changed(run);
     }

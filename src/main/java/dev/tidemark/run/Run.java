@@ -109,6 +109,13 @@ class Run {
         waitUntil = deadline;
     }
 
+    /** For a request that joins. None waits longer than it asked to, so those whose clients have gone never pile up. */
+    void waitNoLongerThan(@Nullable Instant deadline) {
+        if (deadline == null || (waitUntil != null && deadline.isBefore(waitUntil))) {
+            waitUntil = deadline;
+        }
+    }
+
     boolean waitsForChanges(Instant now) {
         return type == RunType.DELTA && packages == 0 && waitUntil != null && now.isBefore(waitUntil);
     }

@@ -13,7 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param emptyHistory the same for a run that had no rows
  */
 @ConfigurationProperties("tidemark.runs")
-record RunSettings(
+public record RunSettings(
         @DefaultValue("12") int maxConcurrent,
         @DefaultValue("500") int maxQueued,
         @DefaultValue("10000") int maxUnconfirmed,
@@ -23,7 +23,7 @@ record RunSettings(
         @DefaultValue("30d") Duration history,
         @DefaultValue("24h") Duration emptyHistory) {
 
-    RunSettings {
+    public RunSettings {
         if (takeoverAfter.compareTo(heartbeat.multipliedBy(2)) < 0) {
             throw new IllegalArgumentException(
                     "tidemark.runs.takeover-after must be at least twice tidemark.runs.heartbeat");

@@ -81,7 +81,7 @@ public class RunStarter {
         Instant waitUntil = deadline(wait);
         Optional<Run> open = repository.lockOpen(id);
         if (open.isPresent() && open.get().status().isLive()) {
-            open.get().waitForChangesUntil(waitUntil);
+            open.get().waitNoLongerThan(waitUntil);
             return new Picked(open.get().view(), true);
         }
         Run run = admission.admit(subscription, open, request, waitUntil);

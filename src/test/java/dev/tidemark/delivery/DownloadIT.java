@@ -4,13 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.ZstdInputStream;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.format.RowFormat;
 import dev.tidemark.run.NumberedRows;
+import dev.tidemark.run.RunView;
+import dev.tidemark.run.Runs;
+import dev.tidemark.subscription.SubscriptionId;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
@@ -19,9 +26,17 @@ import java.util.zip.CRC32C;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.mock.web.MockHttpServletResponse;
 import tools.jackson.databind.JsonNode;
 
 class DownloadIT extends NumberedRows {
+
+    @Autowired
+    private Runs runs;
+
+    @Autowired
+    private Downloads downloads;
 
     @BeforeEach
     void defineEntity() {
@@ -137,6 +152,39 @@ class DownloadIT extends NumberedRows {
 
         replica.assertMatches(db, "SELECT * FROM " + table);
         assertThat(run(1).text("/packages")).isEqualTo("1");
+    }
+
+    @Test
+    void aRunThatExpiresUnderItsDownloadIsNotCalledDamaged() {
+        subscribe("{\"retention\":0}");
+        runWith(1, 3);
+        RunView picked = runs.get(new SubscriptionId(entity, "reader"), 1);
+        api.post(reader + "/runs/1/ack").expect(200);
+        RowResponse late = new RowResponse(
+                new MockHttpServletResponse(),
+                new Representation(RowFormat.NDJSON, Representation.Coding.IDENTITY, false),
+                true);
+
+        assertThatThrownBy(() -> downloads.send(picked, Offset.START, late))
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.code()).isEqualTo(ProblemCode.EXPIRED));
+    }
+
+    @Test
+    void rowsAreRefusedOverAProtocolThatCannotShowABreak() throws IOException {
+        subscribe("{}");
+        runWith(1, 3);
+
+        try (Socket client = new Socket("127.0.0.1", port)) {
+            String request = "POST /api/v1" + reader + "/delta?ack=auto HTTP/1.0\r\nHost: localhost\r\n\r\n";
+            client.getOutputStream().write(request.getBytes(StandardCharsets.US_ASCII));
+
+            assertThat(client.getInputStream())
+                    .asString(StandardCharsets.UTF_8)
+                    .startsWith("HTTP/1.1 400")
+                    .contains("proxy_http_version 1.1");
+        }
+        assertThat(api.get(reader).text("/unconfirmedRuns")).isEqualTo("1");
     }
 
     private List<String> decoded(String path, String coding) throws IOException {

@@ -3,8 +3,10 @@ package dev.tidemark.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tidemark.subscription.SubscriptionId;
 import dev.tidemark.support.Api;
 import dev.tidemark.support.Response;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -13,6 +15,9 @@ import org.springframework.beans.factory.annotation.Autowired;
 class ConfirmationIT extends NumberedRows {
     @Autowired
     private Retention retention;
+
+    @Autowired
+    private RunStarter starter;
 
     @BeforeEach
     void defineEntity() {
@@ -192,6 +197,35 @@ class ConfirmationIT extends NumberedRows {
         assertThat(waiting.join().run()).isEqualTo(2);
         api.post(reader + "/runs/2/ack").expect(200);
         assertThat(api.post(reader + "/delta?wait=500ms").rows()).isEmpty();
+    }
+
+    @Test
+    void aRequestThatJoinsAWaitMayShortenItButNeverProlongsIt() {
+        api.post(reader + "/delta?ack=auto").expect(200);
+        SubscriptionId id = new SubscriptionId(entity, "reader");
+        starter.next(id, RunRequest.DELTA, Duration.ofMinutes(10));
+
+        starter.next(id, RunRequest.DELTA, Duration.ofHours(1));
+
+        assertThat(STATE.string("SELECT wait_until < now() + interval '30 min' FROM run WHERE id = ?", runId(2)))
+                .isEqualTo("t");
+        Response joined = api.post(reader + "/delta");
+        assertThat(joined.rows()).isEmpty();
+        assertThat(joined.run()).isEqualTo(2);
+        assertThat(joined.header("Tidemark-More")).isEqualTo("true");
+    }
+
+    @Test
+    void aReaderWithoutASpillIsToldWhenItsSubscriptionIsDroppedUnderIt() {
+        subscribe("{\"spill\":false}");
+        api.post(reader + "/delta").expect(200);
+        String lastSuccess = api.get(reader).text("/lastSuccessAt");
+        CompletableFuture<Response> waiting = CompletableFuture.supplyAsync(() -> api.post(reader + "/delta?wait=2m"));
+        await().until(() -> !api.get(reader).text("/lastSuccessAt").equals(lastSuccess));
+
+        api.delete(reader + "?force=true").expect(200);
+
+        waiting.join().expect(404, "NOT_FOUND");
     }
 
     @Test

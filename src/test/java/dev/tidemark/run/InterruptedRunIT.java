@@ -33,6 +33,9 @@ class InterruptedRunIT extends NumberedRows {
     @Autowired
     private Heartbeats heartbeats;
 
+    @Autowired
+    private Workers workers;
+
     @BeforeEach
     void loadThroughWire() throws IOException {
         wire = new Wire(db.settings());
@@ -119,11 +122,7 @@ class InterruptedRunIT extends NumberedRows {
 
     @Test
     void anOrphanIsTakenOverAndItsOldAttemptCannotWrite() {
-        failRun(api);
-        Claim paused = new Claim(new SubscriptionId(entity, "reader"), runId(1), 1, 1);
-        STATE.execute(
-                "UPDATE run SET status = 'RUNNING', error_json = NULL, heartbeat_at = now() WHERE id = ?",
-                paused.runId());
+        Claim paused = runOfAnotherInstance();
         assertThat(heartbeats.stale()).doesNotContain(paused);
         wire.stallAfter(1);
 
@@ -138,6 +137,45 @@ class InterruptedRunIT extends NumberedRows {
         wire.cut();
         await().until(() -> !run(1).text("/status").equals("RUNNING"));
         assertThat(ids(api.post(reader + "/delta"))).isEqualTo(range(1, ROWS));
+    }
+
+    @Test
+    void anOrphanThatCannotGoOnIsReplacedAndItsReaderToldToAskAgain() {
+        Claim dead = runOfAnotherInstance();
+        STATE.execute("UPDATE run SET resumable = false WHERE id = ?", dead.runId());
+
+        heartbeats.giveUp(dead);
+
+        await().untilAsserted(() -> api.get(reader + "/runs/2/result").expect(200));
+        assertThat(run(1).text("/status")).isEqualTo("CANCELLED");
+        assertThat(run(1).text("/error/retryable")).isEqualTo("true");
+        assertThat(ids(api.post(reader + "/delta"))).isEqualTo(range(1, ROWS));
+    }
+
+    @Test
+    void aWriteCountsAsAHeartbeatSinceItKeepsThePulseAway() {
+        Claim busy = runOfAnotherInstance();
+        List<Runnable> writes = List.of(
+                () -> progress.fenced(busy, () -> {}),
+                () -> progress.addPackage(busy, new PackageTally(0, 0, 0), () -> {}, List.of()));
+
+        for (Runnable write : writes) {
+            String before = STATE.string("SELECT heartbeat_at FROM run WHERE id = ?", busy.runId());
+            write.run();
+            assertThat(STATE.string("SELECT heartbeat_at FROM run WHERE id = ?", busy.runId()))
+                    .isNotEqualTo(before);
+        }
+    }
+
+    /** A live run, halfway through, for which no thread of this instance works. */
+    private Claim runOfAnotherInstance() {
+        failRun(api);
+        Claim claim = new Claim(new SubscriptionId(entity, "reader"), runId(1), 1, 1);
+        await().until(() -> !workers.holds(claim));
+        STATE.execute(
+                "UPDATE run SET status = 'RUNNING', error_json = NULL, heartbeat_at = now() WHERE id = ?",
+                claim.runId());
+        return claim;
     }
 
     private void stallRun(Api caller) {

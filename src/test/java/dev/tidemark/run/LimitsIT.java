@@ -14,12 +14,14 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -48,7 +50,10 @@ class LimitsIT {
                 .with("tidemark.runs.max-concurrent", 2)
                 .with("tidemark.runs.max-queued", 60)
                 .with("tidemark.runs.max-unconfirmed", 3)
+                .with("tidemark.runs.takeover-after", "1h")
+                .with("tidemark.source.lock-timeout", "1h")
                 .with("tidemark.delivery.max-downloads", 8)
+                .with("tidemark.delivery.max-waiting", 60)
                 .with("tidemark.spill.quota", "8MB")
                 .with("tidemark.spill.keys.old", OLD_KEY)
                 .with("tidemark.spill.active-key", "old")
@@ -100,23 +105,31 @@ class LimitsIT {
     }
 
     @Test
-    void tooManyRunsAreRefused() throws SQLException {
+    void tooManyRunsAreRefusedAndTooManyCallersAreNotKeptWaiting() throws SQLException {
         List<String> readers = IntStream.range(0, 63)
                 .mapToObj(i -> subscribe("small", "r" + i, "{}"))
                 .toList();
-        Api impatient = api.header("Prefer", "wait=0");
-        try (Connection blocker = db.begin("LOCK small")) {
-            readers.subList(0, 62)
-                    .forEach(reader -> impatient.post(reader + "/runs").expect(202));
+        Api patient = api.header("Prefer", "wait=3600");
+        ExecutorService clients = Executors.newCachedThreadPool();
+        List<CompletableFuture<Response>> answers;
 
-            assertThat(impatient
-                            .post(readers.get(62) + "/runs")
-                            .expect(429, "TOO_MANY_RUNS")
-                            .header("Retry-After"))
-                    .isNotNull();
+        try (Connection blocker = db.begin("LOCK small")) {
+            answers = readers.subList(0, 62).stream()
+                    .map(reader -> CompletableFuture.supplyAsync(() -> patient.post(reader + "/runs"), clients))
+                    .toList();
+            clients.shutdown();
+            await().until(() -> answers.stream().filter(Future::isDone).count() == 2);
+
+            Response refused = patient.post(readers.get(62) + "/runs").expect(429, "TOO_MANY_RUNS");
+            assertThat(refused.header("Retry-After")).isNotNull();
+            assertThat(refused.detail()).contains("max-queued");
+            assertThat(api.post(readers.get(0) + "/delta").expect(429).detail()).contains("max-waiting");
         }
-        await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> api.post(readers.get(62) + "/runs").expect(201));
+
+        assertThat(answers.stream()
+                        .collect(Collectors.groupingBy(answer -> answer.join().status(), Collectors.counting())))
+                .isEqualTo(Map.of(201, 60L, 202, 2L));
+        api.post(readers.get(62) + "/runs").expect(201);
     }
 
     @Test
@@ -173,19 +186,23 @@ class LimitsIT {
     }
 
     @Test
-    void packagesAreEncryptedAndOutliveARotation() {
+    void packagesAreEncryptedAndOutliveARotationWhoseRestartHandsARunOver() throws SQLException {
         String reader = subscribe("small", "sealed", "{\"initMode\":\"FULL_EACH_RUN\"}");
         byte[] rows = api.post(reader + "/delta").expect(200).bytes();
         assertThat(state.strings("SELECT encode(data, 'escape') FROM spill_frame"))
                 .isNotEmpty()
                 .noneMatch(data -> data.contains("confidential"));
 
-        service.stop();
+        try (Connection blocker = db.begin("LOCK small")) {
+            api.header("Prefer", "wait=0").post(reader + "/runs").expect(202);
+            service.stop();
+        }
         api = service.with("tidemark.spill.keys.new", NEW_KEY)
                 .with("tidemark.spill.active-key", "new")
                 .start()
                 .api();
-        api.post(reader + "/runs").expect(201);
+        // Nobody asks for it, and a mere lack of heartbeats would take an hour to tell.
+        await().untilAsserted(() -> api.get(reader + "/runs/2/result").expect(200));
 
         assertThat(state.strings("SELECT key_id FROM spill_package ORDER BY run_id"))
                 .containsExactly("old", "new");
