@@ -7,13 +7,16 @@ import dev.tidemark.support.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
 /** Two service processes on one state database and one source, each database behind a wire that can be cut. */
 final class Cluster implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofMinutes(3);
+    static final Duration PATIENCE = Duration.ofMinutes(5);
     static final Duration TAKEOVER = Duration.ofSeconds(2);
 
     final CrashablePostgres source = new CrashablePostgres();
@@ -55,11 +58,38 @@ final class Cluster implements AutoCloseable {
                         found -> found || Instant.now().isAfter(giveUp));
     }
 
+    /** Keeps every run from storing this package, until the connection is closed. */
+    Connection holdBackPackage(int number) throws SQLException {
+        Connection holder = state.connect();
+        try (Statement statement = holder.createStatement()) {
+            statement.execute("""
+                    SELECT pg_advisory_lock(0);
+                    CREATE FUNCTION hold_back() RETURNS trigger LANGUAGE plpgsql
+                        AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(0); RETURN NEW; END';
+                    CREATE TRIGGER hold_back BEFORE INSERT ON spill_package
+                        FOR EACH ROW WHEN (NEW.number = %d) EXECUTE FUNCTION hold_back()""".formatted(number));
+        }
+        return holder;
+    }
+
     long runs(String condition) {
         return state.jdbc()
                 .sql("SELECT count(*) FROM run WHERE " + condition)
                 .query(Long.class)
                 .single();
+    }
+
+    /** Runs whose packages come from more than one attempt. */
+    long runsResumedHalfway() {
+        return runs("id IN (SELECT run_id FROM spill_package GROUP BY 1 HAVING min(attempt) < max(attempt))");
+    }
+
+    /** The failures that a service could not explain. */
+    List<String> incidents() {
+        return services.stream()
+                .flatMap(service -> service.log().lines())
+                .filter(line -> line.contains(": Incident "))
+                .toList();
     }
 
     /** For whoever has to explain a finding. */

@@ -4,6 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.support.ServiceProcess;
+import dev.tidemark.support.TestPostgres;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ final class CrashablePostgres implements AutoCloseable {
 
     CrashablePostgres() throws IOException {
         maintenance().sql("CREATE DATABASE " + DATABASE).update();
+        TestPostgres.closeAtExit(this);
     }
 
     int port() {

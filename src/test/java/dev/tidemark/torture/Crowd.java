@@ -1,17 +1,20 @@
 package dev.tidemark.torture;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Threads that each repeat a step, with random numbers of their own, until they are closed. */
 final class Crowd implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<CompletableFuture<?>> members = new ArrayList<>();
+    private final AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
     private volatile boolean closed;
 
     void add(long seed, Consumer<Random> step) {
@@ -19,10 +22,19 @@ final class Crowd implements AutoCloseable {
         members.add(CompletableFuture.runAsync(
                 () -> {
                     while (!closed) {
-                        step.accept(random);
+                        if (allowance.decrementAndGet() >= 0) {
+                            step.accept(random);
+                        } else {
+                            Fault.pause(Duration.ofMillis(50));
+                        }
                     }
                 },
                 threads));
+    }
+
+    /** The members rest after so many more steps in all. That bounds the load, however slow the machine is. */
+    void allow(long steps) {
+        allowance.set(steps);
     }
 
     /** Lets each finish its step, and throws what one of them threw. */

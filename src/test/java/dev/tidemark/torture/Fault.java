@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 
-/** What goes wrong at 02:00. Each heals again, though a service may still be starting when the next one strikes. */
+/** What goes wrong at 02:00. Each heals again, but for a service that has ended. */
 enum Fault {
     KILL,
     FREEZE,
@@ -36,20 +36,10 @@ enum Fault {
     /** Tells whether a run was under way. */
     boolean strike(Cluster cluster, Random random) throws IOException {
         ServiceProcess victim = cluster.services.get(random.nextInt(2));
-        // A service that is starting ends when it loses its state database. The other faults need a victim that works.
-        if (this != CUT_SOURCE_IN_MID_ANSWER && this != CRASH_SOURCE) {
-            cluster.keepRunning(2);
-        }
         boolean underWay = cluster.catchRunUnderWay();
         switch (this) {
-            case KILL -> {
-                victim.kill();
-                victim.launch();
-            }
-            case SIGTERM -> {
-                victim.stop();
-                victim.launch();
-            }
+            case KILL -> victim.kill();
+            case SIGTERM -> victim.stop();
             case FREEZE -> {
                 victim.freeze();
                 pause(Cluster.TAKEOVER.plusMillis(1500 + random.nextInt(1000)));

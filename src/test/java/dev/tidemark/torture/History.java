@@ -82,6 +82,10 @@ final class History {
         hangUps++;
     }
 
+    synchronized long lastWholeRun() {
+        return wholeRuns.stream().mapToLong(WholeRun::number).max().orElse(0);
+    }
+
     synchronized boolean hasSeenAnIdAbove(long id) {
         return seen.stream().anyMatch(row -> row.write().id() > id);
     }

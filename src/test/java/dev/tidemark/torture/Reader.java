@@ -13,14 +13,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** A client of one subscription that hangs up, forgets to confirm, and writes down everything that it is given. */
 final class Reader {
-    private static final Set<String> EXPECTED_CONFLICTS = Set.of("RUN_CANCELLED");
-
     private final Api api;
     private final String subscription;
     private final History history;
@@ -33,7 +30,7 @@ final class Reader {
     }
 
     void readCarelessly(Random random) {
-        read(random.nextInt(4) == 0 ? random.nextInt(100) : Integer.MAX_VALUE, random.nextInt(6) != 0);
+        read(random.nextInt(4) == 0 ? random.nextInt(40) : Integer.MAX_VALUE, random.nextInt(6) != 0);
         if (random.nextBoolean()) {
             received.clear();
         }
@@ -95,8 +92,7 @@ final class Reader {
 
     private void refused(JsonNode problem) {
         received.clear();
-        if (!problem.path("retryable").asBoolean(false)
-                && !EXPECTED_CONFLICTS.contains(problem.path("code").asString(""))) {
+        if (!problem.path("retryable").asBoolean(false)) {
             history.wasRefused(problem.toString());
         }
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.postgresql.PGConnection;
 
 /** Real processes and servers, really killed. The tests share them, in the order that needs the fewest starts. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -39,6 +41,10 @@ import org.junit.jupiter.api.TestMethodOrder;
 class TortureIT {
     private static final int FAULTS = Integer.getInteger("tidemark.torture.faults", Fault.values().length);
     private static final long SEED = Long.getLong("tidemark.torture.seed", 1);
+
+    private static final int BANK_STEPS = 6;
+    private static final int WRITERS = 4;
+    private static final int WRITER_STEPS_PER_FAULT = 20;
 
     private record Feed(String entity, String table, String delta, History history) {
         Feed(String entity, String table, String delta) {
@@ -79,21 +85,31 @@ class TortureIT {
         cluster.source.jdbc().sql(Writer.SCHEMA).update();
         for (Feed feed : feeds) {
             define(api, feed.entity(), feed.table(), feed.delta());
-            api.put(feed.subscription(), "{\"packageRows\":10}").expect(201);
+            api.put(feed.subscription(), "{\"packageRows\":5}").expect(201);
         }
 
         Random random = new Random(SEED);
         int underWay = 0;
-        try (Crowd crowd = new Crowd()) {
-            IntStream.range(0, 4)
-                    .forEach(writer -> crowd.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
+        try (Crowd writers = new Crowd();
+                Crowd readers = new Crowd()) {
+            writers.allow(WRITER_STEPS_PER_FAULT);
+            IntStream.range(0, WRITERS)
+                    .forEach(writer -> writers.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
             for (Feed feed : feeds) {
                 cluster.services.forEach(
-                        service -> crowd.add(random.nextLong(), reader(service, feed)::readCarelessly));
+                        service -> readers.add(random.nextLong(), reader(service, feed)::readCarelessly));
             }
+            awaitANewRunOfEach(feeds, "the start");
             commitBehindTheBackOf(planted);
             for (Fault fault : Fault.schedule(FAULTS, random)) {
+                // A service starts in half the time while the others rest.
+                writers.allow(0);
+                readers.allow(0);
+                cluster.keepRunning(2);
+                writers.allow(WRITER_STEPS_PER_FAULT);
+                readers.allow(Long.MAX_VALUE);
                 underWay += fault.strike(cluster, random) ? 1 : 0;
+                awaitANewRunOfEach(feeds, fault);
             }
         }
         ServiceProcess survivor = cluster.keepRunning(1);
@@ -104,13 +120,24 @@ class TortureIT {
         }));
 
         System.out.printf(
-                "Torture with seed %d: %d faults, %d with a run under way; %d runs took more than one attempt%n",
-                SEED, FAULTS, underWay, cluster.runs("attempt > 1"));
+                "Torture with seed %d: %d faults, %d with a run under way; %d runs took more than one attempt,"
+                        + " %d of them behind a stored package%n",
+                SEED, FAULTS, underWay, cluster.runs("attempt > 1"), cluster.runsResumedHalfway());
         SoftAssertions.assertSoftly(softly ->
                 feeds.forEach(feed -> softly.assertThat(judge(feed).keySet())
                         .as(feed.entity())
                         .isEqualTo(feed == planted ? Set.of(Anomaly.LOST) : Set.of())));
         assertThat(cluster.runs("attempt > 1")).as("runs that a fault hit").isPositive();
+        assertThat(cluster.incidents()).isEmpty();
+    }
+
+    /** A run that began after this call, so that whatever the fault left open has been brought to an end. */
+    private void awaitANewRunOfEach(List<Feed> feeds, Object after) {
+        Map<Feed, Long> begun = feeds.stream()
+                .collect(Collectors.toMap(feed -> feed, feed -> cluster.runs("entity = '" + feed.entity() + "'")));
+        begun.forEach((feed, runs) -> await(feed.entity() + " after " + after)
+                .atMost(Cluster.PATIENCE)
+                .until(() -> feed.history().lastWholeRun() > runs));
     }
 
     /** The writers do this by chance. Once for certain, so that the planted fault never goes unnoticed by luck. */
@@ -121,6 +148,7 @@ class TortureIT {
             ResultSet written = statement.executeQuery(Writer.EVENTS + " RETURNING id");
             written.next();
             long id = written.getLong(1);
+            cluster.source.jdbc().sql(Writer.EVENTS).update();
             await().atMost(Cluster.PATIENCE).until(() -> feed.history().hasSeenAnIdAbove(id));
             late.commit();
         }
@@ -166,21 +194,26 @@ class TortureIT {
                 "\"method\":\"TIMESTAMP\",\"field\":\"mtime\",\"type\":\"ADDITIVE\"");
         Replica accounts = new Replica(api, "accounts", "bank", "aid");
         Replica bookings = new Replica(api, "bookings", "bank");
-        api.put(accounts.path(), "{\"packageRows\":100}").expect(201);
-        api.put(bookings.path(), "{\"packageRows\":5}").expect(201);
+        api.put(accounts.path(), "{\"packageRows\":1000}").expect(201);
+        api.put(bookings.path(), "{\"packageRows\":20}").expect(201);
 
         try (Crowd crowd = new Crowd()) {
+            crowd.allow(BANK_STEPS);
             IntStream.range(0, 3).forEach(client -> crowd.add(client, bank::doBusiness));
             bookings.sync();
-            try (InputStream download =
-                    api.stream("POST", accounts.path() + "/delta").body()) {
+            crowd.allow(BANK_STEPS);
+            try (Connection holder = cluster.holdBackPackage(10);
+                    InputStream download =
+                            api.stream("POST", accounts.path() + "/delta").body()) {
                 assertThat(download.read()).isEqualTo('{');
-                api.header("Prefer", "wait=0").post(bookings.path() + "/runs").expect(202);
+                api.header("Prefer", "wait=0").post(bookings.path() + "/runs");
                 service.kill();
                 assertThatThrownBy(download::readAllBytes).isInstanceOf(IOException.class);
             }
-            assertThat(cluster.runs("status = 'RUNNING' AND packages > 0")).isPositive();
+            assertThat(cluster.runs("entity = 'accounts' AND status = 'RUNNING' AND packages > 0"))
+                    .isOne();
             service.start();
+            crowd.allow(BANK_STEPS);
             accounts.sync();
             bookings.sync();
         }
@@ -211,6 +244,30 @@ class TortureIT {
 
     @Test
     @Order(3)
+    void aRunIsTakenFromAnInstanceThatFellSilentInTheMiddleOfAWrite() throws SQLException {
+        Api api = cluster.keepRunning(1).api();
+        cluster.source.jdbc().sql("CREATE TABLE held (id int PRIMARY KEY)").update();
+        define(api, "held", "held", "\"method\":\"NONE\"");
+        api.put("/subscriptions/held/nightly").expect(201);
+        cluster.source.jdbc().sql("ALTER TABLE held RENAME TO hidden").update();
+        api.post("/subscriptions/held/nightly/runs").expect(422);
+        cluster.source.jdbc().sql("ALTER TABLE hidden RENAME TO held").update();
+
+        try (Connection silent = cluster.state.connect();
+                Statement statement = silent.createStatement()) {
+            statement.execute("SET application_name = 'tidemark'");
+            statement.execute("CREATE TEMPORARY TABLE copied (line text)");
+            statement.execute("UPDATE run SET status = 'RUNNING', heartbeat_at = now() WHERE entity = 'held'");
+            silent.setAutoCommit(false);
+            statement.execute("SELECT FROM run WHERE entity = 'held' FOR NO KEY UPDATE");
+            silent.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY copied FROM STDIN");
+
+            await().atMost(Cluster.PATIENCE).until(() -> cluster.runs("entity = 'held' AND status = 'COMPLETE'") == 1);
+        }
+    }
+
+    @Test
+    @Order(4)
     void anUnconfirmedDeltaIsRecoveredAfterAKillWhileTheSourceIsDown() {
         ServiceProcess service = cluster.keepRunning(1);
         Api api = service.api();

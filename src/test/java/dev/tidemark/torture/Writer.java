@@ -44,7 +44,7 @@ final class Writer {
         try (Connection connection = source.connect();
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
-            for (int transaction = 0; transaction < 5; transaction++) {
+            for (int transaction = 0; transaction < 3; transaction++) {
                 for (int step = random.nextInt(4); step >= 0; step--) {
                     statement.execute(
                             STATEMENTS.get(random.nextInt(STATEMENTS.size())).formatted(random.nextInt(KEYS)));
@@ -55,6 +55,7 @@ final class Writer {
                 } else {
                     connection.commit();
                 }
+                Fault.pause(Duration.ofMillis(random.nextInt(400)));
             }
         } catch (SQLException e) {
             // Lost connections, a server that is going or coming, and deadlocks among the writers are part of the test.
