@@ -1,6 +1,7 @@
 package dev.tidemark.target.masterdata;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.target.sql.Catalog;
 import dev.tidemark.target.sql.Session;
@@ -8,7 +9,6 @@ import dev.tidemark.target.sql.Sql;
 import dev.tidemark.target.sql.TableName;
 import dev.tidemark.target.sql.Warehouse;
 import dev.tidemark.target.sql.Warehouses;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.springframework.stereotype.Service;
 
 /** Activates modified master data. The history lies in the target, so that it commits with what it tells of. */
 @Service
-public class ChangeRuns {
+class ChangeRuns {
     private static final String HISTORY = Sql.OWN_PREFIX + "change_runs";
     private static final int RUNS_KEPT = 10_000;
 
@@ -32,28 +32,30 @@ public class ChangeRuns {
         this.warehouses = warehouses;
     }
 
-    /** Newest first. Asks every target that has a characteristic. */
-    public List<ChangeRun> history(long before, int limit) {
-        Map<String, Set<TableName>> histories = store.all().stream()
-                .collect(Collectors.groupingBy(
-                        Characteristic::connection, Collectors.mapping(ChangeRuns::historyOf, Collectors.toSet())));
-        List<ChangeRun> runs = new ArrayList<>();
-        histories.forEach((connection, tables) -> warehouses
-                .get(connection)
-                .run(session -> tables.stream()
-                        .filter(session::has)
-                        .forEach(table -> runs.addAll(read(session, connection, table, before, limit)))));
-        return runs.stream()
+    /** Newest first. */
+    List<ChangeRun> history(long before, int limit) {
+        return histories().entrySet().stream()
+                .flatMap(each -> history(each.getKey(), each.getValue(), before, limit).stream())
                 .sorted(Comparator.comparingLong(ChangeRun::id).reversed())
                 .limit(limit)
                 .toList();
     }
 
+    /** A target that does not answer matters only if no other has the run. */
     ChangeRun get(long id) {
-        return history(id + 1, 1).stream()
-                .filter(run -> run.id() == id)
-                .findFirst()
-                .orElseThrow(() -> ProblemCode.NOT_FOUND.because("There is no change run " + id + "."));
+        Problem failure = ProblemCode.NOT_FOUND.because("There is no change run " + id + ".");
+        for (Map.Entry<String, Set<TableName>> each : histories().entrySet()) {
+            try {
+                for (ChangeRun run : history(each.getKey(), each.getValue(), id + 1, 1)) {
+                    if (run.id() == id) {
+                        return run;
+                    }
+                }
+            } catch (Problem problem) {
+                failure = problem;
+            }
+        }
+        throw failure;
     }
 
     ChangeRun activate(List<String> names) {
@@ -80,12 +82,29 @@ public class ChangeRuns {
                     .flatMap(each -> each.versioned().stream())
                     .filter(session::has)
                     .forEach(table -> VersionedTable.activate(session, table));
-            long id = store.nextChangeRunId();
+            long newest = session.query("SELECT max(id) FROM " + history, (row, n) -> row.getLong(1))
+                    .get(0);
+            long id = store.changeRunIdAbove(newest);
             session.execute(
                     "INSERT INTO " + history + " VALUES (?, clock_timestamp(), ?::json)", id, Json.write(changes));
             session.execute("DELETE FROM " + history + " WHERE id <= ?", id - RUNS_KEPT);
             return read(session, connection, history, id + 1, 1).get(0);
         });
+    }
+
+    /** The tables of each connection that has a characteristic, and is still a target. */
+    private Map<String, Set<TableName>> histories() {
+        return store.all().stream()
+                .filter(characteristic -> warehouses.has(characteristic.connection()))
+                .collect(Collectors.groupingBy(
+                        Characteristic::connection, Collectors.mapping(ChangeRuns::historyOf, Collectors.toSet())));
+    }
+
+    private List<ChangeRun> history(String connection, Set<TableName> tables, long before, int limit) {
+        return warehouses.get(connection).transaction(session -> tables.stream()
+                .filter(session::has)
+                .flatMap(table -> read(session, connection, table, before, limit).stream())
+                .toList());
     }
 
     private static Changes requireWhole(Changes changes) {

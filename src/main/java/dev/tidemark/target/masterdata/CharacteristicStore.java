@@ -57,7 +57,11 @@ class CharacteristicStore {
         }
     }
 
-    long nextChangeRunId() {
-        return state.sql("SELECT nextval('change_run_id')").query(Long.class).single();
+    /** The sequence lags behind a target's history where the state database is new, or has been restored. */
+    long changeRunIdAbove(long taken) {
+        return state.sql("""
+                        SELECT CASE WHEN next > :taken THEN next ELSE setval('change_run_id', :taken + 1) END
+                        FROM nextval('change_run_id') next
+                        """).param("taken", taken).query(Long.class).single();
     }
 }

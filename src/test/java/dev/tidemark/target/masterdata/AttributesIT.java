@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.capture.Feed;
 import dev.tidemark.support.Response;
+import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -43,6 +44,37 @@ class AttributesIT extends MasterDataTest {
         assertThat(api.items("/change-runs?limit=1"))
                 .startsWith(deletion.json())
                 .hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void theHistoryOfOneTargetOutlivesAnotherThatIsDownOrNoLongerConfigured() {
+        owners();
+        Response activation = changeRun().expect(201);
+        TestDatabase other = newDatabase();
+        String otherConnection = connection(other.settings().asTarget());
+        api.put(path + "x", "{\"connection\":\"%s\",\"schema\":\"md\",\"key\":[\"cc\"]}", otherConnection)
+                .expect(201);
+
+        other.refuseConnections();
+        try {
+            assertThat(api.get(activation.header("Location")).json()).isEqualTo(activation.json());
+            api.get("/change-runs/999999999").expect(503, "TARGET_UNAVAILABLE");
+            api.get("/change-runs").expect(503, "TARGET_UNAVAILABLE");
+        } finally {
+            sources.remove(otherConnection);
+        }
+
+        assertThat(api.items("/change-runs")).startsWith(activation.json());
+        api.get("/change-runs/999999999").expect(404);
+    }
+
+    @Test
+    void aRestoredStateDatabaseGivesNoChangeRunsIdTwice() {
+        owners();
+        long first = changeRun().expect(201).json().get("id").asLong();
+        STATE.execute("SELECT setval('change_run_id', " + first + ", false)");
+
+        assertThat(changeRun().expect(201).json().get("id").asLong()).isGreaterThan(first);
     }
 
     @Test
