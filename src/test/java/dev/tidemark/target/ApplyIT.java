@@ -197,6 +197,22 @@ class ApplyIT extends TargetTest {
     }
 
     @Test
+    void aRunIsOnDiskBeforeItIsConfirmedThoughTheTargetCommitsLazily() {
+        TestDatabase lazy = newDatabase();
+        lazy.execute("ALTER DATABASE " + lazy.name() + " SET synchronous_commit = off");
+        lazy.execute("CREATE TABLE t (id int PRIMARY KEY, commit text DEFAULT current_setting('synchronous_commit'))");
+        Feed feed = feed(COLUMNS).change("INSERT INTO %s VALUES (1)");
+        feed.putTarget(
+                        "{\"kind\":\"TABLE\",\"connection\":\"%s\",\"table\":\"t\"}",
+                        connection(lazy.settings().asTarget()))
+                .expect(201);
+
+        feed.load();
+
+        assertThat(lazy.string("SELECT commit FROM t")).isEqualTo("local");
+    }
+
+    @Test
     void deletingTheTargetOrTheSubscriptionLeavesTheTable() {
         Feed feed = loaded();
         assertThat(api.delete(feed.path + "/target").expect(200).text("/result"))

@@ -1,6 +1,7 @@
 package dev.tidemark.target.sql;
 
 import dev.tidemark.rows.Column;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public record SqlType(Family family, int size, int scale, boolean array) {
     private static final int ANY = Integer.MAX_VALUE;
     private static final int MICROSECONDS = 6;
+    /** An interval that ends in one of these drops all finer fields. */
+    private static final List<String> COARSE_FIELDS = List.of("minute", "hour", "day", "month", "year");
+
     private static final Pattern MODIFIER = Pattern.compile("\\((\\d+)(?:,(-?\\d+))?\\)");
 
     public enum Family {
@@ -22,10 +26,14 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         FLOAT,
         TEXT,
         PADDED_TEXT,
+        /** Drops what is too long, with no error. */
+        CUT_TEXT,
         BOOLEAN,
         BINARY,
         DATE,
         TIME,
+        TIME_TZ,
+        INTERVAL,
         TIMESTAMP,
         TIMESTAMP_TZ,
         OTHER
@@ -38,19 +46,27 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         int second = limited && modifier.group(2) != null ? Integer.parseInt(modifier.group(2)) : 0;
         int fraction = Math.min(first, MICROSECONDS);
         boolean array = spelt.endsWith("[]");
-        return switch (modifier.replaceFirst("").replace("[]", "")) {
+        String name = modifier.replaceFirst("").replace("[]", "");
+        if (name.equals("interval") || name.startsWith("interval ")) {
+            int coarseness = COARSE_FIELDS.indexOf(name.substring(name.lastIndexOf(' ') + 1)) + 1;
+            return new SqlType(Family.INTERVAL, 0, coarseness == 0 ? fraction : -coarseness, array);
+        }
+        return switch (name) {
             case "smallint" -> new SqlType(Family.WHOLE, 5, 0, array);
             case "integer" -> new SqlType(Family.WHOLE, 10, 0, array);
             case "bigint" -> new SqlType(Family.WHOLE, 19, 0, array);
             case "numeric" -> new SqlType(Family.DECIMAL, first - second, limited ? second : ANY, array);
+            case "money" -> new SqlType(Family.DECIMAL, 17, 2, array);
             case "real" -> new SqlType(Family.FLOAT, 6, 0, array);
             case "double precision" -> new SqlType(Family.FLOAT, 15, 0, array);
             case "text", "character varying" -> new SqlType(Family.TEXT, first, 0, array);
             case "character", "bpchar" -> new SqlType(Family.PADDED_TEXT, first, 0, array);
+            case "name", "\"char\"" -> new SqlType(Family.CUT_TEXT, name.equals("name") ? 63 : 1, 0, array);
             case "boolean" -> new SqlType(Family.BOOLEAN, 0, 0, array);
             case "bytea" -> new SqlType(Family.BINARY, 0, 0, array);
             case "date" -> new SqlType(Family.DATE, 0, 0, array);
             case "time without time zone" -> new SqlType(Family.TIME, 0, fraction, array);
+            case "time with time zone" -> new SqlType(Family.TIME_TZ, 0, fraction, array);
             case "timestamp without time zone" -> new SqlType(Family.TIMESTAMP, 0, fraction, array);
             case "timestamp with time zone" -> new SqlType(Family.TIMESTAMP_TZ, 0, fraction, array);
             default -> new SqlType(Family.OTHER, 0, 0, array);
@@ -64,7 +80,8 @@ public record SqlType(Family family, int size, int scale, boolean array) {
             case INT16 -> "smallint";
             case INT32 -> "integer";
             case INT64 -> "bigint";
-            case DECIMAL -> decimal(column.precision(), column.scale());
+            // SAP may send more digits than it has declared, which a scale would round.
+            case DECIMAL -> vendor.equals("odp") ? "numeric" : decimal(column.precision(), column.scale());
             case FLOAT32 -> "real";
             case FLOAT64 -> "double precision";
             case DATE -> "date";
@@ -90,7 +107,8 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         return switch (type.family) {
             case WHOLE -> "bigint" + brackets;
             case TEXT -> "text" + brackets;
-            case DECIMAL, TIME, TIMESTAMP, TIMESTAMP_TZ ->
+            case INTERVAL -> "interval" + brackets;
+            case DECIMAL, TIME, TIME_TZ, TIMESTAMP, TIMESTAMP_TZ ->
                 MODIFIER.matcher(spelt).replaceFirst("");
             default -> spelt;
         };
@@ -104,6 +122,7 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         boolean kindFits = family == other.family
                 || (family == Family.DECIMAL && other.family == Family.WHOLE)
                 || (family == Family.TEXT && other.family == Family.PADDED_TEXT)
+                || (family == Family.INTERVAL && other.family == Family.TIME)
                 || (family == Family.TIMESTAMP && other.family == Family.DATE);
         return family != Family.OTHER && kindFits && array == other.array && size >= other.size && scale >= other.scale;
     }

@@ -13,26 +13,35 @@ import java.util.stream.Collectors;
 /**
  * A table or view as the target has it now.
  *
+ * @param isTable whether it stores rows, and keeps them through a crash
  * @param widenable whether Tidemark made it, and may therefore change the type of a column
  */
 public record StoredTable(TableName name, boolean isTable, boolean widenable, List<StoredColumn> columns) {
     private static final String OURS = "Kept by Tidemark";
 
-    /** @param required whether an INSERT must give it a value */
+    /**
+     * @param type for a domain its base type, which is what rounds a value
+     * @param required whether an INSERT must give it a value
+     */
     public record StoredColumn(String name, String type, boolean generated, boolean required) {}
 
     public static Optional<StoredTable> find(Session session, TableName name) {
         List<StoredColumn> columns = session.query(
                 """
-                SELECT attname, format_type(atttypid, atttypmod), attgenerated <> '',
-                       attnotnull AND NOT atthasdef AND attidentity = ''
-                FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+                SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = ''
+                FROM pg_attribute, LATERAL (
+                    WITH RECURSIVE layer (type, modifier, depth) AS (
+                        VALUES (atttypid, atttypmod, 0)
+                        UNION ALL
+                        SELECT typbasetype, typtypmod, depth + 1 FROM layer JOIN pg_type ON oid = type WHERE typtype = 'd')
+                    SELECT format_type(type, modifier) AS spelt FROM layer ORDER BY depth DESC LIMIT 1) base
+                WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
                 """,
                 (row, n) -> new StoredColumn(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
                 name.toString());
         return session.first(
                 """
-                SELECT relkind IN ('r', 'p'), starts_with(obj_description(oid, 'pg_class'), ?)
+                SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
                 FROM pg_class WHERE oid = to_regclass(?)
                 """,
                 (row, n) -> new StoredTable(name, row.getBoolean(1), row.getBoolean(2), columns),
@@ -94,7 +103,7 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
 
     private boolean alter(Session session, Map<String, String> types, List<String> key) {
         if (!isTable) {
-            throw misfit("is no table. Choose another name.");
+            throw misfit("is no table, or is UNLOGGED, so that a crash would empty it. Choose another.");
         }
         if (!key.isEmpty()) {
             requireUnique(session, key);

@@ -17,6 +17,13 @@ public class Warehouses {
         this.settings = settings;
     }
 
+    /** False for a connection that has left the configuration, or is no longer marked as a target. */
+    public boolean has(String connection) {
+        return sources.find(connection)
+                .filter(source -> source.settings().target())
+                .isPresent();
+    }
+
     public Warehouse get(String connection) {
         Source source = sources.get(connection);
         if (!(source instanceof JdbcSource jdbc) || !source.vendor().equals("postgresql")) {

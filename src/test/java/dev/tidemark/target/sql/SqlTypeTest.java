@@ -32,6 +32,15 @@ class SqlTypeTest {
             timestamp(0) with time zone    | timestamp with time zone    | false | false
             timestamp without time zone    | timestamp with time zone    | false | true
             timestamp(3) without time zone | date                        | true  | true
+            time(0) with time zone         | time with time zone         | false | false
+            interval                       | interval day to second(2)   | true  | true
+            interval(3)                    | interval                    | false | false
+            interval day to hour           | interval minute             | false | false
+            interval year                  | interval year to month      | false | false
+            money                          | numeric(12,4)               | false | false
+            money                          | numeric(12,2)               | true  | true
+            name                           | text                        | false | false
+            name                           | name                        | true  | true
             mood                           | text                        | false | true
             """)
     void tellsWhatFitsAndWhatWouldBeRounded(String stored, String incoming, boolean holds, boolean keepsExact) {
@@ -45,6 +54,8 @@ class SqlTypeTest {
     void otherVendorsGetTypesThatHoldEveryValue() {
         Column unsigned = new Column("n", ColumnType.DECIMAL, false, "bigint unsigned", 20, 0, true);
         assertThat(SqlType.standIn(unsigned, "mysql")).isEqualTo("numeric(20,0)");
+        Column amount = new Column("n", ColumnType.DECIMAL, false, "Edm.Decimal", 17, 2, true);
+        assertThat(SqlType.standIn(amount, "odp")).isEqualTo("numeric");
         assertThat(SqlType.standIn(Column.of("t", ColumnType.TIME, "time"), "mariadb"))
                 .isEqualTo("interval");
         assertThat(SqlType.standIn(Column.of("t", ColumnType.TIME, "Edm.Time"), "odp"))

@@ -189,8 +189,11 @@ class MirrorIT extends TargetTest {
     @Test
     void refusesATableThatDoesNotFit() {
         Feed feed = feed("id int PRIMARY KEY, amount numeric(12,4)");
+        dwh.execute("CREATE DOMAIN cents AS numeric(12,2); CREATE DOMAIN price AS cents");
         Map.of(
                         "TABLE %s (id int, amount numeric PRIMARY KEY)", "unique index on exactly [id]",
+                        "TABLE %s (id int PRIMARY KEY, amount price)", "exact",
+                        "UNLOGGED TABLE %s (id int PRIMARY KEY)", "UNLOGGED",
                         "TABLE %s (id int PRIMARY KEY, amount numeric(12,2))", "exact",
                         "TABLE %s (id int PRIMARY KEY, other int NOT NULL)", "'other'",
                         "VIEW %s AS SELECT 1 AS id", "no table")
