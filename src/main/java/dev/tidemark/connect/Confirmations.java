@@ -10,11 +10,12 @@ import java.util.Deque;
  */
 final class Confirmations {
     private static final Offset NOTHING_STORED = Offset.startOf(0);
+    private static final long UNCHECKED = -1;
 
     private final RemoteSubscription subscription;
     private final Outlet outlet;
     private final Deque<Tally> waiting = new ArrayDeque<>();
-    private long checkedAtCommit = -1;
+    private long checkedAtCommit = UNCHECKED;
 
     Confirmations(RemoteSubscription subscription, Outlet outlet) {
         this.subscription = subscription;
@@ -25,6 +26,8 @@ final class Confirmations {
     void expect(Tally tally) {
         if (!tally.run().isConfirmed()) {
             waiting.add(tally);
+            // Its last commit may have passed, and a run with no records brings none.
+            checkedAtCommit = UNCHECKED;
         }
     }
 

@@ -10,18 +10,22 @@ import org.jspecify.annotations.Nullable;
  * The place of a record in a subscription. Record 0 lies before a package's first.
  *
  * @param last whether the record ends its run, which the service cannot tell once the run has expired
+ * @param created when the run was made, in epoch milliseconds, or 0 if unknown. It tells the run from a later one of
+ *     the same number
  */
-record Offset(long run, long pack, long record, boolean last) {
+record Offset(long run, long pack, long record, boolean last, long created) {
+    static final String RUN_NUMBER_REUSED =
+            "the service has given a run's number out again, as after its state database was restored";
     static final String HOW_TO_RESET = "To load everything again, stop the connector, reset its offsets"
             + " (DELETE /connectors/{name}/offsets) and resume it.";
 
-    private static final Set<String> FIELDS = Set.of("run", "package", "record", "last");
+    private static final Set<String> FIELDS = Set.of("run", "package", "record", "last", "created");
     private static final Comparator<Offset> ORDER = Comparator.comparingLong(Offset::run)
             .thenComparingLong(Offset::pack)
             .thenComparingLong(Offset::record);
 
     static Offset startOf(long run) {
-        return new Offset(run, 1, 0, false);
+        return new Offset(run, 1, 0, false, 0);
     }
 
     static Offset of(Map<String, ?> stored) {
@@ -32,7 +36,8 @@ record Offset(long run, long pack, long record, boolean last) {
                 number(stored.get("run"), 1),
                 number(stored.get("package"), 1),
                 number(stored.get("record"), 0),
-                Boolean.parseBoolean(String.valueOf(stored.get("last"))));
+                Boolean.parseBoolean(String.valueOf(stored.get("last"))),
+                stored.containsKey("created") ? number(stored.get("created"), 0) : 0);
     }
 
     private static long number(@Nullable Object value, long least) {
@@ -50,12 +55,21 @@ record Offset(long run, long pack, long record, boolean last) {
 
     Map<String, Object> toMap() {
         return last
-                ? Map.of("run", run, "package", pack, "record", record, "last", true)
-                : Map.of("run", run, "package", pack, "record", record);
+                ? Map.of("run", run, "package", pack, "record", record, "last", true, "created", created)
+                : Map.of("run", run, "package", pack, "record", record, "created", created);
     }
 
     Offset next(boolean endsRun) {
-        return new Offset(run, pack, record + 1, endsRun);
+        return new Offset(run, pack, record + 1, endsRun, created);
+    }
+
+    Offset nextPackage() {
+        return new Offset(run, pack + 1, 0, false, created);
+    }
+
+    /** The same place, bound to the run that has this number now. */
+    Offset in(RemoteRun found) {
+        return new Offset(run, pack, record, last, found.createdAt().toEpochMilli());
     }
 
     boolean isAfter(Offset other) {
@@ -68,6 +82,9 @@ record Offset(long run, long pack, long record, boolean last) {
                 .findRun(run)
                 .filter(RemoteRun::isComplete)
                 .orElseThrow(() -> unusable(subscription, "the service has no complete run " + run));
+        if (created != 0 && !equals(in(found))) {
+            throw unusable(subscription, "'created' is another run's. Either the offset was edited, or " + RUN_NUMBER_REUSED);
+        }
         if (found.expired()) {
             if (last) {
                 return found;

@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -94,16 +96,24 @@ final class RemoteSubscription {
         return newestFirst().filter(wanted).findFirst();
     }
 
-    /** Oldest first. */
-    Iterable<RemoteRun> runsAfter(long number) {
+    /** Oldest first. Fails if a run that was made after the given one has a number that was seen before. */
+    Iterable<RemoteRun> runsAfter(@Nullable RemoteRun seen) {
         Deque<RemoteRun> runs = new ArrayDeque<>();
-        newestFirst().takeWhile(run -> run.number() > number).forEachOrdered(run -> {
+        newestFirst().takeWhile(run -> seen == null || follows(run, seen)).forEachOrdered(run -> {
             // A quiet table leaves thousands of empty runs. The newest is enough to get past them.
             if (runs.isEmpty() || run.rows() > 0 || !run.isConfirmed()) {
                 runs.push(run);
             }
         });
         return runs;
+    }
+
+    private boolean follows(RemoteRun run, RemoteRun seen) {
+        if (run.number() <= seen.number() && run.createdAt().isAfter(seen.createdAt())) {
+            throw new ConnectException("%s cannot go on behind run %d: %s. %s"
+                    .formatted(this, seen.number(), Offset.RUN_NUMBER_REUSED, Offset.HOW_TO_RESET));
+        }
+        return run.number() > seen.number();
     }
 
     Optional<Long> rowsOfPackage(long run, long pack) {

@@ -22,7 +22,7 @@ final class RunReader {
         this.settings = settings;
         this.outlet = outlet;
         tally = new Tally(run);
-        position = behind;
+        position = behind.in(run);
     }
 
     RemoteRun run() {
@@ -59,7 +59,7 @@ final class RunReader {
             // Its message would quote the row.
             throw ServiceException.foreign("The rows of run " + run.number() + " are not the JSON of its schema.");
         }
-        position = new Offset(run.number(), position.pack() + 1, 0, false);
+        position = position.nextPackage();
     }
 
     private void readBatch(JsonParser rows, RecordDecoder decoder) throws InterruptedException {

@@ -26,7 +26,7 @@ final class StoredFeed implements Feed {
     private final Deque<RunReader> unread = new ArrayDeque<>();
 
     /** Every run up to this one has been read, waits in {@link #unread}, or holds nothing. */
-    private long seen;
+    private @Nullable RemoteRun seen;
     /** The run that this task started or saw going. Its failure is news; an older failure is resumed. */
     private long watched;
 
@@ -44,7 +44,7 @@ final class StoredFeed implements Feed {
 
     private void startBehind(Offset offset) {
         RemoteRun run = offset.locate(subscription);
-        seen = run.number();
+        seen = run;
         if (offset.last()) {
             confirmations.expect(new Tally(run));
         } else {
@@ -55,8 +55,8 @@ final class StoredFeed implements Feed {
 
     private void startBehindConfirmedRuns() {
         subscription.newestRun(run -> run.isConfirmed() && run.rows() > 0).ifPresent(run -> {
-            seen = run.number();
-            LOG.info("{} has no offset in Kafka, and begins behind the confirmed run {}", subscription, seen);
+            seen = run;
+            LOG.info("{} has no offset in Kafka, and begins behind the confirmed run {}", subscription, run.number());
         });
     }
 
@@ -121,7 +121,7 @@ final class StoredFeed implements Feed {
             } else if (!run.isComplete() && !run.isCancelled()) {
                 return run;
             }
-            seen = run.number();
+            seen = run;
         }
         return null;
     }

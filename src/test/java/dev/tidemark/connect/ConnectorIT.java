@@ -14,14 +14,20 @@ import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -128,10 +134,12 @@ class ConnectorIT extends ServiceTest {
 
         Turnstile.holdIn(turnstile, 0);
         awaitConfirmed();
+        long created =
+                Instant.parse(api.get(subscription + "/runs/1").text("/createdAt")).toEpochMilli();
         assertThat(worker.rest().get("/connectors/" + name + "/offsets").json().at("/offsets/0"))
                 .isEqualTo(Response.parse("""
                         {"partition":{"entity":"%s","subscriber":"%1$s"},
-                         "offset":{"run":1,"package":1,"record":50,"last":true}}""".formatted(name)));
+                         "offset":{"run":1,"package":1,"record":50,"last":true,"created":%d}}""".formatted(name, created)));
     }
 
     @Test
@@ -150,6 +158,23 @@ class ConnectorIT extends ServiceTest {
         topic.awaitCount(3);
         awaitConfirmed();
         assertThat(topic.all()).hasSize(3);
+    }
+
+    /** An exactly-once worker commits nothing without a record. Unconfirmed, such runs would fill the backlog for good. */
+    @Test
+    void confirmsEmptyLoadsWithoutACommit() {
+        defineWithRows(0);
+        ConnectorSettings settings = ConnectorSettings.of(connector(Map.of("init.mode", "FULL_EACH_RUN")));
+        RemoteSubscription remote = new RemoteSubscription(new ServiceClient(settings), name, name);
+        Outlet idle = new Outlet(remote.partition(), new LinkedBlockingQueue<>(), new NoOffsets(), new AtomicLong());
+        EntityReader reader = new EntityReader(remote, settings.entity(name), idle, settings.longestBackoff());
+
+        await().pollInterval(Duration.ofMillis(10)).atMost(ConnectWorker.PATIENCE).until(() -> {
+            reader.takeTurn();
+            return remote.findRun(3).isPresent();
+        });
+
+        assertThat(remote.run(2).isConfirmed()).isTrue();
     }
 
     @Test
@@ -210,6 +235,22 @@ class ConnectorIT extends ServiceTest {
         worker.resume(name);
 
         assertThat(worker.awaitFailure(name)).contains("offset 1:1:1: the subscription does not exist");
+    }
+
+    @Test
+    void runNumbersThatTheServiceGivesOutAgainFailTheTask() {
+        defineWithRows(1);
+        start();
+        topic.awaitCount(1);
+        awaitConfirmed();
+
+        // As after a restore of the state database: the numbers that the task has seen now name later runs.
+        STATE.execute("UPDATE run SET created_at = created_at + interval '1 hour' WHERE entity = ?", name);
+        assertThat(worker.awaitFailure(name)).contains("restored", "reset its offsets");
+
+        worker.stop(name);
+        worker.resume(name);
+        assertThat(worker.awaitFailure(name)).contains("offset 1:1:1", "restored");
     }
 
     @Test
@@ -349,6 +390,18 @@ class ConnectorIT extends ServiceTest {
                 .filter(message -> message.id() == id)
                 .findFirst()
                 .orElseThrow();
+    }
+
+    private static final class NoOffsets implements OffsetStorageReader {
+        @Override
+        public <T> @Nullable Map<String, Object> offset(Map<String, T> partition) {
+            return null;
+        }
+
+        @Override
+        public <T> Map<Map<String, T>, Map<String, Object>> offsets(Collection<Map<String, T>> partitions) {
+            return Map.of();
+        }
     }
 
     /** As a sink connector would get it. */

@@ -117,7 +117,7 @@ class RecordDecoderTest {
         try (JsonParser row = ServiceClient.JSON.createParser(line)) {
             row.nextToken();
             RecordDecoder.Decoded decoded = new RecordDecoder(run, EntitySettings.of("1st-load", settings))
-                    .decode(row, new Offset(7, 1, 1, true));
+                    .decode(row, new Offset(7, 1, 1, true, 0));
             assertThat(row.nextToken()).isNull();
             decoded.value().validate();
             return decoded;
