@@ -8,6 +8,6 @@ CREATE TABLE odp_claim (
     started          boolean NOT NULL DEFAULT false,
     -- The token of our last complete initial load.
     initial_token    text,
-    -- The last token for which SAP sent rows.
-    token_with_rows  text
+    -- From a delta's first row until its run is complete: a checksum of that row's key, which SAP must send again.
+    owed_key         bigint
 );
