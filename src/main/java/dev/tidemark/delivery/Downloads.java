@@ -30,7 +30,7 @@ class Downloads {
 
     /** Sends a run's rows behind an offset, and follows a live run to its end. Returns the complete run. */
     RunView send(RunView first, Offset after, RowResponse response) throws IOException {
-        try (Slots.Slot slot = slots.download();
+        try (Slots.Slot slot = slots.download(response.format());
                 response) {
             requireSent(first, after);
             response.begin(first);
@@ -55,7 +55,7 @@ class Downloads {
     }
 
     void sendOne(RunView run, int packageNumber, RowResponse response) throws IOException {
-        try (Slots.Slot slot = slots.download();
+        try (Slots.Slot slot = slots.download(response.format());
                 response) {
             response.begin(run);
             sendPackage(run, packageNumber, 0, response);

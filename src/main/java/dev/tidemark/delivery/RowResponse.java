@@ -29,6 +29,10 @@ final class RowResponse implements DirectReader, AutoCloseable {
         this.more = more;
     }
 
+    RowFormat format() {
+        return representation.format();
+    }
+
     @Override
     public void begin(RunView source) throws IOException {
         run = source.number();

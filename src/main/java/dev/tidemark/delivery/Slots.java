@@ -1,6 +1,7 @@
 package dev.tidemark.delivery;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.format.RowFormat;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -32,20 +33,25 @@ class Slots {
     /** Most downloads take milliseconds, so a burst is worth a short wait. */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
+    /** A Parquet writer holds a row group, which takes as much heap as several other downloads. */
+    private static final int PARQUET_WEIGHT = 4;
+
+    private final int maxDownloads;
     private final Semaphore downloads;
     private final Semaphore waiting;
 
     Slots(Limits limits) {
-        downloads = new Semaphore(limits.maxDownloads(), true);
+        maxDownloads = limits.maxDownloads();
+        downloads = new Semaphore(maxDownloads, true);
         waiting = new Semaphore(limits.maxWaiting(), true);
     }
 
-    Slot download() {
-        return take(downloads, "max-downloads");
+    Slot download(RowFormat format) {
+        return take(downloads, format == RowFormat.PARQUET ? Math.min(PARQUET_WEIGHT, maxDownloads) : 1, "max-downloads");
     }
 
     Slot waiting() {
-        return take(waiting, "max-waiting");
+        return take(waiting, 1, "max-waiting");
     }
 
     @Nullable
@@ -53,10 +59,10 @@ class Slots {
         return waiting.tryAcquire() ? waiting::release : null;
     }
 
-    private static Slot take(Semaphore slots, String setting) {
+    private static Slot take(Semaphore slots, int weight, String setting) {
         try {
-            if (slots.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
-                return slots::release;
+            if (slots.tryAcquire(weight, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+                return () -> slots.release(weight);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -142,15 +142,19 @@ class LimitsIT {
                 .toList();
 
         api.get(reader + "/recovery").expect(429, "TOO_MANY_RUNS");
-        api.post(subscribe("small", "other", "{}") + "/runs").expect(201);
+        String other = subscribe("small", "other", "{}");
+        api.post(other + "/runs").expect(201);
         await().until(() -> state.number(
                         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND xact_start IS NOT NULL AND application_name = 'tidemark'")
                 == 0);
 
+        stalled.get(0).body().close();
+        await().untilAsserted(() -> api.get(other + "/recovery").expect(200));
+        api.get(other + "/recovery?format=parquet").expect(429, "TOO_MANY_RUNS");
         for (HttpResponse<InputStream> download : stalled) {
             download.body().close();
         }
-        await().untilAsserted(() -> api.get(reader + "/runs/1/packages/1").expect(200));
+        await().untilAsserted(() -> api.get(other + "/recovery?format=parquet").expect(200));
     }
 
     @Test

@@ -35,6 +35,7 @@ final class Cluster implements AutoCloseable {
                 .with(
                         "tidemark.connections.source.username",
                         toSource.settings().username())
+                .with("springdoc.api-docs.enabled", false)
                 .with("tidemark.runs.heartbeat", TAKEOVER.dividedBy(4).toMillis() + "ms")
                 .with("tidemark.runs.takeover-after", TAKEOVER.toMillis() + "ms");
     }

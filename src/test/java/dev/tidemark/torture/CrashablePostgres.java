@@ -54,6 +54,8 @@ final class CrashablePostgres implements AutoCloseable {
                         "sh", "-c", "kill -QUIT " + Files.readAllLines(pidFile).get(0))
                 .start();
         await().atMost(Cluster.PATIENCE).until(() -> Files.notExists(pidFile));
+        // The library keeps a lock on the folder until then.
+        server.close();
         server = start();
     }
 

@@ -5,7 +5,6 @@ import dev.tidemark.support.ServiceProcess;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -22,11 +21,14 @@ enum Fault {
     END_ALL_SESSIONS,
     SIGTERM;
 
-    /** Every kind in a random order, then again. */
+    /** Every kind in a random order, then again. A service is slow to start, so SIGTERM is in every third round. */
     static List<Fault> schedule(int count, Random random) {
         List<Fault> faults = new ArrayList<>();
-        while (faults.size() < count) {
-            List<Fault> round = Arrays.asList(values());
+        for (int rounds = 0; faults.size() < count; rounds++) {
+            List<Fault> round = new ArrayList<>(List.of(values()));
+            if (rounds % 3 != 0) {
+                round.remove(SIGTERM);
+            }
             Collections.shuffle(round, random);
             faults.addAll(round);
         }

@@ -18,6 +18,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +110,7 @@ class TortureIT {
                 cluster.keepRunning(2);
                 writers.allow(WRITER_STEPS_PER_FAULT);
                 readers.allow(Long.MAX_VALUE);
+                System.out.printf("%tT %s%n", LocalTime.now(ZoneOffset.UTC), fault);
                 underWay += fault.strike(cluster, random) ? 1 : 0;
                 awaitANewRunOfEach(feeds, fault);
             }
