@@ -2,6 +2,7 @@ package dev.tidemark.connect;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,8 +47,15 @@ final class RemoteSubscription {
         return entity;
     }
 
+    /**
+     * Connect finds an offset by this map's JSON, byte for byte, and its REST API writes that from a default HashMap.
+     * {@code Map.of} has another order in every JVM, so that a restarted worker would find no offset.
+     */
     Map<String, String> partition() {
-        return Map.of("entity", entity, "subscriber", subscriber);
+        Map<String, String> partition = new HashMap<>();
+        partition.put("entity", entity);
+        partition.put("subscriber", subscriber);
+        return partition;
     }
 
     boolean exists() {
