@@ -59,7 +59,7 @@ public interface Capture {
     }
 
     /**
-     * Called every minute or so, perhaps while a run is going: checks the capture's health and prunes.
+     * Called at each upkeep interval, perhaps while a run is going: checks the capture's health and prunes.
      *
      * @param keepFrom no run will ever again ask for changes before this position; null while the feed has none, as
      *     before or during an initial load

@@ -4,6 +4,7 @@ import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -19,18 +20,37 @@ record LargestValues(
     private static final Pattern BLANK_PADDED = Pattern.compile("(character|char|bpchar)(\\(.*)?");
     private static final String INFINITY = "Infinity";
 
-    /** Looks only behind the pointer where that is one value, which spares a view or a function most of its work. */
-    Mark behind(Mark pointer, Stamp stamp, List<Filter> filters) {
+    /**
+     * @param mark the pointer, or what the source holds beyond it
+     * @param fallsShort whether the source's values end before the pointer
+     */
+    record Found(Mark mark, boolean fallsShort) {}
+
+    /** A number range without rows has been archived, and says nothing of its counter. */
+    Found behind(Mark pointer, Stamp stamp, List<Filter> filters) {
+        Mark largest = largest(pointer, stamp, filters);
+        Mark mark = pointer.max(largest);
+        requireFew(mark.ranges().size());
+        boolean fallsShort = rangeBy == null
+                ? !isFunction() && !largest.reaches(pointer)
+                : !largest.reaches(pointer.onlyRangesOf(largest));
+        return new Found(mark, fallsShort);
+    }
+
+    /** Looks only from the pointer on where that is one value, which spares a view or a function most of its work. */
+    private Mark largest(Mark pointer, Stamp stamp, List<Filter> filters) {
         if (stamp instanceof FallbackStamp both) {
-            return behind(pointer, both.first(), filters)
-                    .max(behind(
+            return largest(pointer, both.first(), filters)
+                    .max(largest(
                             pointer,
                             both.fallback(),
                             and(filters, List.of(both.first().empty()))));
         }
         BigDecimal known = rangeBy == null ? pointer.ranges().get(Mark.ONLY) : null;
-        List<Filter> wanted =
-                known == null ? filters : and(filters, stamp.within(new Span<>(Edge.excluding(known), null)));
+        // A function gets the lower end as a delta spells it, which may be the only one that it knows.
+        List<Filter> wanted = known == null
+                ? filters
+                : and(filters, stamp.within(new Span<>(new Edge<>(known, !isFunction()), null)));
         String column = stamp.columns().get(0).name();
         Map<String, String> largest = read(column, wanted);
         if (!stamp.inDigits() && largest.containsValue(INFINITY)) {
@@ -43,9 +63,11 @@ record LargestValues(
                 values.put(range, place.order());
             }
         });
-        Mark mark = pointer.max(new Mark(values, false));
-        requireFew(mark.ranges().size());
-        return mark;
+        return new Mark(values, false);
+    }
+
+    private boolean isFunction() {
+        return snapshot.relation().kind() == Relation.Kind.FUNCTION;
     }
 
     private Map<String, String> read(String column, List<Filter> filters) {

@@ -40,10 +40,15 @@ record Mark(Map<String, BigDecimal> ranges, boolean secondOpen) {
     }
 
     Mark min(Mark other) {
-        Map<String, BigDecimal> smaller = new HashMap<>(ranges);
-        smaller.keySet().retainAll(other.ranges.keySet());
+        Map<String, BigDecimal> smaller = new HashMap<>(onlyRangesOf(other).ranges);
         other.ranges.forEach((range, value) -> smaller.computeIfPresent(range, (name, own) -> own.min(value)));
         return new Mark(smaller, other.reaches(this) ? secondOpen : other.secondOpen);
+    }
+
+    Mark onlyRangesOf(Mark other) {
+        Map<String, BigDecimal> shared = new HashMap<>(ranges);
+        shared.keySet().retainAll(other.ranges.keySet());
+        return new Mark(shared, secondOpen);
     }
 
     Mark map(UnaryOperator<BigDecimal> change) {

@@ -13,6 +13,7 @@ import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Fixes the bounds of one run. */
 final class PointerPlanner {
+    private static final String AHEAD_OF_VALUES = "The pointer is beyond the source's largest value. Unless the newest"
+            + " rows were deleted, the counter has gone back and new rows are skipped: reinit, or move the pointer back.";
+    private static final String AHEAD_OF_CLOCK = "The pointer is ahead of the source's clock, so rows that are written"
+            + " now are skipped. Check that clock, and reinit or move the pointer back.";
+
     private final PointerDialect dialect;
     private final GuardSettings settings;
     private final Feed feed;
@@ -28,7 +34,7 @@ final class PointerPlanner {
     private final Notation notation;
 
     /** What the source says as the run begins. */
-    private record Survey(Relation relation, Stamp stamp, UpperBound upper) {}
+    private record Survey(Relation relation, Stamp stamp, UpperBound upper, List<String> warnings) {}
 
     PointerPlanner(PointerDialect dialect, GuardSettings settings, Feed feed, Demand demand) {
         this.dialect = dialect;
@@ -78,6 +84,7 @@ final class PointerPlanner {
         String heldBy = verdict.heldBy() == null ? upper.stillOpen() : verdict.heldBy();
         Plan plan = planFor(bounds(progress.pointer(), pointer, upper, first), survey.stamp())
                 .leadingTo(next.position(notation))
+                .warning(survey.warnings())
                 .warning(blindSpot.stream().toList());
         return guarded
                 ? plan.guarded(heldBy == null ? Plan.Guard.CLEAR : Plan.Guard.HELD, heldBy)
@@ -141,14 +148,23 @@ final class PointerPlanner {
             if (delta.method() == DeltaMethod.NUMERIC) {
                 // Filters would keep an index from giving the largest value at once, but a function may need them.
                 List<Filter> filters = relation.kind() == Relation.Kind.FUNCTION ? feed.filters() : List.of();
-                Mark largest = new LargestValues(dialect, snapshot, delta.rangeBy()).behind(pointer, stamp, filters);
-                Mark upper = UpperBound.lessSafety(delta, largest, until);
+                LargestValues.Found largest =
+                        new LargestValues(dialect, snapshot, delta.rangeBy()).behind(pointer, stamp, filters);
+                Mark upper = UpperBound.lessSafety(delta, largest.mark(), until);
                 return new Survey(
-                        relation, stamp, UpperBound.at(upper.max(until == null ? pointer : pointer.min(until))));
+                        relation,
+                        stamp,
+                        UpperBound.at(upper.max(until == null ? pointer : pointer.min(until))),
+                        largest.fallsShort() ? List.of(AHEAD_OF_VALUES) : List.of());
             }
         }
         TimeScale scale = (TimeScale) notation.scale();
-        return new Survey(relation, stamp, UpperBound.ofClock(feed.source(), delta, scale, stamp, until));
+        BigDecimal now = scale.at(feed.source().clock());
+        return new Survey(
+                relation,
+                stamp,
+                UpperBound.ofClock(now, delta, scale, stamp, until),
+                Mark.at(now).reaches(pointer) ? List.of() : List.of(AHEAD_OF_CLOCK));
     }
 
     private Snapshot snapshot() {

@@ -60,11 +60,11 @@ final class Spelling {
         };
     }
 
-    static boolean holdsFractions(Column column) {
+    static int fractionDigits(Column column) {
         return switch (column.type()) {
-            case TIME, TIMESTAMP, TIMESTAMP_TZ -> declaredLength(column).orElse(6) > 0;
-            case DECIMAL -> column.scale() == null || column.scale() > 0;
-            default -> false;
+            case TIME, TIMESTAMP, TIMESTAMP_TZ -> declaredLength(column).orElse(6);
+            case DECIMAL -> Objects.requireNonNullElse(column.scale(), Integer.MAX_VALUE);
+            default -> 0;
         };
     }
 

@@ -46,6 +46,11 @@ sealed interface Stamp permits NumberStamp, DayStamp, TimeStamp, DayAndTimeStamp
 
     /** Whether the columns' types leave no room for a fraction of a count or a second. */
     default boolean isWhole() {
-        return columns().stream().noneMatch(Spelling::holdsFractions);
+        return columns().stream().mapToInt(Spelling::fractionDigits).allMatch(digits -> digits <= 0);
+    }
+
+    /** Whether a column keeps tenths or hundredths, and so rounds a time down by more than the guard pauses. */
+    default boolean isCoarse() {
+        return columns().stream().mapToInt(Spelling::fractionDigits).anyMatch(digits -> digits == 1 || digits == 2);
     }
 }

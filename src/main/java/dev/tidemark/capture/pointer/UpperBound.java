@@ -1,7 +1,6 @@
 package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.source.Source;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;
@@ -21,8 +20,7 @@ record UpperBound(Mark mark, Mark ended, @Nullable String stillOpen) {
     }
 
     /** For CALDAY and TIMESTAMP. May wait for the end of the running second. */
-    static UpperBound ofClock(Source source, DeltaSpec delta, TimeScale scale, Stamp stamp, @Nullable Mark until) {
-        BigDecimal now = scale.at(source.clock());
+    static UpperBound ofClock(BigDecimal now, DeltaSpec delta, TimeScale scale, Stamp stamp, @Nullable Mark until) {
         BigDecimal value = lessSafety(delta, Mark.at(now), until).ranges().get(Mark.ONLY);
         if (value == null || scale.isBeforeAll(value)) {
             return at(Mark.NONE);
@@ -36,7 +34,7 @@ record UpperBound(Mark mark, Mark ended, @Nullable String stillOpen) {
             String day = "the day " + scale.print(value) + ", which has not ended";
             return new UpperBound(mark, Mark.at(value.subtract(BigDecimal.ONE)), day);
         }
-        if (stamp.isWhole() || delta.additive()) {
+        if (stamp.isWhole() || stamp.isCoarse() || delta.additive()) {
             Guard.sleep(Duration.between(Seconds.instant(now), Seconds.instant(end)));
             return at(mark);
         }

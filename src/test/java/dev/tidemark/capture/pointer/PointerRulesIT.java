@@ -272,6 +272,34 @@ class PointerRulesIT extends PointerTestBase {
         assertThat(sync(replica)).contains("U2");
     }
 
+    @ParameterizedTest
+    @CsvSource(quoteCharacter = '"', delimiter = '|', value = {"'type':'NEW_STATUS'", "'rangeBy':'kind'"})
+    void warnsWhileACounterThatWasResetIsBehindThePointer(String more) {
+        sql("CREATE TABLE $t (id serial PRIMARY KEY, kind text); INSERT INTO $t (kind) VALUES ('old'), ('A'), ('A')");
+        Replica replica = loaded("'method':'NUMERIC','field':'id'," + more);
+
+        sql("DELETE FROM $t WHERE kind = 'old'");
+        assertThat(sync(replica)).isEmpty();
+        assertThat(warnings(lastRun(replica))).isEmpty();
+
+        sql("TRUNCATE $t RESTART IDENTITY; INSERT INTO $t (kind) VALUES ('A')");
+        assertThat(sync(replica)).isEmpty();
+        assertThat(warnings(lastRun(replica))).singleElement().asString().contains("the counter has gone back");
+    }
+
+    @Test
+    void warnsWhileThePointerIsAheadOfTheClock() {
+        sql("CREATE TABLE $t (id int PRIMARY KEY, changed timestamptz)");
+        Replica replica = loaded("'method':'TIMESTAMP','field':'changed'");
+        replica.sync();
+        assertThat(warnings(lastRun(replica))).isEmpty();
+
+        api.put(replica.path() + "/pointer", json("{'pointer':'9000-01-01'}")).expect(200);
+        replica.sync();
+
+        assertThat(warnings(lastRun(replica))).singleElement().asString().contains("ahead of the source's clock");
+    }
+
     @Test
     void refusesAPointerThatIsNone() {
         sql("CREATE TABLE $t (id int PRIMARY KEY)");
