@@ -7,6 +7,7 @@ import dev.tidemark.source.Privilege;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.nio.charset.StandardCharsets;
 import org.springframework.http.HttpStatus;
@@ -41,6 +42,8 @@ class EntityController {
 
     @PutMapping("/{entity}")
     @Operation(summary = "Define an entity, checked against its source")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
                     @Content(

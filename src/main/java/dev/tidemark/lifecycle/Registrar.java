@@ -25,13 +25,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Registers subscriptions and changes their settings. The source is asked before any lock is taken. */
 @Service
 public class Registrar {
-    private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
+    /** A first {@code delta} registers too, and the audit log leaves that route out. */
+    private static final Logger AUDIT = LoggerFactory.getLogger("dev.tidemark.audit");
 
     record Registered(Subscription subscription, boolean created) {}
 
@@ -121,7 +123,7 @@ public class Registrar {
             }
             Subscription created = new Subscription(id, settings, numbers.last(id), clock.instant());
             created.startOver(start);
-            LOG.info("Registering the subscription {}", id);
+            AUDIT.info("{} registered by {}", id, MDC.get("caller"));
             return new Registered(subscriptions.add(created), true);
         });
     }

@@ -13,6 +13,7 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,8 @@ class SubscriptionController {
 
     @PutMapping(ONE)
     @Operation(summary = "Register a subscription, or change it")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
                     @Content(
@@ -136,7 +139,9 @@ class SubscriptionController {
     }
 
     @PutMapping(ONE + "/pointer")
-    @Operation(summary = "Move the pointer of a NUMERIC, CALDAY or TIMESTAMP entity, either way")
+    @Operation(
+            summary = "Move the pointer of a NUMERIC, CALDAY or TIMESTAMP entity, either way",
+            description = "On the demo, define the entity with the example 'A timestamp pointer'.")
     SubscriptionView movePointer(
             @PathVariable String entity, @PathVariable String subscriber, @RequestBody PointerRequest request) {
         if (request.pointer() == null) {

@@ -73,6 +73,11 @@ public final class SourcePool extends AbstractDataSource {
         hikari.evictConnection(connection);
     }
 
+    /** Replaces every connection, each once it is idle. */
+    public void renew() {
+        hikari.softEvictConnections();
+    }
+
     public void close() {
         try {
             hikari.shutdown();

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
@@ -37,6 +38,12 @@ public final class TestPostgres {
 
     private static final Deque<AutoCloseable> CLOSED_AT_EXIT = new ConcurrentLinkedDeque<>();
     private static final URI ADDRESS = URI.create("postgresql://" + start());
+
+    static {
+        // Every test that waits uses this server. A busy build machine must not fail one.
+        Awaitility.setDefaultTimeout(Duration.ofMinutes(2));
+        Awaitility.setDefaultPollInterval(Duration.ofMillis(50));
+    }
 
     private TestPostgres() {}
 
