@@ -25,6 +25,7 @@ final class ParquetColumn {
     /** Most readers turn a wider decimal into a float, or refuse the file. */
     private static final int MAX_DECIMAL_DIGITS = 38;
 
+    private static final int MAX_INT_DIGITS = 9;
     private static final int MAX_LONG_DIGITS = 18;
     private static final int WIDE_DECIMAL_BYTES = 16;
 
@@ -113,6 +114,12 @@ final class ParquetColumn {
             return text();
         }
         LogicalTypeAnnotation logical = LogicalTypeAnnotation.decimalType(scale, precision);
+        if (precision <= MAX_INT_DIGITS) {
+            return Leaf.of(
+                    PrimitiveTypeName.INT32,
+                    logical,
+                    text -> unscaled(text, precision, scale).intValueExact());
+        }
         return precision <= MAX_LONG_DIGITS
                 ? Leaf.of(
                         PrimitiveTypeName.INT64,

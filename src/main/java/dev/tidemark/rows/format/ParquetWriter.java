@@ -36,6 +36,10 @@ final class ParquetWriter implements RowWriter {
     /** Counted in NDJSON, row by row: the library's own estimate misses large rows that follow small ones. */
     private static final int ROW_GROUP_BYTES = 16 * 1024 * 1024;
 
+    /** For all columns together. The library allows each a megabyte, and a dictionary takes ten times its size. */
+    private static final int DICTIONARY_BYTES = 512 * 1024;
+
+    private static final int OPEN_PAGE_BYTES = 2 * 1024 * 1024;
     private static final String UNFIT_COLUMN = "_unfit";
     private static final int ZSTD_LEVEL = 1;
 
@@ -58,6 +62,8 @@ final class ParquetWriter implements RowWriter {
         ParquetProperties.Builder builder = ParquetProperties.builder()
                 .estimateRowCountForPageSizeCheck(false)
                 .withMinRowCountForPageSizeCheck(1)
+                .withPageSize(OPEN_PAGE_BYTES / columns.size())
+                .withDictionaryPageSize(DICTIONARY_BYTES / columns.size())
                 .withStatisticsEnabled(false)
                 .withSizeStatisticsEnabled(false);
         columns.stream()

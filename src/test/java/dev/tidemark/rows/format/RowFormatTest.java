@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +104,21 @@ class RowFormatTest {
                 .containsExactly("1|17000000|1.50|null", "2|null|null|{\"n\":\"NaN\"}");
     }
 
+    /** The library logs a warning for each file that uses a wider one. */
+    @ParameterizedTest
+    @CsvSource({"9, INT32", "10, INT64", "18, INT64", "19, FIXED_LEN_BYTE_ARRAY", "38, FIXED_LEN_BYTE_ARRAY"})
+    void aDecimalTakesTheNarrowestTypeThatHoldsIt(int digits, String physical) throws Exception {
+        Column column = new Column("n", ColumnType.DECIMAL, false, "numeric", digits, 2, true);
+        String least = "-" + "9".repeat(digits - 2) + ".99";
+
+        byte[] parquet = convert(
+                RowFormat.PARQUET, schema("postgresql", column), "{\"_op\":\"U\",\"id\":1,\"n\":" + least + "}\n");
+
+        assertThat(new ParquetColumn(column).type().asPrimitiveType().getPrimitiveTypeName())
+                .hasToString(physical);
+        assertThat(DuckDb.query(parquet, "SELECT n FROM t")).containsExactly(least);
+    }
+
     @Test
     void anUnfinishedParquetFileHasNoFooter() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -115,7 +131,7 @@ class RowFormatTest {
     }
 
     @Test
-    void largeRowsNeedLittleHeapAndGiveTheSameBytesInAnotherJvm() throws Exception {
+    void largeAndWideRowsNeedLittleHeapAndGiveTheSameBytesInAnotherJvm() throws Exception {
         Process other = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx128m",
@@ -130,7 +146,30 @@ class RowFormatTest {
     }
 
     public static void main(String[] arguments) throws Exception {
+        fillWideParquetFilesSideBySide();
         System.out.println(digestOfLargeRows());
+    }
+
+    private static void fillWideParquetFilesSideBySide() throws IOException {
+        RowSchema schema = schema(
+                "postgresql",
+                IntStream.range(0, 300)
+                        .mapToObj(n -> Column.of("c" + n, ColumnType.TEXT, "text"))
+                        .toArray(Column[]::new));
+        List<RowWriter> writers = Stream.generate(() -> RowFormat.PARQUET.open(schema, OutputStream.nullOutputStream()))
+                .limit(6)
+                .toList();
+        for (int id = 0; id < 1200; id++) {
+            StringBuilder json = new StringBuilder("{\"_op\":\"U\",\"id\":" + id);
+            for (int n = 0; n < 300; n++) {
+                json.append(",\"c").append(n).append("\":\"").append(id).append('"');
+            }
+            byte[] line = json.append("}\n").toString().getBytes(StandardCharsets.UTF_8);
+            for (RowWriter writer : writers) {
+                writer.write(line, 0, line.length);
+            }
+        }
+        writers.forEach(RowWriter::close);
     }
 
     private static String digestOfLargeRows() throws Exception {
