@@ -38,7 +38,8 @@ final class Credentials {
                     "Send an API key or a token as 'Authorization: Bearer ...', or as the Basic password.");
         }
         if (header.group(1).equalsIgnoreCase("Bearer")) {
-            return header.group(2);
+            // The server takes a header for Latin-1, but clients send a key in UTF-8.
+            return new String(header.group(2).getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
         }
         try {
             String pair = new String(Base64.getDecoder().decode(header.group(2)), StandardCharsets.UTF_8);

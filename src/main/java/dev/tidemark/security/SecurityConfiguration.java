@@ -60,7 +60,7 @@ class SecurityConfiguration {
                 .addFilterAfter(new OriginFilter(keyless), AuditFilter.class)
                 .authorizeHttpRequests(requests -> requests
                         // These continue a request that has been judged.
-                        .dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR, DispatcherType.FORWARD)
+                        .requestMatchers(request -> request.getDispatcherType() != DispatcherType.REQUEST)
                         .permitAll()
                         .requestMatchers(rules::isPublic)
                         .permitAll()

@@ -4,7 +4,6 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +41,7 @@ final class StartupChecks implements BeanFactoryPostProcessor {
 
     @Override
     public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+        checkSpelling();
         checkKeys();
         checkIssuer();
         if (isKeyless(environment)) {
@@ -78,7 +78,6 @@ final class StartupChecks implements BeanFactoryPostProcessor {
                         "The keys '" + twin + "' and '" + id + "' have the same secret.", "Give each its own.");
             }
         });
-        checkSpelling();
     }
 
     /** A misspelt {@code entities} would open every entity. Spring's own check prints values, and these are secret. */
@@ -86,8 +85,11 @@ final class StartupChecks implements BeanFactoryPostProcessor {
         Map<String, Object> keys =
                 binder.bind(KEYS, Bindable.mapOf(String.class, Object.class)).orElse(Map.of());
         keys.forEach((id, key) -> {
-            Set<?> names = key instanceof Map<?, ?> settings ? settings.keySet() : Set.of();
-            for (Object name : names) {
+            if (!(key instanceof Map<?, ?> settings)) {
+                throw new UnsafeSettings(
+                        KEYS + "." + id + " takes no value of its own.", "Set its .secret and its .role.");
+            }
+            for (Object name : settings.keySet()) {
                 if (!KEY_SETTINGS.contains(
                         ConfigurationPropertyName.adapt(name.toString(), '.').toString())) {
                     throw new UnsafeSettings(

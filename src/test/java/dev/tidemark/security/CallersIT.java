@@ -13,10 +13,12 @@ import dev.tidemark.support.Api;
 import dev.tidemark.support.Response;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.HttpHeaders;
+import org.springframework.mock.web.MockHttpServletRequest;
 
 class CallersIT {
     @Test
@@ -25,6 +27,16 @@ class CallersIT {
         anonymous().header("Authorization", "bearer  " + ADMIN).get("/entities").expect(200);
         basic("anyone", VIEWER).get("/entities").expect(200);
         basic("", ADMIN).get("/entities").expect(200);
+    }
+
+    @Test
+    void aKeyMayHoldAnyLetter() {
+        MockHttpServletRequest request = new MockHttpServletRequest();
+        String secret = "größer-als-zwanzig-Zeichen";
+        request.addHeader("Authorization", "Bearer " + new String(secret.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
+        ApiKeys keys = new ApiKeys(Map.of("ops", new SecuritySettings.Key(secret, Role.ADMIN, null, null, null, null)));
+
+        assertThat(new Credentials(keys, null).identify(request).name()).isEqualTo("ops");
     }
 
     @ParameterizedTest

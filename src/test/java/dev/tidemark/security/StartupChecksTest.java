@@ -45,6 +45,7 @@ class StartupChecksTest {
             KEYS.a.role=ADMIN                                              | keys.a.secret is empty
             KEYS.a.role=ADMIN KEYS.a.secret=                               | keys.a.secret is empty
             KEYS.a.role=ADMIN KEYS.a.secret=${UNSET_VARIABLE}              | a variable that is not set
+            KEYS.a=hush                                                    | keys.a takes no value
             KEYS.a.secret=hush                                             | keys.a.role is missing
             KEYS.a.secret=hush KEYS.a.role=VIEWER KEYS.a.entities=orders   | is not confined by them
             KEYS.a.secret=hush KEYS.a.role=CONSUMER KEYS.a.entity=hush     | keys.a.entity is no setting
