@@ -42,6 +42,13 @@ spec:
           annotations:
             summary: 'The last run of {{ $which }} failed.'
             description: The run's error names the remedy. The next start resumes it.
+        - alert: TidemarkTargetFailed
+          expr: {{ $subscription }} (tidemark_target_failed{ {{- $ours }}}) == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: 'The target of {{ $which }} does not take its runs.'
+            description: The target's error names the cause. Once that is gone, it catches up by itself.
         - alert: TidemarkSubscriptionStale
           expr: >-
             {{ $subscription }} (tidemark_subscription_last_success_age_seconds{ {{- $ours }}}) > {{ int64 $limits.maxSuccessAgeSeconds }}

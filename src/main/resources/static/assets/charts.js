@@ -48,7 +48,7 @@ function create(element, charts) {
         y: { distr: ARCSINH, asinh: least, range: (plot, min, max) => [0, Math.max(max * 1.3, least * 10)] },
       },
       axes: [
-        { ...axis, grid: { show: false }, size: 24, incrs: [1, 2, 5, 10, 20, 50], values: (plot, at) => at.map(number) },
+        { ...axis, grid: { show: false }, size: 24, space: 36, incrs: [1, 2, 5, 10, 20, 50], values: (plot, at) => at.map(number) },
         { ...axis, size: 46, splits: decades, filter: (plot, at) => at, values: (plot, at) => at.map((value) => compact.format(value)) },
       ],
       series: [

@@ -1,6 +1,5 @@
 package dev.tidemark.metrics;
 
-import dev.tidemark.capture.Plan;
 import dev.tidemark.run.RunEnded;
 import dev.tidemark.run.RunError;
 import dev.tidemark.run.RunStatus;
@@ -65,7 +64,7 @@ class RunMeters {
             rows = counter("tidemark.rows", "Records in complete runs, deletes included");
             deletes = counter("tidemark.deletes", "Deletes in complete runs");
             bytes = counter("tidemark.bytes", "NDJSON bytes in complete runs");
-            holds = counter("tidemark.guard.holds", "Complete runs in which the guard held the pointer back");
+            holds = counter("tidemark.guard.holds", "Complete runs in which an open transaction held the pointer back");
             duration = Timer.builder("tidemark.run.duration")
                     .description("Complete runs, from the start of reading")
                     .tags(tags)
@@ -89,7 +88,7 @@ class RunMeters {
                 rows.increment((double) run.rows());
                 deletes.increment((double) run.deletes());
                 bytes.increment((double) run.bytes());
-                holds.increment(run.guard() == Plan.Guard.HELD ? 1 : 0);
+                holds.increment(Standing.isHold(run.heldBy()) ? 1 : 0);
                 if (run.startedAt() != null && run.endedAt() != null) {
                     duration.record(Duration.between(run.startedAt(), run.endedAt()));
                 }

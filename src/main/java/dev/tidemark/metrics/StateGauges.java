@@ -45,7 +45,7 @@ final class StateGauges {
                 standing -> flag(standing.failure() != null));
         all.add(
                 "subscription_guard_held",
-                "1 if the guard held the pointer back in the last delta",
+                "1 if an open transaction held the pointer back in the last delta",
                 standing -> flag(standing.heldBy() != null));
         all.add(
                 "subscription_unconfirmed_runs",

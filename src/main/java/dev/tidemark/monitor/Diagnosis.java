@@ -20,19 +20,21 @@ final class Diagnosis {
     private final Standing standing;
     private final Instant now;
     private final Duration lateAfter;
+    private final int maxUnconfirmed;
     private final Show show;
     private final List<Finding> findings = new ArrayList<>();
 
-    private Diagnosis(Standing standing, Instant now, Duration lateAfter) {
+    private Diagnosis(Standing standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
         this.standing = standing;
         this.now = now;
         this.lateAfter = lateAfter;
+        this.maxUnconfirmed = maxUnconfirmed;
         this.show = new Show(now);
     }
 
     /** The worst first; empty if all is well. */
-    static List<Finding> of(Standing standing, Instant now, Duration lateAfter) {
-        Diagnosis diagnosis = new Diagnosis(standing, now, lateAfter);
+    static List<Finding> of(Standing standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
+        Diagnosis diagnosis = new Diagnosis(standing, now, lateAfter, maxUnconfirmed);
         diagnosis.status();
         diagnosis.failure();
         diagnosis.target();
@@ -97,9 +99,9 @@ final class Diagnosis {
             add(
                     WARNING,
                     "Pointer held",
-                    standing.heldBy(),
-                    "That could still commit rows below the newest value, so the pointer stays behind. Nothing is"
-                            + " lost: the first run after it has ended catches up.");
+                    "By " + standing.heldBy() + ".",
+                    "An open transaction could still commit rows below the newest value, so the pointer stays behind."
+                            + " Nothing is lost: the first run after its end catches up.");
         }
     }
 
@@ -108,7 +110,13 @@ final class Diagnosis {
         if (subscription.status() != Subscription.Status.ACTIVE) {
             return;
         }
-        if (standing.backlogAge(now).compareTo(lateAfter) > 0) {
+        if (standing.backlog().runs() >= maxUnconfirmed) {
+            add(
+                    BROKEN,
+                    "Backlog is full",
+                    "No run starts while " + show.count(standing.backlog().runs(), "run") + " wait for an ack.",
+                    "Have the reader confirm them, or raise tidemark.runs.max-unconfirmed.");
+        } else if (standing.backlogAge(now).compareTo(lateAfter) > 0) {
             add(
                     WARNING,
                     "Not confirmed",

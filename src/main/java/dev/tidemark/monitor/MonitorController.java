@@ -3,6 +3,7 @@ package dev.tidemark.monitor;
 import dev.tidemark.entity.Entities;
 import dev.tidemark.http.Caller;
 import dev.tidemark.lifecycle.SubscriptionViews;
+import dev.tidemark.run.RunSettings;
 import dev.tidemark.run.RunView;
 import dev.tidemark.run.Runs;
 import dev.tidemark.spill.Spill;
@@ -31,6 +32,7 @@ class MonitorController {
     private final Runs runs;
     private final Spill spill;
     private final MonitorSettings settings;
+    private final RunSettings limits;
     private final Clock clock;
 
     MonitorController(
@@ -40,6 +42,7 @@ class MonitorController {
             Runs runs,
             Spill spill,
             MonitorSettings settings,
+            RunSettings limits,
             Clock clock) {
         this.standings = standings;
         this.views = views;
@@ -47,6 +50,7 @@ class MonitorController {
         this.runs = runs;
         this.spill = spill;
         this.settings = settings;
+        this.limits = limits;
         this.clock = clock;
     }
 
@@ -96,6 +100,6 @@ class MonitorController {
     }
 
     private Line line(Standing standing) {
-        return new Line(standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter()));
+        return new Line(standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
     }
 }

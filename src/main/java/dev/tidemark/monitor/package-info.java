@@ -1,4 +1,4 @@
-/** The web pages for the person on call. */
+/** The web pages: the monitor for the person on call, and Swagger UI. */
 @NullMarked
 package dev.tidemark.monitor;
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription with what the person on call needs beside it.
  *
  * @param latestRun null before the first run
- * @param heldBy what kept the guard from clearing in the last delta; null if nothing did
+ * @param heldBy the transactions that kept the guard from clearing in the last delta; null if none did
  * @param log the change log in the source as upkeep last measured it; null for methods that have none
  */
 public record Standing(
@@ -65,6 +65,11 @@ public record Standing(
     /** A run that cannot be resumed ends as CANCELLED when it fails, so only its error tells the two apart. */
     public static boolean isFailure(RunError error) {
         return error.code() != ProblemCode.RUN_CANCELLED;
+    }
+
+    /** A day that has not ended holds a CALDAY pointer all the time and by design, which should alarm nobody. */
+    public static boolean isHold(@Nullable String heldBy) {
+        return heldBy != null && !heldBy.startsWith("the day ");
     }
 
     /** Another instance's clock may be ahead of ours. */

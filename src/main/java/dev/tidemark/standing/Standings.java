@@ -110,9 +110,7 @@ public class Standings {
     }
 
     private static @Nullable String holder(@Nullable Plan plan) {
-        return plan == null || plan.guard() != Plan.Guard.HELD
-                ? null
-                : Objects.requireNonNullElse(plan.heldBy(), "an open transaction");
+        return plan != null && Standing.isHold(plan.heldBy()) ? plan.heldBy() : null;
     }
 
     private static <T> @Nullable T read(@Nullable String json, Class<T> type) {

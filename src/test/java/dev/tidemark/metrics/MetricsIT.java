@@ -109,6 +109,22 @@ class MetricsIT extends ServiceTest {
     }
 
     @Test
+    void aDayThatHasNotEndedIsNoHoldToAlarmAbout() {
+        String entity = unique("daily");
+        String subscription = "/subscriptions/" + entity + "/reader";
+        db.execute("CREATE TABLE " + entity + " (id int PRIMARY KEY, day date)");
+        api.put("/entities/" + entity, """
+                {"connection": "%s", "table": "%s", "delta": {"method": "CALDAY", "field": "day", "safetyUpper": 0}}
+                """, connection, entity).expect(201);
+
+        // Another session's transaction, or midnight, may be what holds a run.
+        await().untilAsserted(() -> {
+            assertThat(api.post(subscription + "/runs").text("/heldBy")).contains("has not ended");
+            assertThat(scrape(entity)).containsEntry("subscription_guard_held", 0.0);
+        });
+    }
+
+    @Test
     void theChangeLogsSizeIsReportedWhileItsSourceIsDown(@Autowired CaptureUpkeep upkeep) {
         String entity = entity("{\"method\": \"TRIGGER\"}");
         api.post("/subscriptions/" + entity + "/reader/delta").expect(200);
