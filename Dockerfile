@@ -2,6 +2,7 @@ FROM eclipse-temurin:17-jdk-noble AS build
 WORKDIR /build
 COPY mvnw pom.xml ./
 COPY .mvn .mvn
+COPY config config
 COPY src src
 RUN --mount=type=cache,target=/root/.m2 sh mvnw -B -Dquick -Dmaven.test.skip package
 RUN java -Djarmode=tools -jar target/tidemark-[0-9]*[0-9].jar extract --layers --application-filename tidemark.jar --destination layers
