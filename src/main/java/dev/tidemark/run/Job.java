@@ -72,23 +72,22 @@ record Job(
                         .orElse(List.of());
         boolean resumable =
                 plan.resumable() && settings.spill() && !schema.key().isEmpty();
-        return new Start(plan.warning(changes), schema, replaces(plan), resumable, estimatedRows, now);
+        return new Start(plan.warning(changes), schema, replaces(), resumable, estimatedRows, now);
     }
 
     /** For a pass that never saw the source's columns, since there was nothing to read. */
     Start startEmpty(Plan plan, Instant now) {
         RowSchema schema = subscription.schemaOf(
                 feed.extractor(), subscription.deliveredColumns().orElseGet(() -> entity.columnsOf(feed.columns())));
-        return new Start(plan, schema, replaces(plan), true, null, now);
+        return new Start(plan, schema, replaces(), true, null, now);
     }
 
-    private boolean replaces(Plan plan) {
+    private boolean replaces() {
         Demand demand = demand();
         return (run.type() == RunType.INIT || run.type() == RunType.FULL)
                 && demand.withData()
                 && demand.initFilters().isEmpty()
                 && demand.startPointer() == null
-                && request.columns() == null
-                && !plan.partial();
+                && request.columns() == null;
     }
 }

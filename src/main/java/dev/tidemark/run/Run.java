@@ -143,7 +143,6 @@ class Run {
         end(RunStatus.COMPLETE, now);
         planJson = Json.write(plan);
         pointer = pointerLeft;
-        replaces &= !plan.partial();
         if (!hasContent()) {
             confirmedAt = now;
         }

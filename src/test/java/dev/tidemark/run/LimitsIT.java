@@ -56,9 +56,8 @@ class LimitsIT {
                 .with("tidemark.delivery.max-waiting", 60)
                 .with("tidemark.spill.quota", "8MB")
                 .with("tidemark.spill.keys.old", OLD_KEY)
-                .with("tidemark.spill.active-key", "old")
-                .start();
-        api = service.api();
+                .with("tidemark.spill.active-key", "old");
+        api = service.start().api();
         db.execute("CREATE TABLE small AS SELECT i AS id, 'confidential' AS note FROM generate_series(1, 5) i");
     }
 
