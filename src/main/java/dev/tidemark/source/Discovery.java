@@ -69,9 +69,11 @@ class Discovery {
     }
 
     private static TableView view(Relation relation) {
-        String name = relation.origin() instanceof Origin.EntitySet set
-                ? set.service() + "/" + set.name()
-                : ((Origin.Table) relation.origin()).name();
+        if (relation.origin() instanceof Origin.EntitySet set) {
+            // SAP keeps the delta itself, so no pointer can follow a field.
+            return new TableView(set.service() + "/" + set.name(), relation.kind(), relation.primaryKey(), List.of());
+        }
+        String name = ((Origin.Table) relation.origin()).name();
         List<DeltaField> fields = relation.columns().stream()
                 .filter(column -> !column.array())
                 .flatMap(column ->
