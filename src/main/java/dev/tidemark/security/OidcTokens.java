@@ -1,14 +1,21 @@
 package dev.tidemark.security;
 
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.security.oauth2.core.OAuth2Error;
 import org.springframework.security.oauth2.jwt.BadJwtException;
 import org.springframework.security.oauth2.jwt.JwtDecoder;
@@ -20,6 +27,13 @@ import org.springframework.security.oauth2.jwt.JwtValidationException;
 final class OidcTokens {
     private static final Pattern SIGNED_TOKEN = Pattern.compile("eyJ[\\w-]+\\.[\\w-]+\\.[\\w-]+");
 
+    /** An issuer that hangs holds each check for half a minute, and must leave threads for callers with keys. */
+    static final int CHECKS_AT_A_TIME = 32;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Logger LOG = LoggerFactory.getLogger(OidcTokens.class);
+
+    private final Semaphore checks = new Semaphore(CHECKS_AT_A_TIME, true);
     private final JwtDecoder decoder;
     private final SecuritySettings.Oidc settings;
 
@@ -49,6 +63,9 @@ final class OidcTokens {
     }
 
     private Map<String, Object> verify(String token) {
+        if (!mayCheck()) {
+            throw issuerUnavailable();
+        }
         try {
             return decoder.decode(token).getClaims();
         } catch (JwtValidationException e) {
@@ -58,9 +75,27 @@ final class OidcTokens {
         } catch (BadJwtException e) {
             throw ProblemCode.UNAUTHENTICATED.because("The token is malformed, or not signed by the issuer.");
         } catch (JwtException | JwtDecoderInitializationException e) {
-            throw ProblemCode.ISSUER_UNAVAILABLE.because("The issuer's signing keys cannot be fetched. Try again"
-                    + " shortly, or check " + SecuritySettings.JWT + ".issuer-uri. API keys still work.");
+            LOG.warn(
+                    "The issuer's signing keys cannot be fetched: {}",
+                    AuditFilter.printable(NestedExceptionUtils.getMostSpecificCause(e).toString()));
+            throw issuerUnavailable();
+        } finally {
+            checks.release();
         }
+    }
+
+    private boolean mayCheck() {
+        try {
+            return checks.tryAcquire(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private static Problem issuerUnavailable() {
+        return ProblemCode.ISSUER_UNAVAILABLE.because("The issuer's signing keys cannot be fetched. Try again shortly,"
+                + " or check " + SecuritySettings.JWT + ".issuer-uri. API keys still work.");
     }
 
     private Role roleOf(Map<String, Object> claims) {

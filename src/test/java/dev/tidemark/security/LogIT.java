@@ -6,9 +6,14 @@ import static dev.tidemark.security.KeyedService.ISSUER;
 import static dev.tidemark.security.KeyedService.as;
 import static dev.tidemark.security.KeyedService.newEntity;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.support.Unique;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,6 +21,10 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class LogIT {
+    private static final String STALLING_QUERY = "SELECT n, repeat('x', 500) AS filler,"
+            + " CASE WHEN n = 8000 THEN pg_advisory_xact_lock_shared(7)::text END AS gate"
+            + " FROM generate_series(1, 9000) n ORDER BY n";
+
     @Test
     void changesAreLoggedWithWhoMadeThemAndAReadersRoutineIsNot() {
         String entity = newEntity("own");
@@ -75,6 +84,29 @@ class LogIT {
                 .map(event -> event.path("subscriber").asString() + "/"
                         + event.path("run").asString())
                 .contains("own/1"));
+    }
+
+    /** The server passes such a request through the rules once more, on its way to the error page. */
+    @Test
+    void aDownloadThatBreaksOffIsNotLoggedAsARefusal() throws SQLException, IOException {
+        String entity = Unique.name("own");
+        String subscription = "/subscriptions/" + entity + "/own";
+        as(ADMIN).put("/entities/" + entity, """
+                {"connection": "shop", "key": ["n"], "delta": {"method": "NONE"}, "query": "%s"}
+                """, STALLING_QUERY).expect(201);
+
+        try (Connection gate = KeyedService.SOURCE.begin("SELECT pg_advisory_xact_lock(7)");
+                InputStream rows = as(CONSUMER)
+                        .stream("POST", subscription + "/delta?packageRows=500")
+                        .body()) {
+            assertThat(rows.readNBytes(7)).asString().isEqualTo("{\"_op\":");
+            as(CONSUMER).post(subscription + "/runs/1/cancel").expect(200);
+            assertThatIOException().isThrownBy(rows::readAllBytes);
+            gate.rollback();
+        }
+
+        as(CONSUMER).delete(subscription + "?force=true").expect(200);
+        assertThat(KeyedService.log()).doesNotContain("Access Denied");
     }
 
     private static List<JsonNode> audit(String name) {

@@ -88,6 +88,7 @@ class OidcIT {
             Response refusal = withNewKey.get("/entities").expect(503, "ISSUER_UNAVAILABLE");
             assertThat(refusal.header("Retry-After")).isNotNull();
             as(ADMIN).get("/entities").expect(200);
+            assertThat(KeyedService.log()).containsPattern("signing keys cannot be fetched: .*503");
         } finally {
             ISSUER.setDown(false);
         }

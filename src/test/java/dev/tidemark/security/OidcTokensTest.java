@@ -1,17 +1,27 @@
 package dev.tidemark.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.security.oauth2.jwt.BadJwtException;
 import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 
-/** The layouts in which providers put roles. */
-class OidcClaimsTest {
+/** The layouts in which providers put roles, and a provider that hangs. */
+class OidcTokensTest {
     private static final StandInIssuer ISSUER = new StandInIssuer();
 
     @AfterAll
@@ -45,6 +55,31 @@ class OidcClaimsTest {
                 Map.of("scope", "openid admin on-call"));
 
         assertThat(identity.role()).isEqualTo(Role.VIEWER);
+    }
+
+    @Test
+    void anIssuerThatHangsHoldsOnlySoManyCallers() {
+        Semaphore issuer = new Semaphore(0);
+        OidcTokens tokens = new OidcTokens(
+                token -> {
+                    issuer.acquireUninterruptibly();
+                    throw new BadJwtException("Answered at last");
+                },
+                new Binder().bindOrCreate("", SecuritySettings.Oidc.class));
+        String token = ISSUER.sign(ISSUER.claims("someone"));
+        Supplier<CompletableFuture<Throwable>> call = () -> CompletableFuture.supplyAsync(
+                () -> catchThrowable(() -> tokens.identify(token)), new SimpleAsyncTaskExecutor());
+        try {
+            Stream.generate(call).limit(OidcTokens.CHECKS_AT_A_TIME).forEach(waiting -> {});
+            await().atMost(Duration.ofMinutes(1)).until(() -> issuer.getQueueLength() == OidcTokens.CHECKS_AT_A_TIME);
+
+            assertThat(call.get())
+                    .succeedsWithin(Duration.ofMinutes(1), InstanceOfAssertFactories.THROWABLE)
+                    .hasMessageContaining("cannot be fetched");
+        } finally {
+            issuer.release(OidcTokens.CHECKS_AT_A_TIME + 2);
+        }
+        assertThat(call.get().join()).hasMessageContaining("malformed");
     }
 
     private static Identity identify(Map<String, String> settings, Map<String, Object> moreClaims) {
