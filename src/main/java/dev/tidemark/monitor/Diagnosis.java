@@ -4,7 +4,6 @@ import static dev.tidemark.monitor.Finding.Severity.BROKEN;
 import static dev.tidemark.monitor.Finding.Severity.NOTE;
 import static dev.tidemark.monitor.Finding.Severity.WARNING;
 
-import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.run.RunError;
 import dev.tidemark.standing.Standing;
 import dev.tidemark.subscription.Subscription;
@@ -68,8 +67,7 @@ final class Diagnosis {
     private void failure() {
         RunError error = standing.failure();
         Standing.LatestRun run = standing.latestRun();
-        // The status says this one, and says so only until the reinit.
-        if (error != null && run != null && error.code() != ProblemCode.NEEDS_REINIT) {
+        if (error != null && run != null) {
             add(
                     BROKEN,
                     "Run " + run.number() + " failed",

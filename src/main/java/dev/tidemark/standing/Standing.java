@@ -56,10 +56,10 @@ public record Standing(
         return since(Objects.requireNonNullElse(backlog.since(), now), now);
     }
 
-    /** Why the newest run failed; null if it did not. */
+    /** Why the newest run failed; null if it did not, or for want of a reinit, which the status tells. */
     public @Nullable RunError failure() {
         RunError error = latestRun == null ? null : latestRun.error();
-        return error != null && isFailure(error) ? error : null;
+        return error != null && isFailure(error) && error.code() != ProblemCode.NEEDS_REINIT ? error : null;
     }
 
     /** A run that cannot be resumed ends as CANCELLED when it fails, so only its error tells the two apart. */

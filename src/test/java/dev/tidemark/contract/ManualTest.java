@@ -2,6 +2,7 @@ package dev.tidemark.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.TidemarkApplication;
 import dev.tidemark.problem.ProblemCode;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -96,6 +97,7 @@ class ManualTest {
         scanner.addIncludeFilter(new AnnotationTypeFilter(ConfigurationProperties.class));
         return scanner.findCandidateComponents("dev.tidemark").stream()
                 .<Class<?>>map(bean -> ClassUtils.resolveClassName(bean.getBeanClassName(), null))
+                .filter(type -> origin(type).equals(origin(TidemarkApplication.class)))
                 .flatMap(type -> {
                     assertThat(type).isRecord();
                     String prefix = AnnotatedElementUtils.getMergedAnnotation(type, ConfigurationProperties.class)
@@ -104,6 +106,11 @@ class ManualTest {
                 })
                 .sorted()
                 .toList();
+    }
+
+    /** Tells the service's classes from those of the tests. */
+    private static String origin(Class<?> type) {
+        return type.getProtectionDomain().getCodeSource().getLocation().toString();
     }
 
     private static Stream<String> settingsUnder(String name, ResolvableType type) {

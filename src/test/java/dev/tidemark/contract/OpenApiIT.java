@@ -71,6 +71,16 @@ class OpenApiIT extends ServiceTest {
     }
 
     @Test
+    void swaggerUiStartsWithTheEntitiesAndTakesRowsForText() {
+        assertThat(document.at("/tags/0/name").asString()).isEqualTo("Entities");
+        assertThat(api.root()
+                        .get("/swagger-ui/swagger-initializer.js")
+                        .expect(200)
+                        .body())
+                .contains("wrapComponents", "/v3/api-docs/swagger-config");
+    }
+
+    @Test
     void swaggerUiCanAuthorize() {
         assertThat(document.at("/components/securitySchemes/bearer/scheme").asString())
                 .isEqualTo("bearer");

@@ -90,6 +90,20 @@ class MetricsIT extends ServiceTest {
     }
 
     @Test
+    void aNeedForAReinitRaisesOneAlarm() {
+        String entity = entity("{\"method\": \"TRIGGER\"}");
+        String delta = "/subscriptions/" + entity + "/reader/delta?ack=auto";
+        api.post(delta).expect(200);
+        db.execute("ALTER TABLE " + entity + " DISABLE TRIGGER USER");
+
+        await().untilAsserted(() -> api.post(delta).expect(409, "NEEDS_REINIT"));
+
+        assertThat(scrape(entity))
+                .containsEntry("subscription_status NEEDS_REINIT", 1.0)
+                .containsEntry("subscription_last_run_failed", 0.0);
+    }
+
+    @Test
     void aGuardsHoldShowsUntilARunClearsIt() throws SQLException {
         String entity = entity("{\"method\": \"NUMERIC\", \"field\": \"id\"}");
         String delta = "/subscriptions/" + entity + "/reader/delta?ack=auto";
@@ -116,6 +130,7 @@ class MetricsIT extends ServiceTest {
         api.put("/entities/" + entity, """
                 {"connection": "%s", "table": "%s", "delta": {"method": "CALDAY", "field": "day", "safetyUpper": 0}}
                 """, connection, entity).expect(201);
+        api.put(subscription).expect(201);
 
         // Another session's transaction, or midnight, may be what holds a run.
         await().untilAsserted(() -> {

@@ -10,7 +10,6 @@ import dev.tidemark.support.ServiceTest;
 import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -53,6 +52,13 @@ class MonitorIT extends ServiceTest {
         List.of("a-fine", "b-held", "c-gone")
                 .forEach(name -> api.post(path + "/" + name + "/delta?ack=auto").expect(200));
         api.post(path + "/d-unread/delta").expect(200);
+        api.post(path + "/f-full/delta").expect(200);
+        STATE.execute("""
+                INSERT INTO run SELECT copy.*
+                FROM run, generate_series(2, 10000) n,
+                     jsonb_populate_record(run, jsonb_build_object('id', -n, 'number', n)) copy
+                WHERE run.entity = ? AND run.subscriber = 'f-full'
+                """, entity);
         try (Connection open = db.begin("INSERT INTO " + entity + " VALUES (4)")) {
             db.execute("INSERT INTO " + entity + " VALUES (5)");
             api.post(path + "/b-held/delta?ack=auto").expect(200);
@@ -74,12 +80,14 @@ class MonitorIT extends ServiceTest {
                 .map(WebElement::getText)
                 .satisfiesExactly(
                         row -> assertThat(row).contains("e-failed", "Run 1 failed", detail),
+                        row -> assertThat(row).contains("f-full", "Backlog is full", "10,000 runs"),
                         row -> assertThat(row).contains("b-held", "Pointer held"),
                         row -> assertThat(row).contains("c-gone", "2 d 2 h", "Nobody reads"),
                         row -> assertThat(row).contains("d-unread", "3 rows", "1 run, oldest 1 d 6 h", "Not confirmed"),
                         row -> assertThat(row).contains("a-fine", "ACTIVE", "nothing"));
         assertThat(browser.driver().getTitle()).matches("\\(\\d+\\) Tidemark");
 
+        api.delete(path + "/f-full").expect(200);
         browser.find("#search").sendKeys(" HELD");
         await().until(() -> browser.findAll("#subscriptions tbody tr").size() == 1);
         assertThat(browser.driver().switchTo().activeElement().getDomProperty("value"))
@@ -97,7 +105,7 @@ class MonitorIT extends ServiceTest {
         awaitText("h1", "reader");
         press("Run now");
         awaitText("#runs", "COMPLETE");
-        assertThat(browser.text("#pointer")).isEqualTo("3");
+        awaitText("#pointer", "3");
         assertThat(browser.findAll("#charts canvas")).hasSize(2).allMatch(WebElement::isDisplayed);
 
         press("Pause");
@@ -294,8 +302,7 @@ class MonitorIT extends ServiceTest {
     }
 
     private void awaitText(String selector, String text) {
-        await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(browser.text(selector)).contains(text));
+        await().untilAsserted(() -> assertThat(browser.text(selector)).contains(text));
     }
 
     /** Tabs to the control with this text, and presses Enter. */
