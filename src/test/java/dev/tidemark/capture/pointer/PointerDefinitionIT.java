@@ -26,7 +26,10 @@ class PointerDefinitionIT extends PointerTestBase {
                 CREATE VIEW cached_view AS TABLE cached;
                 CREATE SEQUENCE blocks INCREMENT 50;
                 CREATE TABLE pooled (id bigint PRIMARY KEY DEFAULT nextval('blocks'));
-                CREATE TABLE plain (id bigserial PRIMARY KEY)""");
+                CREATE TABLE plain (id bigserial PRIMARY KEY);
+                CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+                CREATE TABLE sharded (id bigint) PARTITION BY RANGE (id);
+                CREATE FOREIGN TABLE shard PARTITION OF sharded DEFAULT SERVER files OPTIONS (filename 'PG_VERSION')""");
     }
 
     @ParameterizedTest
@@ -72,6 +75,7 @@ class PointerDefinitionIT extends PointerTestBase {
             doc_copy    | 'method':'TIMESTAMP','field':'changed'               | refreshed        | guard
             cached      | 'method':'NUMERIC','field':'id'                      | CACHE 20         | steps
             cached_view | 'method':'NUMERIC','field':'id'                      | CACHE 20         | index
+            sharded     | 'method':'NUMERIC','field':'id'                      | rows of shard    | CACHE
             pooled      | 'method':'NUMERIC','field':'id'                      | steps of 50      | CACHE""")
     void warns(String table, String delta, String present, String absent) {
         assertThat(warningsOf(connection, table, delta)).contains(present).doesNotContain(absent);
@@ -85,6 +89,14 @@ class PointerDefinitionIT extends PointerTestBase {
                 "'method':'TIMESTAMP','field':'changed'");
 
         assertThat(warnings(entity.expect(201).json())).anyMatch(warning -> warning.contains("No index"));
+    }
+
+    @Test
+    void warnsOfACachedSequenceUnderAQuery() {
+        Response entity =
+                define(connection, "'query':'TABLE cached_view','key':['id']", "'method':'NUMERIC','field':'id'");
+
+        assertThat(warnings(entity.expect(201).json())).anyMatch(warning -> warning.contains("CACHE 20"));
     }
 
     @Test
@@ -107,9 +119,7 @@ class PointerDefinitionIT extends PointerTestBase {
 
     @Test
     void theGuardIsOffWhereItCannotSeeTheWriters() {
-        db.execute("""
-                CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
-                CREATE FOREIGN TABLE remote (id bigint) SERVER files OPTIONS (filename 'PG_VERSION')""");
+        db.execute("CREATE FOREIGN TABLE remote (id bigint) SERVER files OPTIONS (filename 'PG_VERSION')");
         assertThat(warningsOf(connection, "remote", "'method':'NUMERIC','field':'id'"))
                 .contains("guard is OFF");
         Replica replica = reader("");
