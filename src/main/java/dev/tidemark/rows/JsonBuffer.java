@@ -1,6 +1,9 @@
 package dev.tidemark.rows;
 
 import dev.tidemark.input.Json;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -8,6 +11,9 @@ import java.util.Arrays;
 public final class JsonBuffer {
     private static final byte[] NULL = {'n', 'u', 'l', 'l'};
     private static final byte[] HEX = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101010101010101L;
 
     /** For each byte: 0 if it stands for itself, else the letter behind the backslash. */
     private static final byte[] ESCAPES = new byte[256];
@@ -92,20 +98,39 @@ public final class JsonBuffer {
         reserve(length + 2);
         put('"');
         int end = offset + length;
-        int clean = offset;
-        for (int at = offset; at < end; at++) {
-            byte escape = ESCAPES[utf8[at] & 0xff];
-            if (escape != 0) {
-                put(utf8, clean, at - clean);
-                putEscape(escape, utf8[at]);
-                clean = at + 1;
+        for (int from = offset; from < end; ) {
+            int special = nextToEscape(utf8, from, end);
+            put(utf8, from, special - from);
+            if (special < end) {
+                putEscape(utf8[special]);
             }
+            from = special + 1;
         }
-        put(utf8, clean, end - clean);
         put('"');
     }
 
-    private void putEscape(byte letter, byte original) {
+    /** {@code end} if there is none. Most text needs no escape, so it is passed eight bytes at a time. */
+    private static int nextToEscape(byte[] utf8, int from, int end) {
+        int at = from;
+        while (end - at >= Long.BYTES && isPlain((long) WORDS.get(utf8, at))) {
+            at += Long.BYTES;
+        }
+        while (at < end && ESCAPES[utf8[at] & 0xff] == 0) {
+            at++;
+        }
+        return at;
+    }
+
+    /** An ASCII byte gets its top bit only by a borrow: where it is below a space, or XOR has made it zero. */
+    private static boolean isPlain(long word) {
+        long controls = word - ' ' * EACH_BYTE;
+        long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
+        long backslashes = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
+        return ((controls | quotes | backslashes) & ~word & (0x80 * EACH_BYTE)) == 0;
+    }
+
+    private void putEscape(byte original) {
+        byte letter = ESCAPES[original];
         reserve(6);
         bytes[size++] = '\\';
         bytes[size++] = letter;
