@@ -47,6 +47,8 @@ server:
   tomcat:
     # Also the longest that a client may take to read the next bytes.
     connection-timeout: 60s
+    # Each holds a write buffer of 64 kB. Further ones wait to be accepted.
+    max-connections: 1000
     threads:
       # Above tidemark.delivery.max-downloads, so that slow readers leave room for all other calls.
       max: 400
