@@ -44,13 +44,11 @@ final class Packer {
         encoder.encode(change, row, changedAt, frame);
         int length = frame.size() - start;
         boolean packageIsFull = rows > 0 && (rows >= maxRows || bytes + length > maxBytes);
-        if (packageIsFull || (frameRows > 0 && frame.size() > FRAME_BYTES)) {
+        if (frameRows > 0 && (packageIsFull || frame.size() > FRAME_BYTES)) {
             JsonBuffer next = new JsonBuffer(Math.max(length, Math.min(2 * start, FRAME_CAPACITY)));
             next.put(frame.array(), start, length);
             frame.truncate(start);
-            outlet.add(frame, frameRows);
-            frame = next;
-            frameRows = 0;
+            swapFrame(next);
         }
         if (packageIsFull) {
             seal();
@@ -61,14 +59,26 @@ final class Packer {
         if (change == Change.DELETE) {
             deletes++;
         }
+        if (length > FRAME_BYTES) {
+            // Else the next huge row would be encoded behind this one, and both be copied.
+            swapFrame(new JsonBuffer(FIRST_CAPACITY));
+        }
     }
 
     void finish() {
-        if (rows > 0) {
+        if (frameRows > 0) {
             outlet.add(frame, frameRows);
+        }
+        if (rows > 0) {
             seal();
         }
         outlet.drain();
+    }
+
+    private void swapFrame(JsonBuffer next) {
+        outlet.add(frame, frameRows);
+        frame = next;
+        frameRows = 0;
     }
 
     private void seal() {
