@@ -23,7 +23,7 @@ import org.springframework.stereotype.Service;
 /** The one-call read: registers, picks or starts a run, streams it, and confirms it if asked to. */
 @Service
 class DeltaReads {
-    private static final Duration RECHECK = Duration.ofSeconds(1);
+    private static final Duration LONGEST_RECHECK = Duration.ofSeconds(10);
 
     /** @param prepareTimeout zero for ever */
     record Ask(
@@ -87,7 +87,7 @@ class DeltaReads {
                     ? starter.next(id, ask.request(), ask.waitForChange())
                     : new RunStarter.Picked(starter.again(id, after.run()), true);
             RunView sent = downloads.send(
-                    awaitRows(picked.run(), patience),
+                    awaitRows(picked.run(), ask.prepareTimeout(), patience),
                     after == null ? Offset.START : after.offset(),
                     new RowResponse(response, representation, picked.older()));
             if (ask.autoAck() && sent.confirmedAt() == null) {
@@ -97,10 +97,11 @@ class DeltaReads {
     }
 
     /** No header is sent before this, so that a run which fails early is a proper error. */
-    private RunView awaitRows(RunView picked, Consumer<RunView> patience) {
+    private RunView awaitRows(RunView picked, Duration timeout, Consumer<RunView> patience) {
+        Duration recheck = timeout.isZero() || timeout.compareTo(LONGEST_RECHECK) > 0 ? LONGEST_RECHECK : timeout;
         RunView run = picked;
         while (run.status().isLive() && !isStreamable(run)) {
-            run = runs.await(run, DeltaReads::isStreamable, RECHECK);
+            run = runs.await(run, DeltaReads::isStreamable, recheck);
             patience.accept(run);
         }
         return run.requireNotFailed();

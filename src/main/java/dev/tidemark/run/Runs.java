@@ -19,14 +19,19 @@ import org.springframework.stereotype.Service;
 public class Runs {
     private static final Duration POLL = Duration.ofMillis(250);
 
+    /** A run of this instance signals its changes. Hundreds who poll for it would take the processor from it. */
+    private static final Duration POLL_OF_OWN_RUN = Duration.ofSeconds(3);
+
     private final RunRepository repository;
     private final Subscriptions subscriptions;
     private final RunSignals signals;
+    private final Workers workers;
 
-    Runs(RunRepository repository, Subscriptions subscriptions, RunSignals signals) {
+    Runs(RunRepository repository, Subscriptions subscriptions, RunSignals signals, Workers workers) {
         this.repository = repository;
         this.subscriptions = subscriptions;
         this.signals = signals;
+        this.workers = workers;
     }
 
     public Optional<RunView> find(SubscriptionId id, long number) {
@@ -80,7 +85,8 @@ public class Runs {
                 break;
             }
             if (change != null) {
-                pause(change, Math.min(left, POLL.toNanos()), current);
+                Duration poll = workers.holdsRun(run.id()) ? POLL_OF_OWN_RUN : POLL;
+                pause(change, Math.min(left, poll.toNanos()), current);
             }
             change = signals.nextChange(run.id());
             current = get(run.subscription(), run.number());

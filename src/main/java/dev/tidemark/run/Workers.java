@@ -64,6 +64,10 @@ class Workers implements SmartLifecycle {
         return claimed.containsKey(claim);
     }
 
+    boolean holdsRun(long runId) {
+        return claimed.keySet().stream().anyMatch(claim -> claim.runId() == runId);
+    }
+
     void submit(Claim claim) {
         Cancellation cancellation = new Cancellation();
         claimed.put(claim, cancellation);

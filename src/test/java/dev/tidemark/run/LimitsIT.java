@@ -25,13 +25,17 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** Limits and encryption need settings of their own, so these tests share one process with a small heap. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LimitsIT {
     private static final String OLD_KEY = Base64.getEncoder().encodeToString(new byte[32]);
     private static final String NEW_KEY =
@@ -61,7 +65,7 @@ class LimitsIT {
         db.execute("CREATE TABLE small AS SELECT i AS id, 'confidential' AS note FROM generate_series(1, 5) i");
     }
 
-    @AfterEach
+    @BeforeEach
     void dropSubscriptions() {
         api.items("/subscriptions")
                 .forEach(item ->
@@ -171,6 +175,7 @@ class LimitsIT {
     }
 
     @Test
+    @Order(Integer.MAX_VALUE) // Last, so that its subscriptions need not be dropped.
     void fiftyClientsPollTwoHundredSubscriptions() {
         List<String> readers = IntStream.range(0, 200)
                 .mapToObj(i -> subscribe("small", "poll" + i, "{}"))
