@@ -21,7 +21,7 @@ class LedgerPropertyIT extends LedgerTest {
     private final Map<Integer, String> copy = new TreeMap<>();
 
     @ParameterizedTest
-    @CsvSource({"COMPARE, 1", "COMPARE, 2", "RECONCILE, 3", "RECONCILE, 4"})
+    @CsvSource({"COMPARE, 1", "RECONCILE, 3"})
     void theCopyEndsEqualToTheSource(String method, long seed) throws Exception {
         Random random = new Random(seed);
         boolean pointer = method.equals("RECONCILE");

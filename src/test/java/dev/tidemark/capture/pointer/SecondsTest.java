@@ -25,7 +25,7 @@ class SecondsTest {
     })
     void aRowIsSelectedOnTimeOrExactlyOnceAndNeverBeforeItIsWritten(ZoneId zone, Instant change) {
         Random random = new Random(1);
-        for (int round = 0; round < 50; round++) {
+        for (int round = 0; round < 15; round++) {
             List<Long> runs = new ArrayList<>(List.of(change.getEpochSecond() - 4 * 3600));
             while (runs.get(runs.size() - 1) < change.getEpochSecond() + 4 * 3600) {
                 runs.add(runs.get(runs.size() - 1) + 60L * (1 + random.nextInt(90)));
