@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param guard null for methods that have none
  * @param empty true if it is certain that there is nothing to read, so that {@code read} is not called
  * @param resumable whether rows come in key order, so that the run can go on behind its checkpoint
- * @param partial true if an INIT or FULL run holds back rows that no later delta brings, so that it replaces nothing
  */
 public record Plan(
         @Nullable Position next,
@@ -24,8 +23,7 @@ public record Plan(
         @Nullable String heldBy,
         List<String> warnings,
         boolean empty,
-        boolean resumable,
-        boolean partial)
+        boolean resumable)
         implements Planning {
 
     public enum Guard {
@@ -35,36 +33,32 @@ public record Plan(
     }
 
     public static Plan of(@Nullable Position next, String bounds) {
-        return new Plan(next, bounds, null, null, null, null, List.of(), false, true, false);
+        return new Plan(next, bounds, null, null, null, null, List.of(), false, true);
     }
 
     public Plan leadingTo(@Nullable Position position) {
-        return new Plan(position, bounds, from, to, guard, heldBy, warnings, empty, resumable, partial);
+        return new Plan(position, bounds, from, to, guard, heldBy, warnings, empty, resumable);
     }
 
     public Plan selecting(@Nullable String lower, @Nullable String upper) {
-        return new Plan(next, bounds, lower, upper, guard, heldBy, warnings, empty, resumable, partial);
+        return new Plan(next, bounds, lower, upper, guard, heldBy, warnings, empty, resumable);
     }
 
     public Plan guarded(Guard verdict, @Nullable String holder) {
-        return new Plan(next, bounds, from, to, verdict, holder, warnings, empty, resumable, partial);
+        return new Plan(next, bounds, from, to, verdict, holder, warnings, empty, resumable);
     }
 
     public Plan warning(List<String> more) {
         List<String> all =
                 Stream.concat(warnings.stream(), more.stream()).distinct().toList();
-        return new Plan(next, bounds, from, to, guard, heldBy, all, empty, resumable, partial);
+        return new Plan(next, bounds, from, to, guard, heldBy, all, empty, resumable);
     }
 
     public Plan emptyIf(boolean certain) {
-        return new Plan(next, bounds, from, to, guard, heldBy, warnings, certain, resumable, partial);
+        return new Plan(next, bounds, from, to, guard, heldBy, warnings, certain, resumable);
     }
 
     public Plan resumableIf(boolean inKeyOrder) {
-        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, inKeyOrder, partial);
-    }
-
-    public Plan partialIf(boolean heldBack) {
-        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, resumable, heldBack);
+        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, inKeyOrder);
     }
 }
