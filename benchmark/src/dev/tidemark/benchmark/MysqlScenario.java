@@ -56,9 +56,11 @@ final class MysqlScenario implements Scenario {
                 lab.database(),
                 "--tidemark.connections.erp.url=jdbc:mariadb://127.0.0.1:" + port + "/shop",
                 "--tidemark.connections.erp.username=root");
-        service.put("/entities/orders", "{\"connection\":\"erp\",\"table\":\"orders\",\"delta\":" + Deltas.TRIGGER + "}");
+        service.put(
+                "/entities/orders", "{\"connection\":\"erp\",\"table\":\"orders\",\"delta\":" + Deltas.TRIGGER + "}");
         lab.race(
-                "Initial load from MariaDB " + Command.run(client(port, "-Ne", "SELECT VERSION()")).split("-")[0],
+                "Initial load from MariaDB "
+                        + Command.run(client(port, "-Ne", "SELECT VERSION()")).split("-")[0],
                 Contender.of(
                         "`mariadb --quick --batch`",
                         lab.rows(),
