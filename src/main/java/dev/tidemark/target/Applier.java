@@ -86,6 +86,10 @@ class Applier {
             try {
                 step = step(target);
             } catch (RuntimeException | OutOfMemoryError e) {
+                if (store.find(id).isEmpty()) {
+                    // Its subscription was dropped under it.
+                    return true;
+                }
                 throw note(target, Failures.explain(e));
             }
         } while (step instanceof Moved);

@@ -42,6 +42,8 @@ class TargetController {
 
     @PutMapping(TARGET)
     @Operation(summary = "Have each complete run applied to a target, and then confirmed")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
                     @Content(
@@ -55,19 +57,19 @@ class TargetController {
                                         value = """
             {"kind":"STAGING","area":"wca","table":"orders"}"""),
                                 @ExampleObject(
-                                        name = "Attributes",
+                                        name = "Attributes of cost_centers",
                                         description =
                                                 "For an entity on cost_centers, after PUT /characteristics/costcenter",
                                         value = """
             {"kind":"ATTRIBUTES","characteristic":"costcenter","dateFrom":"valid_from","dateTo":"valid_to"}"""),
                                 @ExampleObject(
-                                        name = "Texts",
+                                        name = "Texts of cost_center_texts",
                                         description = "For an entity on cost_center_texts",
                                         value = """
             {"kind":"TEXTS","characteristic":"costcenter","language":"lang",
              "short":"short_text","medium":"medium_text","long":"long_text"}"""),
                                 @ExampleObject(
-                                        name = "A hierarchy",
+                                        name = "The hierarchy of cost_center_hierarchy",
                                         description = "For an entity on cost_center_hierarchy",
                                         value = """
             {"kind":"HIERARCHY","characteristic":"costcenter","hierarchy":"org","node":"node","parent":"parent"}""")

@@ -3,11 +3,13 @@ package dev.tidemark.target;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.run.Runs;
 import dev.tidemark.subscription.Subscription;
+import dev.tidemark.subscription.SubscriptionDropping;
 import dev.tidemark.subscription.SubscriptionId;
 import dev.tidemark.subscription.Subscriptions;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -89,6 +91,7 @@ public class Targets {
             // Saved last, so that a refusal by either database leaves both as they were.
             transaction.executeWithoutResult(status -> {
                 Subscription locked = subscriptions.lock(id);
+                locked.requireNotDropping();
                 locked.stampChanges(destination.needsChangeTime());
                 store.save(locked.id(), definition, destination.claim(), warnings);
             });
@@ -104,6 +107,12 @@ public class Targets {
             locked.stampChanges(false);
             return store.delete(locked.id());
         });
+    }
+
+    /** The drop may wait for its source, but its runs are gone at once. */
+    @EventListener
+    void subscriptionDropping(SubscriptionDropping event) {
+        store.delete(event.id());
     }
 
     private Target target(TargetStore.Stored stored) {

@@ -5,6 +5,7 @@ import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.List;
@@ -34,6 +35,7 @@ class ChangeRunController {
 
     @PostMapping
     @Operation(summary = "Activate the modified versions of some characteristics, in one transaction")
+    @ApiResponse(responseCode = "201", description = "They are active")
     ResponseEntity<ChangeRun> startChangeRun(@RequestBody Request request) {
         if (request.characteristics() == null || request.characteristics().isEmpty()) {
             throw ProblemCode.INVALID_REQUEST.because("Name one characteristic at least in 'characteristics'.");

@@ -39,6 +39,11 @@ public record Characteristic(
         return new TableName(schema, "h_" + name);
     }
 
+    /** Starts the names of the kept rows from which one of these tables is built. P, Q and texts share theirs. */
+    String keptRowsPrefix(TableName built) {
+        return Sql.ownName("rows", name, built.equals(h()) ? "nodes" : "keys") + "_";
+    }
+
     TableName view(Version version) {
         return new TableName(schema, name + "_" + version.name().toLowerCase(Locale.ROOT));
     }

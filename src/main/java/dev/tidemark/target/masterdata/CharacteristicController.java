@@ -9,6 +9,7 @@ import dev.tidemark.target.sql.ListedRow;
 import dev.tidemark.target.sql.Listing;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
 import java.time.LocalDate;
@@ -42,6 +43,8 @@ class CharacteristicController {
 
     @PutMapping("/{characteristic}")
     @Operation(summary = "Define a characteristic; its first target creates its tables")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
     ResponseEntity<Characteristic> defineCharacteristic(
             @PathVariable @Parameter(example = "costcenter") String characteristic,
             @RequestBody CharacteristicDefinition definition) {

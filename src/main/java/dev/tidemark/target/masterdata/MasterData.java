@@ -40,7 +40,8 @@ record MasterData(
     /** That of the kept rows. */
     @Override
     public TableName table() {
-        return characteristic.p().sibling(Sql.ownName("rows", characteristic.name(), feeder.toString()));
+        TableName built = content instanceof Hierarchy ? characteristic.h() : characteristic.p();
+        return built.sibling(characteristic.keptRowsPrefix(built) + Sql.digest(feeder.toString()));
     }
 
     @Override
@@ -75,6 +76,10 @@ record MasterData(
     @Override
     public void apply(Session session, Load load) {
         new MasterTables(session, characteristic).lock();
+        if (!intact(session)) {
+            throw ProblemCode.TARGET_UNAVAILABLE.because(
+                    "A table of '" + characteristic.name() + "' has been dropped, and is about to be built again.");
+        }
         RowSchema schema = load.schema();
         List<String> missing = Sql.without(neededColumns(), Column.names(schema.columns()));
         if (!missing.isEmpty() && load.type() == RunType.FULL && !load.replaces()) {

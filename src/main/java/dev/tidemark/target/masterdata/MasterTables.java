@@ -121,8 +121,20 @@ record MasterTables(Session session, Characteristic characteristic) {
     private StoredTable fit(TableName table, List<String> unique, List<Map<String, String>> parts) {
         Map<String, String> types = new LinkedHashMap<>();
         parts.forEach(types::putAll);
-        StoredTable.create(session, table, types, unique);
+        if (!session.has(table)) {
+            dropKeptRows(table);
+            StoredTable.create(session, table, types, unique);
+        }
         return StoredTable.fit(session, table, types, unique);
+    }
+
+    /** Other targets cannot tell a table that was made anew from the one they filled. Without these they start over. */
+    private void dropKeptRows(TableName built) {
+        session.strings(
+                        "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
+                        built.schema(),
+                        characteristic.keptRowsPrefix(built))
+                .forEach(kept -> session.execute("DROP TABLE " + built.sibling(kept)));
     }
 
     /** A view can only grow at its end. Dropping it would take its grants, and the views on top of it. */

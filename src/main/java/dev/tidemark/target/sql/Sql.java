@@ -40,8 +40,13 @@ public final class Sql {
 
     /** A short name of our own that is the same for the same parts. */
     public static String ownName(String purpose, String... parts) {
+        return OWN_PREFIX + purpose + "_" + digest(parts);
+    }
+
+    /** Sixteen hex digits. */
+    public static String digest(String... parts) {
         UUID digest = UUID.nameUUIDFromBytes(Json.write(parts).getBytes(StandardCharsets.UTF_8));
-        return OWN_PREFIX + purpose + "_" + HexFormat.of().toHexDigits(digest.getLeastSignificantBits());
+        return HexFormat.of().toHexDigits(digest.getLeastSignificantBits());
     }
 
     public static String id(String name) {

@@ -11,6 +11,7 @@ import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.Objects;
@@ -48,6 +49,8 @@ class StagingController {
 
     @PutMapping("/{area}")
     @Operation(summary = "Define a staging area, and create its schema")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
     ResponseEntity<StagingArea> defineStagingArea(
             @PathVariable @Parameter(example = "wca") String area, @RequestBody Definition definition) {
         if (definition.connection() == null || definition.schema() == null) {
@@ -84,6 +87,8 @@ class StagingController {
 
     @PostMapping("/{area}/cycles")
     @Operation(summary = "Start a cycle, and replicate every subscription of the area")
+    @ApiResponse(responseCode = "201", description = "The cycle is open")
+    @ApiResponse(responseCode = "202", description = "It is still replicating")
     ResponseEntity<Cycle> startCycle(
             @PathVariable @Parameter(example = "wca") String area,
             @RequestHeader(name = "Prefer", required = false) @Nullable String prefer,

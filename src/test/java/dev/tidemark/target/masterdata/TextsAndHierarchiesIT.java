@@ -2,7 +2,6 @@ package dev.tidemark.target.masterdata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.capture.Feed;
 import dev.tidemark.support.Response;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,6 +10,24 @@ import org.junit.jupiter.api.Test;
 class TextsAndHierarchiesIT extends MasterDataTest {
     private static final String TEXTS = ",\"language\":\"lang\",\"short\":\"brief\",\"long\":\"LENGTHY\"";
     private static final String ORG = ",\"hierarchy\":\"org\",\"node\":\"node\",\"parent\":\"parent\"";
+
+    @Test
+    void everyTargetRefillsDroppedTablesWhicheverCreatesThemAgain() {
+        Feed owners = owners().change("INSERT INTO %s VALUES ('1', 'Ann')");
+        Feed texts = feed("cc text PRIMARY KEY, brief text").change("INSERT INTO %s VALUES ('1', 'Sales')");
+        Feed nodes = feed("node text PRIMARY KEY, parent text").change("INSERT INTO %s VALUES ('1', NULL)");
+        attach(texts, "TEXTS", ",\"short\":\"brief\"").expect(201);
+        attach(nodes, "HIERARCHY", ORG).expect(201);
+        List<Feed> feeds = List.of(texts, owners, nodes);
+        feeds.forEach(Feed::load);
+
+        dwh.execute("DROP TABLE md.p_%1$s, md.h_%1$s CASCADE".formatted(name));
+        feeds.forEach(feed -> feed.apply().expect(200));
+
+        assertThat(records("", "owner", "short")).containsExactly("Ann Sales");
+        assertThat(listed(path + "/hierarchies/org?version=MOST_RECENT", "node"))
+                .containsExactly("1");
+    }
 
     @Test
     void textsAreActiveAtOnce() {

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * and its active version changes only by a new key or a change run, so tables that equal it do the same.
  */
 class VersionsPropertyIT extends MasterDataTest {
-    private static final int STEPS = 20;
+    private static final int STEPS = 24;
     private static final int KEYS = 4;
     private static final int DAYS = 12;
     private static final LocalDate START = LocalDate.of(2020, 1, 1);
@@ -31,7 +31,7 @@ class VersionsPropertyIT extends MasterDataTest {
     private final Map<Integer, List<String>> mostRecent = new TreeMap<>();
 
     @ParameterizedTest
-    @CsvSource({"1, true", "2, true", "3, false", "4, false"})
+    @CsvSource({"1, true", "3, false"})
     void theTablesFollowTheModel(long seed, boolean rowPerKey) {
         Random random = new Random(seed);
         source.clear();

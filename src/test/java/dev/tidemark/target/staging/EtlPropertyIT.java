@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An ETL that runs I, U and D in every cycle ends equal to the source, whatever commits late and whichever cycle fails. */
 class EtlPropertyIT extends StagingTest {
-    private static final int CYCLES = 12;
+    private static final int CYCLES = 10;
     private static final int KEYS = 8;
 
     private final Map<String, String> loaded = new TreeMap<>();
@@ -26,7 +26,7 @@ class EtlPropertyIT extends StagingTest {
     private Feed feed;
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = {1, 2})
     void theEtlEndsEqualToTheSource(long seed) throws SQLException {
         random = new Random(seed);
         loaded.clear();

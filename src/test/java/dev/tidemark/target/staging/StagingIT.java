@@ -199,6 +199,21 @@ class StagingIT extends StagingTest {
     }
 
     @Test
+    void aSubscriptionWhoseDropWaitsForItsSourceHasLeftTheArea() {
+        Feed feed = stage(feed(COLUMNS), "orders");
+        feed.load();
+        db.refuseConnections();
+        try {
+            api.delete(feed.path).expect(200);
+            assertThat(api.get(feed.path).text("/status")).isEqualTo("DROPPING");
+
+            assertThat(startCycle()).isOne();
+        } finally {
+            db.allowConnections();
+        }
+    }
+
+    @Test
     void rowsAreProcessedByKey() {
         Feed feed = stage(feed("day date, code bytea, n numeric, PRIMARY KEY (day, code)"), "orders");
         feed.change(
