@@ -13,15 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class Warehouse {
     /**
      * The name tells the pointer guard that this session writes. Each statement must see what was committed while it
-     * waited for a lock. The idle limit frees the locks of a frozen instance, and the keepalives those of one whose
-     * machine vanished during a COPY. A run is confirmed behind its commit, so that must have reached the disk.
+     * waited for a lock. The idle limit frees the locks of a frozen instance. A run is confirmed behind its commit, so
+     * that must have reached the disk.
      */
     private static final String BEGIN = """
             SET LOCAL application_name = 'tidemark-target';
             SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
             SET LOCAL lock_timeout = %d;
             SET LOCAL idle_in_transaction_session_timeout = '5min';
-            SET LOCAL tcp_keepalives_idle = 60; SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 6;
             SET LOCAL work_mem = '64MB';
             SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'
             """;
