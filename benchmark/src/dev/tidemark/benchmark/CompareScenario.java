@@ -10,14 +10,17 @@ final class CompareScenario implements Scenario {
 
     @Override
     public void run(Lab lab) throws Exception {
-        lab.race("Rows compared", compare(lab, lab.rows()), compare(lab, 10 * lab.rows()));
+        Database source = lab.orders(lab.rows());
+        Database larger = lab.orders(10 * lab.rows());
+        Service service = lab.serviceOfTwo(source, larger, Deltas.COMPARE);
+        lab.race(
+                "Rows compared",
+                compare(service, source, "orders", lab.rows()),
+                compare(service, larger, "larger", 10 * lab.rows()).alreadyWarm());
     }
 
-    private static Contender compare(Lab lab, long rows) throws Exception {
-        Database source = lab.orders(rows);
-        Service service = lab.service(source);
-        service.entity("orders", "orders", Deltas.COMPARE);
-        String delta = service.follow("orders", "reader") + "/delta?ack=auto";
+    private static Contender compare(Service service, Database source, String entity, long rows) throws Exception {
+        String delta = service.follow(entity, "reader") + "/delta?ack=auto";
         return Contender.of(String.format(Locale.ROOT, "%,d rows", rows), rows, round -> service.delta(delta, 3))
                 .after(round -> source.execute(
                         "UPDATE orders SET amount = amount + 1 WHERE id = " + rows / 2,

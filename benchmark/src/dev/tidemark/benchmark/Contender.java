@@ -5,7 +5,7 @@ package dev.tidemark.benchmark;
  *
  * @param units the rows, or whatever else is counted, in one round
  * @param process the long-lived process whose CPU time and peak memory are reported; null for none
- * @param warmsUp false where each round starts a new process, so that round 0 would tell nothing
+ * @param warmsUp false where round 0 would tell nothing: each round starts a new process, or another contender warms it
  */
 record Contender(String name, long units, Step preparation, Work work, ProcessHandle process, boolean warmsUp) {
 
@@ -36,6 +36,10 @@ record Contender(String name, long units, Step preparation, Work work, ProcessHa
     /** Runs {@code step} before each round, off the clock. */
     Contender after(Step step) {
         return new Contender(name, units, step, work, process, warmsUp);
+    }
+
+    Contender alreadyWarm() {
+        return new Contender(name, units, preparation, work, process, false);
     }
 
     Contender in(ProcessHandle worker) {

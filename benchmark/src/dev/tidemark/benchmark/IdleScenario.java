@@ -1,7 +1,7 @@
 package dev.tidemark.benchmark;
 
 final class IdleScenario implements Scenario {
-    private static final int CALLS = 300;
+    private static final int CALLS = 500;
 
     @Override
     public String description() {

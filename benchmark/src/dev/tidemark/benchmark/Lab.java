@@ -94,6 +94,15 @@ final class Lab implements AutoCloseable {
         return closeLater(new Service(options, folder("service"), all));
     }
 
+    /** A service with the entity "orders" on {@code source}, and "larger" on the same table in {@code larger}. */
+    Service serviceOfTwo(Database source, Database larger, String delta) throws Exception {
+        Service service =
+                service(source, larger.settings("tidemark.connections.larger").toArray(String[]::new));
+        service.entity("orders", "orders", delta);
+        service.put("/entities/larger", "{\"connection\":\"larger\",\"table\":\"orders\",\"delta\":" + delta + "}");
+        return service;
+    }
+
     /** Runs the contenders in turn, round after round, and prints a table. Speeds are relative to the first one. */
     void race(String title, Contender... contenders) throws Exception {
         new Race(postgres, rounds()).run(title, List.of(contenders));

@@ -27,6 +27,9 @@ final class ParallelScenario implements Scenario {
                 done.get();
             }
         });
-        lab.race("Initial load", service.load("1 subscription", "orders", lab.rows()), together.in(service.process()));
+        lab.race(
+                "Initial load",
+                service.load("1 subscription", "orders", lab.rows()),
+                together.in(service.process()).alreadyWarm());
     }
 }

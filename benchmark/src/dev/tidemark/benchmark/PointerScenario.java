@@ -16,11 +16,7 @@ final class PointerScenario implements Scenario {
     public void run(Lab lab) throws Exception {
         Database source = lab.orders(lab.rows());
         Database larger = lab.orders(10 * lab.rows());
-        Service service = lab.service(
-                source, larger.settings("tidemark.connections.larger").toArray(String[]::new));
-        service.entity("orders", "orders", Deltas.BY_ID);
-        service.put("/entities/larger", """
-                {"connection":"larger","table":"orders","delta":%s}""".formatted(Deltas.BY_ID));
+        Service service = lab.serviceOfTwo(source, larger, Deltas.BY_ID);
         lab.race(
                 "NUMERIC, 1,000 new rows",
                 appended(service, source, "orders", lab.rows()),

@@ -46,6 +46,9 @@ final class Race {
 
     private Sample sample(Contender contender, int round) throws Exception {
         contender.preparation().run(round);
+        if (contender.process() != null) {
+            Usage.forgetPeak(contender.process());
+        }
         double databaseBefore = Usage.cpuSeconds(postgres.process());
         double before = cpuSeconds(contender);
         long start = System.nanoTime();

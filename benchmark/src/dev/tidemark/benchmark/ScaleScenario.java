@@ -10,12 +10,14 @@ final class ScaleScenario implements Scenario {
 
     @Override
     public void run(Lab lab) throws Exception {
-        lab.race("Initial load", load(lab, lab.rows()), load(lab, 10 * lab.rows()));
+        Service service = lab.serviceOfTwo(lab.orders(lab.rows()), lab.orders(10 * lab.rows()), Deltas.TRIGGER);
+        lab.race(
+                "Initial load",
+                load(service, "orders", lab.rows()),
+                load(service, "larger", 10 * lab.rows()).alreadyWarm());
     }
 
-    private static Contender load(Lab lab, long rows) throws Exception {
-        Service service = lab.service(lab.orders(rows));
-        service.entity("orders", "orders", Deltas.TRIGGER);
-        return service.load(String.format(Locale.ROOT, "%,d rows", rows), "orders", rows);
+    private static Contender load(Service service, String entity, long rows) {
+        return service.load(String.format(Locale.ROOT, "%,d rows", rows), entity, rows);
     }
 }

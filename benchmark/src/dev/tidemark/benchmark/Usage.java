@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What Linux has counted for a process. Elsewhere every figure is 0. */
+/** What Linux has counted for a process. */
 final class Usage {
     private static final double TICKS_A_SECOND = 100;
 
@@ -30,10 +30,14 @@ final class Usage {
         return ticks(ProcessHandle.current(), ENDED_CHILDREN, 2);
     }
 
-    /** The most resident memory that it has had since it started. */
+    /** The most resident memory that it has had since it started, or since {@link #forgetPeak}. */
     static long peakBytes(ProcessHandle process) {
         Matcher peak = Pattern.compile("VmHWM:\\s*(\\d+) kB").matcher(read(process, "status"));
         return peak.find() ? Long.parseLong(peak.group(1)) * 1024 : 0;
+    }
+
+    static void forgetPeak(ProcessHandle process) throws IOException {
+        Files.writeString(Path.of("/proc", Long.toString(process.pid()), "clear_refs"), "5");
     }
 
     private static double ticks(ProcessHandle process, int first, int count) {
@@ -49,7 +53,7 @@ final class Usage {
     private static String read(ProcessHandle process, String file) {
         try {
             return Files.readString(Path.of("/proc", Long.toString(process.pid()), file));
-        } catch (IOException endedOrNoLinux) {
+        } catch (IOException ended) {
             return "";
         }
     }

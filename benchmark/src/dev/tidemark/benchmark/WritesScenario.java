@@ -20,7 +20,7 @@ final class WritesScenario implements Scenario {
             service.entity(table, "pgbench_" + table, Deltas.TRIGGER);
             service.follow(table, "reader");
         }
-        long transactions = lab.rows() / 50 / CLIENTS * CLIENTS;
+        long transactions = lab.rows() / 100 / CLIENTS * CLIENTS;
         lab.race(
                 "pgbench transactions",
                 pgbench("No triggers", plain, transactions),
