@@ -31,13 +31,15 @@ import tools.jackson.databind.JsonNode;
 final class ConnectWorker implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    private final int port = ServiceProcess.freePort();
-    private final Api rest = new Api(port).root();
+    private final Api rest;
     private final Map<String, String> settings = new HashMap<>();
     private Runnable ending = () -> {};
 
     ConnectWorker(String group, boolean exactlyOnce) {
         settings.put("bootstrap.servers", TestBroker.address());
+        // Only now, since a broker that starts takes many ports.
+        int port = ServiceProcess.freePort();
+        rest = new Api(port).root();
         settings.put("group.id", group);
         settings.put("listeners", "http://127.0.0.1:" + port);
         settings.put("plugin.discovery", "service_load");
