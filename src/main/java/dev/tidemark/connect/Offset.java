@@ -83,7 +83,8 @@ record Offset(long run, long pack, long record, boolean last, long created) {
                 .filter(RemoteRun::isComplete)
                 .orElseThrow(() -> unusable(subscription, "the service has no complete run " + run));
         if (created != 0 && !equals(in(found))) {
-            throw unusable(subscription, "'created' is another run's. Either the offset was edited, or " + RUN_NUMBER_REUSED);
+            throw unusable(
+                    subscription, "'created' is another run's. Either the offset was edited, or " + RUN_NUMBER_REUSED);
         }
         if (found.expired()) {
             if (last) {

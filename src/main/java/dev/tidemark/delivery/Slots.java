@@ -47,7 +47,8 @@ class Slots {
     }
 
     Slot download(RowFormat format) {
-        return take(downloads, format == RowFormat.PARQUET ? Math.min(PARQUET_WEIGHT, maxDownloads) : 1, "max-downloads");
+        return take(
+                downloads, format == RowFormat.PARQUET ? Math.min(PARQUET_WEIGHT, maxDownloads) : 1, "max-downloads");
     }
 
     Slot waiting() {

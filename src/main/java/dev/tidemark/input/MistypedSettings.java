@@ -45,7 +45,8 @@ class MistypedSettings implements SmartInitializingSingleton {
     List<String> unknownNames() {
         Set<String> read =
                 bound.getAll().keySet().stream().map(MistypedSettings::letters).collect(Collectors.toSet());
-        return StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+        return StreamSupport.stream(
+                        ConfigurationPropertySources.get(environment).spliterator(), false)
                 .filter(IterableConfigurationPropertySource.class::isInstance)
                 .flatMap(source -> ((IterableConfigurationPropertySource) source).stream())
                 .filter(name -> OURS.isAncestorOf(name) && !read.contains(letters(name)))

@@ -100,6 +100,7 @@ class MonitorController {
     }
 
     private Line line(Standing standing) {
-        return new Line(standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
+        return new Line(
+                standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
     }
 }

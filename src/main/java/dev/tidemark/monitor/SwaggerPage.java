@@ -31,7 +31,8 @@ class SwaggerPage {
 
     @Bean
     OpenApiCustomizer firstStepsFirst() {
-        return api -> api.getTags().sort(Comparator.comparing(Tag::getName, Comparator.comparingInt(READING_ORDER::indexOf)));
+        return api ->
+                api.getTags().sort(Comparator.comparing(Tag::getName, Comparator.comparingInt(READING_ORDER::indexOf)));
     }
 
     @Bean
@@ -45,7 +46,8 @@ class SwaggerPage {
             @Override
             protected String defaultTransformations(SwaggerUiConfigParameters parameters, InputStream script)
                     throws IOException {
-                return super.defaultTransformations(parameters, script).replace("plugins: [", "plugins: [" + ROWS_AS_TEXT);
+                return super.defaultTransformations(parameters, script)
+                        .replace("plugins: [", "plugins: [" + ROWS_AS_TEXT);
             }
         };
     }

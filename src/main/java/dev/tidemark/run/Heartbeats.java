@@ -78,10 +78,7 @@ class Heartbeats {
                           AND wait_event_type = 'Client' AND state_change < now() - ? * interval '1 millisecond'
                           AND pid IN (
                               SELECT pid FROM pg_locks
-                              WHERE relation IN ('subscription'::regclass, 'run'::regclass) AND mode <> 'AccessShareLock')""")
-                .param(takeoverMillis)
-                .query(Long.class)
-                .single();
+                              WHERE relation IN ('subscription'::regclass, 'run'::regclass) AND mode <> 'AccessShareLock')""").param(takeoverMillis).query(Long.class).single();
     }
 
     /** Makes the caller's transaction give up on a lock after a second. */

@@ -77,7 +77,8 @@ final class OidcTokens {
         } catch (JwtException | JwtDecoderInitializationException e) {
             LOG.warn(
                     "The issuer's signing keys cannot be fetched: {}",
-                    AuditFilter.printable(NestedExceptionUtils.getMostSpecificCause(e).toString()));
+                    AuditFilter.printable(
+                            NestedExceptionUtils.getMostSpecificCause(e).toString()));
             throw issuerUnavailable();
         } finally {
             checks.release();

@@ -134,8 +134,8 @@ class ConnectorIT extends ServiceTest {
 
         Turnstile.holdIn(turnstile, 0);
         awaitConfirmed();
-        long created =
-                Instant.parse(api.get(subscription + "/runs/1").text("/createdAt")).toEpochMilli();
+        long created = Instant.parse(api.get(subscription + "/runs/1").text("/createdAt"))
+                .toEpochMilli();
         assertThat(worker.rest().get("/connectors/" + name + "/offsets").json().at("/offsets/0"))
                 .isEqualTo(Response.parse("""
                         {"partition":{"entity":"%s","subscriber":"%1$s"},
@@ -169,10 +169,12 @@ class ConnectorIT extends ServiceTest {
         Outlet idle = new Outlet(remote.partition(), new LinkedBlockingQueue<>(), new NoOffsets(), new AtomicLong());
         EntityReader reader = new EntityReader(remote, settings.entity(name), idle, settings.longestBackoff());
 
-        await().pollInterval(Duration.ofMillis(10)).atMost(ConnectWorker.PATIENCE).until(() -> {
-            reader.takeTurn();
-            return remote.findRun(3).isPresent();
-        });
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(ConnectWorker.PATIENCE)
+                .until(() -> {
+                    reader.takeTurn();
+                    return remote.findRun(3).isPresent();
+                });
 
         assertThat(remote.run(2).isConfirmed()).isTrue();
     }

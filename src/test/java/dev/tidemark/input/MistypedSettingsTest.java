@@ -42,10 +42,14 @@ class MistypedSettingsTest {
     @Test
     void onlyNamesThatNothingReadsAreUnknown() {
         with(variables(Map.of(
-                        "TIDEMARK_CONNECTIONS_ERP_URL", URL,
-                        "TIDEMARK_CONNECTIONS_ERP_POOL_SIZE", "3",
-                        "TIDEMARK_CONNECTIONS_MY_ERP_URL", URL,
-                        "TIDEMARK_NAMES_0", "first")))
+                        "TIDEMARK_CONNECTIONS_ERP_URL",
+                        URL,
+                        "TIDEMARK_CONNECTIONS_ERP_POOL_SIZE",
+                        "3",
+                        "TIDEMARK_CONNECTIONS_MY_ERP_URL",
+                        URL,
+                        "TIDEMARK_NAMES_0",
+                        "first")))
                 .withPropertyValues(
                         "tidemark.connections.erp.poolSize=4",
                         "tidemark.connections.erp.sap_client=100",

@@ -33,7 +33,9 @@ class CallersIT {
     void aKeyMayHoldAnyLetter() {
         MockHttpServletRequest request = new MockHttpServletRequest();
         String secret = "größer-als-zwanzig-Zeichen";
-        request.addHeader("Authorization", "Bearer " + new String(secret.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
+        request.addHeader(
+                "Authorization",
+                "Bearer " + new String(secret.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
         ApiKeys keys = new ApiKeys(Map.of("ops", new SecuritySettings.Key(secret, Role.ADMIN, null, null, null, null)));
 
         assertThat(new Credentials(keys, null).identify(request).name()).isEqualTo("ops");

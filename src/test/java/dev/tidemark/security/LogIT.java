@@ -96,8 +96,7 @@ class LogIT {
                 """, STALLING_QUERY).expect(201);
 
         try (Connection gate = KeyedService.SOURCE.begin("SELECT pg_advisory_xact_lock(7)");
-                InputStream rows = as(CONSUMER)
-                        .stream("POST", subscription + "/delta?packageRows=500")
+                InputStream rows = as(CONSUMER).stream("POST", subscription + "/delta?packageRows=500")
                         .body()) {
             assertThat(rows.readNBytes(7)).asString().isEqualTo("{\"_op\":");
             as(CONSUMER).post(subscription + "/runs/1/cancel").expect(200);

@@ -101,10 +101,12 @@ class ChangeRuns {
     }
 
     private List<ChangeRun> history(String connection, Set<TableName> tables, long before, int limit) {
-        return warehouses.get(connection).transaction(session -> tables.stream()
-                .filter(session::has)
-                .flatMap(table -> read(session, connection, table, before, limit).stream())
-                .toList());
+        return warehouses
+                .get(connection)
+                .transaction(session -> tables.stream()
+                        .filter(session::has)
+                        .flatMap(table -> read(session, connection, table, before, limit).stream())
+                        .toList());
     }
 
     private static Changes requireWhole(Changes changes) {

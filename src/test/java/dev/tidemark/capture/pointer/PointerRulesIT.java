@@ -273,7 +273,10 @@ class PointerRulesIT extends PointerTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource(quoteCharacter = '"', delimiter = '|', value = {"'type':'NEW_STATUS'", "'rangeBy':'kind'"})
+    @CsvSource(
+            quoteCharacter = '"',
+            delimiter = '|',
+            value = {"'type':'NEW_STATUS'", "'rangeBy':'kind'"})
     void warnsWhileACounterThatWasResetIsBehindThePointer(String more) {
         sql("CREATE TABLE $t (id serial PRIMARY KEY, kind text); INSERT INTO $t (kind) VALUES ('old'), ('A'), ('A')");
         Replica replica = loaded("'method':'NUMERIC','field':'id'," + more);
