@@ -126,7 +126,7 @@ public final class JsonBuffer {
         long controls = word - ' ' * EACH_BYTE;
         long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
         long backslashes = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
-        return ((controls | quotes | backslashes) & ~word & (0x80 * EACH_BYTE)) == 0;
+        return ((controls | quotes | backslashes) & ~word & (EACH_BYTE << 7)) == 0;
     }
 
     private void putEscape(byte original) {
