@@ -142,7 +142,8 @@ public final class JsonBuffer {
         }
     }
 
-    private void reserve(int more) {
+    /** Makes room at once for a value that is written in pieces, which would else be copied as it grows. */
+    public void reserve(int more) {
         if (bytes.length - size < more) {
             // The margin spares a second copy for the few fields behind one huge value.
             bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, bytes.length + bytes.length / 2));

@@ -36,6 +36,9 @@ public final class PackageWriter {
                 keyId == null ? Arrays.copyOf(scratch, compressed) : keyring.seal(keyId, place, scratch, compressed);
         StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
         held.add(frame);
+        if (scratch.length > MOST_BYTES_HELD) {
+            scratch = new byte[0];
+        }
         checksum.update(lines, 0, length);
         draft.grow(frame, (int) checksum.getValue());
     }
