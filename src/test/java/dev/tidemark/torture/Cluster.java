@@ -97,7 +97,10 @@ final class Cluster implements AutoCloseable {
     void saveLogs(Path folder) throws IOException {
         Files.createDirectories(folder);
         for (ServiceProcess service : services) {
-            Files.writeString(folder.resolve("service-" + services.indexOf(service) + ".log"), service.log());
+            // A test that runs alone may never start the second.
+            if (Files.exists(service.folder().resolve("service.log"))) {
+                Files.writeString(folder.resolve("service-" + services.indexOf(service) + ".log"), service.log());
+            }
         }
     }
 
