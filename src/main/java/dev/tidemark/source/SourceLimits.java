@@ -16,4 +16,4 @@ public record SourceLimits(
         @DefaultValue("10s") Duration connectTimeout,
         @DefaultValue("30m") Duration readTimeout,
         @DefaultValue("30s") Duration lockTimeout,
-        @DefaultValue("32MB") DataSize maxRowSize) {}
+        @DefaultValue("16MB") DataSize maxRowSize) {}
