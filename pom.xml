@@ -20,6 +20,8 @@
     <java.version>17</java.version>
     <start-class>dev.tidemark.TidemarkApplication</start-class>
     <kafka.version>4.4.0</kafka.version>
+    <!-- Tests are over before the optimising compiler pays. -->
+    <test.jvm>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <!-- The newest releases of these checks that run on Java 17. -->
     <checkstyle.version>12.3.1</checkstyle.version>
     <error-prone.version>2.42.0</error-prone.version>
@@ -329,10 +331,19 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm}</argLine>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- A zone far from UTC, so that no test passes by luck. -->
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Pacific/Chatham</argLine>
+          <argLine>${test.jvm} -Duser.timezone=Pacific/Chatham</argLine>
+          <!-- A test mostly waits for its servers, so one JVM leaves a core idle. -->
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

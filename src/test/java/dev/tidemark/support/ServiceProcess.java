@@ -43,7 +43,12 @@ public final class ServiceProcess implements AutoCloseable {
     private final Map<String, String> properties = new LinkedHashMap<>(Map.of("server.port", String.valueOf(port)));
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> jvmOptions = new ArrayList<>(List.of(
-            "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.timezone=" + ZoneId.systemDefault()));
+            "-Xmx256m",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            // Shortens each start. The test's own JVM verifies the same classes.
+            "-XX:-BytecodeVerificationRemote",
+            "-Duser.timezone=" + ZoneId.systemDefault()));
     private List<String> program = List.of("-cp", absoluteClassPath(), TidemarkApplication.class.getName());
     private Process process;
 
