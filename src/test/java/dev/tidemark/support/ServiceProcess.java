@@ -47,6 +47,7 @@ public final class ServiceProcess implements AutoCloseable {
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             // Shortens each start. The test's own JVM verifies the same classes.
+            "-XX:+UnlockDiagnosticVMOptions",
             "-XX:-BytecodeVerificationRemote",
             "-Duser.timezone=" + ZoneId.systemDefault()));
     private List<String> program = List.of("-cp", absoluteClassPath(), TidemarkApplication.class.getName());
