@@ -35,7 +35,8 @@ final class OdpScenario implements Scenario {
                 .replace("<!-- key -->", "<PropertyRef Name=\"ID\"/>")
                 .replace("<!-- more properties -->", PROPERTIES);
         long keys = lab.rows() / RECORDS_A_KEY;
-        HttpServer gateway = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), Lab.freePort()), 0);
+        HttpServer gateway =
+                HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), Lab.freePort()), 0);
         gateway.createContext("/", exchange -> answer(exchange, metadata, keys));
         gateway.start();
         lab.closeLater(() -> gateway.stop(0));
