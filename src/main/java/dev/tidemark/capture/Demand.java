@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param initFilters narrow this run beyond the feed's filters: an INIT's, or a FULL run's own
  * @param startPointer for INIT: deliver only the delta behind this value, as typed; a JSON object with {@code rangeBy}
  * @param until stands in for the clock or the largest value, as typed
+ * @param fence throws if the run has been cancelled or taken over. Run it under the lock of whatever the plan changes in
+ *     the source, so that an instance that has stalled cannot undo its successor's work
  */
 public record Demand(
         long run,
@@ -24,7 +26,8 @@ public record Demand(
         boolean withData,
         List<Filter> initFilters,
         @Nullable String startPointer,
-        @Nullable String until) {
+        @Nullable String until,
+        Runnable fence) {
 
     /** All that a row must match to be delivered by this run. */
     public List<Filter> filtersWith(Feed feed) {

@@ -29,7 +29,8 @@ record Job(
         Masking masking,
         Capture capture,
         @Nullable Plan storedPlan,
-        @Nullable String memo) {
+        @Nullable String memo,
+        Runnable fence) {
 
     Demand demand() {
         boolean init = run.type() == RunType.INIT;
@@ -42,7 +43,8 @@ record Job(
                 !init || startPointer != null || settings.initMode() != InitMode.WITHOUT_DATA,
                 init ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
                 startPointer,
-                request.untilText());
+                request.untilText(),
+                fence);
     }
 
     /** Whether stored packages fix the run's bounds and schema. */

@@ -75,7 +75,16 @@ class ReconcilingCapture implements Capture {
     /** To the pointer, RECONCILE is a FULL run. */
     private static Demand forPointer(Demand demand) {
         return demand.type() == RunType.RECONCILE
-                ? new Demand(demand.run(), RunType.FULL, demand.position(), null, true, List.of(), null, null)
+                ? new Demand(
+                        demand.run(),
+                        RunType.FULL,
+                        demand.position(),
+                        null,
+                        true,
+                        List.of(),
+                        null,
+                        null,
+                        demand.fence())
                 : demand;
     }
 
