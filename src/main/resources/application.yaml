@@ -47,6 +47,8 @@ server:
   tomcat:
     # Also the longest that a client may take to read the next bytes.
     connection-timeout: 60s
+    # Above the minute for which proxies keep an idle connection, so that they do not send into one that is closing.
+    keep-alive-timeout: 120s
     # Each holds a write buffer of 64 kB. Further ones wait to be accepted.
     max-connections: 1000
     threads:

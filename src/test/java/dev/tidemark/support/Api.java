@@ -24,6 +24,12 @@ import tools.jackson.databind.JsonNode;
  */
 public final class Api {
     private static final String PREFIX = "/api/v1";
+
+    static {
+        // Java 17 keeps an idle connection longer than the server, and a POST fails if it meets the closing.
+        System.setProperty("jdk.httpclient.keepalive.timeout", "30");
+    }
+
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
