@@ -16,4 +16,9 @@ public record SourceLimits(
         @DefaultValue("10s") Duration connectTimeout,
         @DefaultValue("30m") Duration readTimeout,
         @DefaultValue("30s") Duration lockTimeout,
-        @DefaultValue("16MB") DataSize maxRowSize) {}
+        @DefaultValue("16MB") DataSize maxRowSize) {
+
+    /** Follows the source's name in an error. The drivers do not tell the two timeouts apart. */
+    public static final String SILENT =
+            "was silent for longer than tidemark.source.read-timeout or connect-timeout. Try again, or raise it.";
+}
