@@ -1,5 +1,6 @@
 package dev.tidemark.run;
 
+import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -25,7 +26,7 @@ public record RunSettings(
 
     public RunSettings {
         if (takeoverAfter.compareTo(heartbeat.multipliedBy(2)) < 0) {
-            throw new IllegalArgumentException(
+            throw ProblemCode.INVALID_DEFINITION.because(
                     "tidemark.runs.takeover-after must be at least twice tidemark.runs.heartbeat");
         }
     }

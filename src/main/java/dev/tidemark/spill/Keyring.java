@@ -29,7 +29,7 @@ class Keyring {
         settings.keys().forEach((id, base64) -> keys.put(id, decode(id, base64)));
         String active = Objects.requireNonNullElse(settings.activeKey(), "").strip();
         if (active.isEmpty() ? !keys.isEmpty() : !keys.containsKey(active)) {
-            throw new IllegalArgumentException(
+            throw ProblemCode.INVALID_DEFINITION.because(
                     "tidemark.spill.active-key must name one of tidemark.spill.keys, which are " + keys.keySet());
         }
         activeKey = active.isEmpty() ? null : active;
@@ -78,7 +78,7 @@ class Keyring {
     private static SecretKeySpec decode(String id, String base64) {
         String compact = base64.strip();
         if (!compact.matches("[A-Za-z0-9+/]{43}=?")) {
-            throw new IllegalArgumentException("tidemark.spill.keys." + id + " must be " + KEY_BYTES
+            throw ProblemCode.INVALID_DEFINITION.because("tidemark.spill.keys." + id + " must be " + KEY_BYTES
                     + " bytes in base64, such as `openssl rand -base64 32` gives");
         }
         return new SecretKeySpec(Base64.getDecoder().decode(compact), "AES");

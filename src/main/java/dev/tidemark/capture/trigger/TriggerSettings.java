@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger;
 
+import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -19,7 +20,7 @@ public record TriggerSettings(
 
     public TriggerSettings {
         if (logLimit < 1 || truncateLimit < 0 || lockTimeout.toMillis() < 1) {
-            throw new IllegalArgumentException(
+            throw ProblemCode.INVALID_DEFINITION.because(
                     "Under tidemark.trigger, log-limit must be 1 or more, truncate-limit 0 or more, and lock-timeout 1ms or more.");
         }
     }
