@@ -32,6 +32,18 @@ public record Plan(
         OFF
     }
 
+    private static final String OPEN_DAY = "the day ";
+
+    /** What holds a CALDAY pointer all the time and by design, as {@code heldBy} names it. */
+    public static String openDay(String day) {
+        return OPEN_DAY + day + ", which has not ended";
+    }
+
+    /** Whether {@code heldBy} is worth an alarm. */
+    public static boolean namesTransactions(@Nullable String heldBy) {
+        return heldBy != null && !heldBy.startsWith(OPEN_DAY);
+    }
+
     public static Plan of(@Nullable Position next, String bounds) {
         return new Plan(next, bounds, null, null, null, null, List.of(), false, true);
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.metrics;
 
+import dev.tidemark.capture.Plan;
 import dev.tidemark.run.RunEnded;
 import dev.tidemark.run.RunError;
 import dev.tidemark.run.RunStatus;
@@ -88,7 +89,7 @@ class RunMeters {
                 rows.increment((double) run.rows());
                 deletes.increment((double) run.deletes());
                 bytes.increment((double) run.bytes());
-                holds.increment(Standing.isHold(run.heldBy()) ? 1 : 0);
+                holds.increment(Plan.namesTransactions(run.heldBy()) ? 1 : 0);
                 if (run.startedAt() != null && run.endedAt() != null) {
                     duration.record(Duration.between(run.startedAt(), run.endedAt()));
                 }

@@ -67,11 +67,6 @@ public record Standing(
         return error.code() != ProblemCode.RUN_CANCELLED;
     }
 
-    /** A day that has not ended holds a CALDAY pointer all the time and by design, which should alarm nobody. */
-    public static boolean isHold(@Nullable String heldBy) {
-        return heldBy != null && !heldBy.startsWith("the day ");
-    }
-
     /** Another instance's clock may be ahead of ours. */
     private static Duration since(Instant then, Instant now) {
         return then.isAfter(now) ? Duration.ZERO : Duration.between(then, now);

@@ -110,7 +110,7 @@ public class Standings {
     }
 
     private static @Nullable String holder(@Nullable Plan plan) {
-        return plan != null && Standing.isHold(plan.heldBy()) ? plan.heldBy() : null;
+        return plan != null && Plan.namesTransactions(plan.heldBy()) ? plan.heldBy() : null;
     }
 
     private static <T> @Nullable T read(@Nullable String json, Class<T> type) {

@@ -1,6 +1,7 @@
 package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Plan;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Objects;
@@ -31,8 +32,7 @@ record UpperBound(Mark mark, Mark ended, @Nullable String stillOpen) {
             return at(mark);
         }
         if (scale instanceof Days) {
-            String day = "the day " + scale.print(value) + ", which has not ended";
-            return new UpperBound(mark, Mark.at(value.subtract(BigDecimal.ONE)), day);
+            return new UpperBound(mark, Mark.at(value.subtract(BigDecimal.ONE)), Plan.openDay(scale.print(value)));
         }
         if (stamp.isWhole() || stamp.isCoarse() || delta.additive()) {
             Guard.sleep(Duration.between(Seconds.instant(now), Seconds.instant(end)));
