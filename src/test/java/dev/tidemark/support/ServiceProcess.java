@@ -28,7 +28,7 @@ import org.springframework.util.FileSystemUtils;
 
 /**
  * The service in a JVM of its own, for tests that kill, freeze or restart it, or need other settings. It runs from
- * the test class path, in a temporary folder, and keeps its port through restarts.
+ * the test class path or from {@code -Dtidemark.test.jar}, in a temporary folder, and keeps its port through restarts.
  */
 public final class ServiceProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(4);
@@ -50,7 +50,6 @@ public final class ServiceProcess implements AutoCloseable {
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:-BytecodeVerificationRemote",
             "-Duser.timezone=" + ZoneId.systemDefault()));
-    private List<String> program = List.of("-cp", absoluteClassPath(), TidemarkApplication.class.getName());
     private Process process;
 
     /** With this state database. A plain {@code new ServiceProcess()} uses the built-in one. */
@@ -95,11 +94,6 @@ public final class ServiceProcess implements AutoCloseable {
         return this;
     }
 
-    public ServiceProcess fromJar(Path jar) {
-        program = List.of("-jar", jar.toAbsolutePath().toString());
-        return this;
-    }
-
     /** Starts the service, again if it has ended, and waits until it is healthy. */
     public ServiceProcess start() {
         return launch().awaitHealthy();
@@ -111,7 +105,7 @@ public final class ServiceProcess implements AutoCloseable {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
-        command.addAll(program);
+        command.addAll(program());
         properties.forEach((name, value) -> command.add("--" + name + "=" + value));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(scratch.toFile())
@@ -228,6 +222,13 @@ public final class ServiceProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static List<String> program() {
+        String jar = System.getProperty("tidemark.test.jar");
+        return jar == null
+                ? List.of("-cp", absoluteClassPath(), TidemarkApplication.class.getName())
+                : List.of("-jar", Path.of(jar).toAbsolutePath().toString());
     }
 
     private static String absoluteClassPath() {

@@ -73,6 +73,25 @@ class TortureIT {
     }
 
     @Test
+    @Order(0)
+    void aScheduleFiresOnceThoughTwoInstancesRun() {
+        Api api = cluster.keepRunning(2).api();
+        Api other = cluster.services.get(1).api();
+        cluster.source.jdbc().sql("CREATE TABLE ticks AS SELECT 1 AS id").update();
+        define(api, "ticks", "ticks", "\"method\":\"NONE\"");
+        String path = "/subscriptions/ticks/clock";
+        Instant registered = Instant.now();
+        api.put(path, "{\"schedule\":{\"every\":\"2s\"}}").expect(201);
+
+        await().atMost(Cluster.PATIENCE).until(() -> other.items(path + "/runs").size() >= 4);
+
+        assertThat(other.items(path + "/runs"))
+                .allSatisfy(run -> assertThat(Instant.parse(run.get("createdAt").asString()))
+                        .isAfter(registered.plusSeconds(2 * run.get("number").asLong())));
+        other.delete(path + "?force=true").expect(200);
+    }
+
+    @Test
     @Order(1)
     void nothingIsLostInventedRepeatedOrRewrittenUnlessTheGuardIsOff() throws Exception {
         String additive = "\"method\":\"NUMERIC\",\"field\":\"id\",\"type\":\"ADDITIVE\"";
