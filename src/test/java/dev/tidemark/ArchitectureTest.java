@@ -25,7 +25,7 @@ class ArchitectureTest {
             Map.entry("input", List.of("problem")),
             Map.entry("http", List.of("input")),
             Map.entry("rows", List.of("input")),
-            Map.entry("spill", List.of("problem")),
+            Map.entry("spill", List.of("rows")),
             Map.entry("source", List.of("rows", "http")),
             Map.entry("capture", List.of("source")),
             Map.entry("vendor", List.of("capture")),

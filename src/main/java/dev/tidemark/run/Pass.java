@@ -9,7 +9,6 @@ import dev.tidemark.rows.Masking;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowEncoder;
 import dev.tidemark.source.Cancellation;
-import dev.tidemark.spill.Frame;
 import dev.tidemark.spill.Spill;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -128,17 +127,20 @@ final class Pass implements RowSink, AutoCloseable {
 
     /** Read from the package itself, so that no key lies outside the spill's encryption. */
     private static List<String> lastStoredKey(RunView run, Spill spill) {
-        AtomicReference<Frame> last = new AtomicReference<>();
+        List<String> columns = Objects.requireNonNull(run.schema()).key();
+        AtomicInteger rowsLeft =
+                new AtomicInteger(spill.info(run.id(), run.packages()).rows());
+        List<String> key = new ArrayList<>();
         try {
-            spill.read(run.id(), run.packages(), last::set);
+            spill.read(run.id(), run.packages(), frame -> {
+                if (rowsLeft.addAndGet(-frame.rows()) == 0) {
+                    byte[] lines = frame.lines();
+                    key.addAll(Lines.keyAt(lines, Lines.skip(lines, 0, frame.rows() - 1), columns));
+                }
+            });
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Frame frame = Objects.requireNonNull(last.get());
-        byte[] lines = frame.lines();
-        return Lines.keyAt(
-                lines,
-                Lines.skip(lines, 0, frame.rows() - 1),
-                Objects.requireNonNull(run.schema()).key());
+        return key;
     }
 }

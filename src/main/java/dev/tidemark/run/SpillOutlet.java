@@ -1,6 +1,7 @@
 package dev.tidemark.run;
 
 import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.LargeRows;
 import dev.tidemark.spill.PackageWriter;
 import dev.tidemark.spill.Spill;
 import java.util.List;
@@ -45,6 +46,10 @@ final class SpillOutlet implements Outlet {
                 progress.fenced(claim, open::flush);
             }
         });
+        if (lines.size() > LargeRows.THRESHOLD) {
+            // The row's turn ends with the next read.
+            drain();
+        }
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.tidemark.spill;
 
+import dev.tidemark.rows.LargeRows;
 import java.io.ByteArrayInputStream;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.postgresql.PGStatement;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Repository;
@@ -16,7 +18,8 @@ class FrameTable {
             INSERT INTO spill_frame (run_id, attempt, package, start, row_count, bytes, checksum, data)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?)""";
     private static final String SELECT = """
-            SELECT start, row_count, bytes, checksum, data FROM spill_frame
+            SELECT start, row_count, bytes, checksum, CASE WHEN octet_length(data) <= ? THEN data ELSE '' END
+            FROM spill_frame
             WHERE run_id = ? AND attempt = ? AND package = ? AND start >= ? AND start < ?
             ORDER BY start""";
 
@@ -28,7 +31,7 @@ class FrameTable {
 
     void insert(SpillPackage owner, List<StoredFrame> frames) {
         jdbc.batchUpdate(INSERT, frames, frames.size(), (statement, frame) -> {
-            bindPlace(statement, owner, frame.start());
+            bindPlace(statement, 1, owner, frame.start());
             statement.setInt(5, frame.rows());
             statement.setInt(6, frame.bytes());
             statement.setInt(7, frame.checksum());
@@ -37,15 +40,25 @@ class FrameTable {
         });
     }
 
-    /** The next few frames. Each fetch is its own statement, so that a slow reader holds no transaction. */
+    /** The next few frames. One that must wait for its turn comes with empty data. */
     List<StoredFrame> from(SpillPackage owner, long start) {
+        return select(owner, start, start + BYTES_PER_FETCH, LargeRows.THRESHOLD);
+    }
+
+    Optional<StoredFrame> at(SpillPackage owner, long start) {
+        return select(owner, start, start + 1, Integer.MAX_VALUE).stream().findFirst();
+    }
+
+    /** Each fetch is its own statement, so that a slow reader holds no transaction. */
+    private List<StoredFrame> select(SpillPackage owner, long start, long end, int largestData) {
         return jdbc.query(
                 SELECT,
                 statement -> {
                     // Binary from the first use on: as text, a frame would take three times its size.
                     statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
-                    bindPlace(statement, owner, start);
-                    statement.setLong(5, start + BYTES_PER_FETCH);
+                    statement.setInt(1, largestData);
+                    bindPlace(statement, 2, owner, start);
+                    statement.setLong(6, end);
                 },
                 (row, index) ->
                         new StoredFrame(row.getLong(1), row.getInt(2), row.getInt(3), row.getInt(4), row.getBytes(5)));
@@ -55,10 +68,11 @@ class FrameTable {
         jdbc.update("DELETE FROM spill_frame WHERE run_id = ?", runId);
     }
 
-    private static void bindPlace(PreparedStatement statement, SpillPackage owner, long start) throws SQLException {
-        statement.setLong(1, owner.id().runId());
-        statement.setInt(2, owner.attempt());
-        statement.setInt(3, owner.id().number());
-        statement.setLong(4, start);
+    private static void bindPlace(PreparedStatement statement, int first, SpillPackage owner, long start)
+            throws SQLException {
+        statement.setLong(first, owner.id().runId());
+        statement.setInt(first + 1, owner.attempt());
+        statement.setInt(first + 2, owner.id().number());
+        statement.setLong(first + 3, start);
     }
 }

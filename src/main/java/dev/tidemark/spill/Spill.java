@@ -2,6 +2,7 @@ package dev.tidemark.spill;
 
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.LargeRows;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.util.List;
@@ -58,8 +59,7 @@ public class Spill {
                 throw damaged(number);
             }
             for (StoredFrame frame : fetched) {
-                reader.accept(open(stored, frame, next));
-                next += frame.data().length;
+                next += pass(stored, frame, next, reader);
                 rows += frame.rows();
             }
         }
@@ -81,6 +81,16 @@ public class Spill {
 
     public long quotaBytes() {
         return quota.limit();
+    }
+
+    /** Gives the frame's stored size. */
+    private int pass(SpillPackage owner, StoredFrame listed, long start, Frame.Reader reader) throws IOException {
+        try (LargeRows.Turn turn = LargeRows.FROM_SPILL.awaitTurn(listed.bytes())) {
+            StoredFrame frame =
+                    listed.data().length > 0 ? listed : frames.at(owner, start).orElse(listed);
+            reader.accept(open(owner, frame, start));
+            return frame.data().length;
+        }
     }
 
     private Frame open(SpillPackage owner, StoredFrame frame, long expectedStart) {
