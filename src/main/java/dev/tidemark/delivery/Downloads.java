@@ -30,6 +30,7 @@ class Downloads {
 
     /** Sends a run's rows behind an offset, and follows a live run to its end. Returns the complete run. */
     RunView send(RunView first, Offset after, RowResponse response) throws IOException {
+        Runnable unfollow = spill.follow(first.id());
         try (Slots.Slot slot = slots.download(response.format());
                 response) {
             requireSent(first, after);
@@ -51,6 +52,8 @@ class Downloads {
             return run;
         } catch (Problem problem) {
             throw explain(problem, first);
+        } finally {
+            unfollow.run();
         }
     }
 

@@ -81,7 +81,7 @@ final class RowResponse implements DirectReader, AutoCloseable {
         write(
                 lines,
                 Lines.skip(lines, 0, skipped),
-                lines.length,
+                frame.bytes(),
                 new Offset(before.packageNumber(), before.record() + skipped));
     }
 

@@ -9,6 +9,9 @@ import java.util.Arrays;
 
 /** A growing byte array that JSON is written into without making objects. */
 public final class JsonBuffer {
+    /** So many bytes are copied faster as two words, with whatever follows them, than exactly. */
+    static final int SHORT = 2 * Long.BYTES;
+
     private static final byte[] NULL = {'n', 'u', 'l', 'l'};
     private static final byte[] HEX = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
 
@@ -62,8 +65,13 @@ public final class JsonBuffer {
     }
 
     public void put(byte[] raw, int offset, int length) {
-        reserve(length);
-        System.arraycopy(raw, offset, bytes, size, length);
+        if (length <= SHORT && raw.length - offset >= SHORT && bytes.length - size >= SHORT) {
+            WORDS.set(bytes, size, (long) WORDS.get(raw, offset));
+            WORDS.set(bytes, size + Long.BYTES, (long) WORDS.get(raw, offset + Long.BYTES));
+        } else {
+            reserve(length);
+            System.arraycopy(raw, offset, bytes, size, length);
+        }
         size += length;
     }
 

@@ -20,6 +20,7 @@ public final class RowEncoder {
             int position,
             String name,
             byte[] prefix,
+            int prefixLength,
             boolean key,
             @Nullable Mask mask) {}
 
@@ -57,7 +58,7 @@ public final class RowEncoder {
         boolean delete = change == Change.DELETE;
         out.put(delete ? deleteStart : upsertStart);
         for (Field field : delete ? deleteFields : upsertFields) {
-            out.put(field.prefix());
+            out.put(field.prefix(), 0, field.prefixLength());
             if (field.key()) {
                 writeKey(field, row, out);
             } else if (field.mask() == null) {
@@ -118,7 +119,9 @@ public final class RowEncoder {
 
     private static Field field(int position, Column column, RowSchema schema, Masking masking) {
         String name = column.name();
-        return new Field(position, name, prefix(name), schema.key().contains(name), masking.of(column));
+        byte[] prefix = prefix(name);
+        byte[] padded = Arrays.copyOf(prefix, Math.max(prefix.length, JsonBuffer.SHORT));
+        return new Field(position, name, padded, prefix.length, schema.key().contains(name), masking.of(column));
     }
 
     private static byte[] start(RowSchema schema, Change change) {

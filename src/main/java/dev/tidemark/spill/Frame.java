@@ -1,5 +1,6 @@
 package dev.tidemark.spill;
 
+import org.jspecify.annotations.Nullable;
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 
@@ -8,8 +9,11 @@ public final class Frame {
     private final int rows;
     private final int bytes;
     private final byte[] zstd;
+    private final byte @Nullable [] lines;
 
-    Frame(int rows, int bytes, byte[] zstd) {
+    /** @param lines null if they must be decompressed */
+    Frame(int rows, int bytes, byte[] zstd, byte @Nullable [] lines) {
+        this.lines = lines;
         this.rows = rows;
         this.bytes = bytes;
         this.zstd = zstd;
@@ -29,8 +33,17 @@ public final class Frame {
         return zstd;
     }
 
-    /** Decompresses at each call. */
+    /** The size of the lines. */
+    public int bytes() {
+        return bytes;
+    }
+
+    /** Valid up to {@link #bytes()}. May decompress at each call. */
     public byte[] lines() {
-        return Zstd.decompress(zstd, bytes);
+        return lines == null ? Zstd.decompress(zstd, bytes) : lines;
+    }
+
+    int heldBytes() {
+        return zstd.length + (lines == null ? 0 : lines.length);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.spill;
 
+import dev.tidemark.rows.LargeRows;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import java.util.ArrayList;
@@ -16,28 +17,30 @@ public final class PackageWriter {
     private final SpillPackage draft;
     private final Keyring keyring;
     private final FrameTable frames;
+    private final FreshFrames fresh;
     private final Consumer<SpillPackage> publisher;
     private final List<StoredFrame> held = new ArrayList<>();
     private final CRC32C checksum = new CRC32C();
     private byte[] scratch = new byte[0];
 
-    PackageWriter(SpillPackage draft, Keyring keyring, FrameTable frames, Consumer<SpillPackage> publisher) {
+    PackageWriter(SpillPackage draft, Keyring keyring, FrameTable frames, FreshFrames fresh, Consumer<SpillPackage> publisher) {
         this.draft = draft;
         this.keyring = keyring;
         this.frames = frames;
+        this.fresh = fresh;
         this.publisher = publisher;
     }
 
+    /** May keep {@code lines}. */
     public void add(byte[] lines, int length, int rows) {
-        int compressed = compress(lines, length);
+        byte[] zstd = compress(lines, length);
         byte[] place = draft.placeOf(draft.storedBytes(), rows, length);
         String keyId = draft.keyId();
-        byte[] data =
-                keyId == null ? Arrays.copyOf(scratch, compressed) : keyring.seal(keyId, place, scratch, compressed);
+        byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd, zstd.length);
         StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
         held.add(frame);
-        if (scratch.length > MOST_BYTES_HELD) {
-            scratch = new byte[0];
+        if (length <= LargeRows.THRESHOLD) {
+            fresh.offer(draft, frame.start(), new FreshFrames.Fresh(new Frame(rows, length, zstd, lines), data.length));
         }
         checksum.update(lines, 0, length);
         draft.grow(frame, (int) checksum.getValue());
@@ -60,13 +63,14 @@ public final class PackageWriter {
         flush();
     }
 
-    private int compress(byte[] lines, int length) {
+    private byte[] compress(byte[] lines, int length) {
         int bound = Math.toIntExact(Zstd.compressBound(length));
-        if (scratch.length < bound) {
-            scratch = new byte[bound + 1024];
+        byte[] room = scratch.length < bound ? new byte[bound + 1024] : scratch;
+        if (length <= LargeRows.THRESHOLD) {
+            scratch = room;
         }
         try (ZstdCompressCtx zstd = new ZstdCompressCtx()) {
-            return zstd.setLevel(ZSTD_LEVEL).compressByteArray(scratch, 0, scratch.length, lines, 0, length);
+            return Arrays.copyOf(room, zstd.setLevel(ZSTD_LEVEL).compressByteArray(room, 0, room.length, lines, 0, length));
         }
     }
 }

@@ -16,13 +16,15 @@ import org.springframework.transaction.annotation.Transactional;
 public class Spill {
     private final PackageRepository packages;
     private final FrameTable frames;
+    private final FreshFrames fresh;
     private final Keyring keyring;
     private final Quota quota;
     private final EntityManager entities;
 
-    Spill(PackageRepository packages, FrameTable frames, Keyring keyring, Quota quota, EntityManager entities) {
+    Spill(PackageRepository packages, FrameTable frames, FreshFrames fresh, Keyring keyring, Quota quota, EntityManager entities) {
         this.packages = packages;
         this.frames = frames;
+        this.fresh = fresh;
         this.keyring = keyring;
         this.quota = quota;
         this.entities = entities;
@@ -31,7 +33,7 @@ public class Spill {
     /** Each attempt has frames of its own, so that one which was only paused cannot mix into its successor's. */
     public PackageWriter writer(long runId, int attempt, int number) {
         SpillPackage draft = new SpillPackage(new SpillPackage.Key(runId, number), attempt, keyring.activeKey());
-        return new PackageWriter(draft, keyring, frames, finished -> {
+        return new PackageWriter(draft, keyring, frames, fresh, finished -> {
             quota.take(finished.storedBytes());
             entities.persist(finished);
         });
@@ -47,6 +49,12 @@ public class Spill {
         return get(runId, number).info();
     }
 
+    /** Announces a reader of a live run, until the returned action withdraws it. */
+    public Runnable follow(long runId) {
+        fresh.follow(runId);
+        return () -> fresh.unfollow(runId);
+    }
+
     /** Gives a package's frames in order, each checked first. No transaction is open while the reader runs. */
     public void read(long runId, int number, Frame.Reader reader) throws IOException {
         SpillPackage stored = get(runId, number);
@@ -54,11 +62,19 @@ public class Spill {
         long next = 0;
         int rows = 0;
         while (next < stored.storedBytes()) {
+            FreshFrames.Fresh made = fresh.take(stored, next);
+            if (made != null) {
+                reader.accept(made.frame());
+                next += made.storedBytes();
+                rows += made.frame().rows();
+                continue;
+            }
             List<StoredFrame> fetched = frames.from(stored, next);
             if (fetched.isEmpty()) {
                 throw damaged(number);
             }
             for (StoredFrame frame : fetched) {
+                fresh.take(stored, next);
                 next += pass(stored, frame, next, reader);
                 rows += frame.rows();
             }
@@ -100,7 +116,7 @@ public class Spill {
         }
         String keyId = owner.keyId();
         return new Frame(
-                frame.rows(), frame.bytes(), keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()));
+                frame.rows(), frame.bytes(), keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()), null);
     }
 
     private SpillPackage get(long runId, int number) {

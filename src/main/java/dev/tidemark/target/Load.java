@@ -101,7 +101,7 @@ public final class Load {
             spill.read(run.id(), number, frame -> {
                 byte[] ndjson = frame.lines();
                 int record = earlierRecords.getAndAdd(frame.rows());
-                for (int at = 0; at < ndjson.length; ) {
+                for (int at = 0; at < frame.bytes(); ) {
                     record++;
                     at = ndjson[at + codeAt] == code
                             ? reader.read(ndjson, at, number, record)

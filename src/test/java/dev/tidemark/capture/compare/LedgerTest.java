@@ -84,7 +84,7 @@ abstract class LedgerTest extends ServiceTest {
             spill.read(
                     run.id(),
                     i,
-                    frame -> new String(frame.lines(), StandardCharsets.UTF_8)
+                    frame -> new String(frame.lines(), 0, frame.bytes(), StandardCharsets.UTF_8)
                             .lines()
                             .forEach(line -> stored.add(Response.parse(line))));
         }
