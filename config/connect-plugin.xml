@@ -21,6 +21,7 @@
       <includes>
         <include>tools.jackson.core:*</include>
         <include>com.fasterxml.jackson.core:jackson-annotations</include>
+        <include>com.github.luben:zstd-jni</include>
         <include>com.cronutils:cron-utils</include>
       </includes>
     </dependencySet>

@@ -1,11 +1,15 @@
 package dev.tidemark.connect;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -54,6 +58,12 @@ final class Download extends InputStream implements Flow.Subscriber<List<ByteBuf
         return response.headers()
                 .firstValue(name)
                 .orElseThrow(() -> ServiceException.foreign("The service's answer lacks the header " + name + "."));
+    }
+
+    BufferedReader lines() throws IOException {
+        boolean compressed = response.headers().allValues("Content-Encoding").contains("zstd");
+        InputStream plain = compressed ? new ZstdInputStreamNoFinalizer(this) : this;
+        return new BufferedReader(new InputStreamReader(plain, StandardCharsets.UTF_8));
     }
 
     @Override

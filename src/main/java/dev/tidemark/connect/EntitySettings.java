@@ -34,6 +34,7 @@ record EntitySettings(
         String topic,
         ObjectNode subscription,
         Cadence cadence,
+        boolean sendsJson,
         boolean tombstones,
         boolean cutsToMillis,
         List<String> textColumns,
@@ -49,6 +50,7 @@ record EntitySettings(
     private static final String INTERVAL = "poll.interval.ms";
     private static final String CRON = "cron";
     private static final String CRON_ZONE = "cron.zone";
+    private static final String FORMAT = "format";
     private static final String TOMBSTONES = "tombstones.on.delete";
     private static final String TIME_PRECISION = "time.precision";
     private static final String BATCH_ROWS = "batch.rows";
@@ -97,6 +99,13 @@ record EntitySettings(
                         MEDIUM,
                         "When to ask for a run, in place of the interval.")
                 .define(CRON_ZONE, ConfigDef.Type.STRING, "UTC", parsedBy(ZoneId::of), LOW, "The time zone of cron.")
+                .define(
+                        FORMAT,
+                        ConfigDef.Type.STRING,
+                        "struct",
+                        CaseInsensitiveValidString.in("struct", "json"),
+                        MEDIUM,
+                        "Typed Structs, or the service's JSON as strings.")
                 .define(TOMBSTONES, ConfigDef.Type.BOOLEAN, true, MEDIUM, "Whether a delete is a record with no value.")
                 .define(
                         TIME_PRECISION,
@@ -130,6 +139,7 @@ record EntitySettings(
                 cron == null
                         ? new Cadence.Every(Duration.ofMillis(parsed.getLong(INTERVAL)))
                         : Cadence.Cron.parse(cron, ZoneId.of(parsed.getString(CRON_ZONE))),
+                parsed.getString(FORMAT).equalsIgnoreCase("json"),
                 parsed.getBoolean(TOMBSTONES),
                 parsed.getString(TIME_PRECISION).equalsIgnoreCase("millis"),
                 parsed.getList(TEXT_COLUMNS),

@@ -132,11 +132,11 @@ final class RemoteSubscription {
     }
 
     Download openPackage(long run, long pack) {
-        return service.open("GET", path + "/runs/" + run + "/packages/" + pack, null);
+        return service.openRows("GET", path + "/runs/" + run + "/packages/" + pack);
     }
 
     Download openDelta() {
-        return service.open("POST", path + "/delta", null);
+        return service.openRows("POST", path + "/delta");
     }
 
     void acknowledgeThrough(long run) {

@@ -1,15 +1,16 @@
 package dev.tidemark.connect;
 
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.exc.JacksonIOException;
 
 /** Cuts one run's packages into batches, and knows how far Connect has been given them. */
 final class RunReader {
-    private static final int BATCH_BYTES = 2 << 20;
+    private static final int BATCH_CHARACTERS = 4 << 20;
 
     private final RemoteRun run;
     private final EntitySettings settings;
@@ -44,17 +45,17 @@ final class RunReader {
     /** If the download breaks, a new one of the same package goes on behind the last batch. */
     void readPackage(Download download) throws InterruptedException {
         try (download;
-                JsonParser rows = ServiceClient.JSON.createParser(download)) {
-            rows.nextToken();
+                BufferedReader lines = download.lines()) {
+            String line = lines.readLine();
             for (long skipped = 0; skipped < position.record(); skipped++) {
-                rows.skipChildren().nextToken();
+                line = lines.readLine();
             }
-            RecordDecoder decoder = new RecordDecoder(run, settings);
-            while (rows.hasCurrentToken()) {
-                readBatch(rows, decoder);
+            RecordDecoder decoder = RecordDecoder.of(run, settings);
+            while (line != null) {
+                line = readBatch(line, lines, decoder);
             }
-        } catch (JacksonIOException e) {
-            throw ServiceException.unreachable("The download of run " + run.number() + " broke", e.getCause());
+        } catch (IOException e) {
+            throw ServiceException.unreachable("The download of run " + run.number() + " broke", e);
         } catch (JacksonException e) {
             // Its message would quote the row.
             throw ServiceException.foreign("The rows of run " + run.number() + " are not the JSON of its schema.");
@@ -62,20 +63,23 @@ final class RunReader {
         position = position.nextPackage();
     }
 
-    private void readBatch(JsonParser rows, RecordDecoder decoder) throws InterruptedException {
+    /** Gives the line behind the batch; null at the package's end. */
+    private @Nullable String readBatch(String first, BufferedReader lines, RecordDecoder decoder)
+            throws IOException, InterruptedException {
         List<SourceRecord> batch = new ArrayList<>();
-        long byteLimit = rows.currentLocation().getByteOffset() + BATCH_BYTES;
+        long characters = 0;
         Offset offset = position;
+        String line = first;
         do {
-            RecordDecoder.Decoded row = decoder.decode(rows, offset.next(false));
-            boolean endOfPackage = rows.nextToken() == null;
-            offset = offset.next(endOfPackage && offset.pack() == run.packages());
+            RecordDecoder.Decoded row = decoder.decode(line, offset.next(false));
+            characters += line.length();
+            line = lines.readLine();
+            offset = offset.next(line == null && offset.pack() == run.packages());
             batch.add(new RunRecord(outlet.partition(), offset, settings.topic(), row, tally));
-        } while (rows.hasCurrentToken()
-                && batch.size() < settings.batchRows()
-                && rows.currentLocation().getByteOffset() < byteLimit);
+        } while (line != null && batch.size() < settings.batchRows() && characters < BATCH_CHARACTERS);
         tally.handOver(batch.size());
         outlet.send(batch);
         position = offset;
+        return line;
     }
 }

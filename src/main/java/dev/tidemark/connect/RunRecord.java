@@ -15,10 +15,10 @@ final class RunRecord extends SourceRecord {
                 offset.toMap(),
                 topic,
                 null,
-                row.key() == null ? null : row.key().schema(),
-                row.key(),
-                row.value() == null ? null : row.value().schema(),
-                row.value(),
+                row.key().schema(),
+                row.key().value(),
+                row.value().schema(),
+                row.value().value(),
                 null,
                 row.headers());
         this.offset = offset;

@@ -50,7 +50,7 @@ final class ServiceClient {
     }
 
     JsonNode call(String method, String path, @Nullable JsonNode body) {
-        JsonNode answer = read(open(method, path, body));
+        JsonNode answer = read(open(method, path, body, "identity"));
         if (!answer.isObject()) {
             throw notTidemark("with no JSON");
         }
@@ -83,9 +83,13 @@ final class ServiceClient {
         return call("GET", path + "?" + query.replaceFirst("\\blimit=[0-9]+", LATER_PAGES), null);
     }
 
-    /** Gives the body of a successful answer, for the caller to close. */
-    Download open(String method, String path, @Nullable JsonNode body) {
-        Download answer = send(method, path, body);
+    /** For the caller to close. The service sends its stored frames as they are. */
+    Download openRows(String method, String path) {
+        return open(method, path, null, "zstd");
+    }
+
+    private Download open(String method, String path, @Nullable JsonNode body, String coding) {
+        Download answer = send(method, path, body, coding);
         int status = answer.status();
         if (status / 100 == 2) {
             return answer;
@@ -100,10 +104,11 @@ final class ServiceClient {
         throw notTidemark(String.valueOf(status));
     }
 
-    private Download send(String method, String path, @Nullable JsonNode body) {
+    private Download send(String method, String path, @Nullable JsonNode body, String coding) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(settings.url() + "/api/v1" + path))
                 .timeout(settings.timeout())
                 .header("User-Agent", "tidemark-connect/" + TidemarkSourceConnector.VERSION)
+                .header("Accept-Encoding", coding)
                 // A task's entities share a thread, so no call waits long for a run.
                 .header("Prefer", "wait=1");
         settings.apiKey().ifPresent(key -> request.header("Authorization", "Bearer " + key));

@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.apache.kafka.connect.storage.StringConverter;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -91,6 +92,24 @@ class ConnectorIT extends ServiceTest {
 
         db.execute("ALTER TABLE " + name + " ADD note text; INSERT INTO " + name + " (id, note) VALUES (3, 'new')");
         assertThat(struct(withId(topic.awaitCount(4), 3)).get("note")).isEqualTo("new");
+        awaitConfirmed();
+    }
+
+    @Test
+    void passesTheServicesJsonOnAsItIs() {
+        define("amount numeric(9,2), note text");
+        db.execute("INSERT INTO " + name + " VALUES (1, 'NaN', E'é\\r\\n'), (2, 1.10, NULL)");
+        String strings = StringConverter.class.getName();
+        start("format", "json", "key.converter", strings, "value.converter", strings);
+        topic.awaitCount(2);
+        db.execute("DELETE FROM " + name + " WHERE id = 2");
+
+        assertThat(topic.awaitCount(3))
+                .map(message -> message.raw().key() + " " + message.raw().value())
+                .containsExactly(
+                        "{\"id\":1} {\"_op\":\"U\",\"id\":1,\"amount\":\"NaN\",\"note\":\"é\\r\\n\"}",
+                        "{\"id\":2} {\"_op\":\"U\",\"id\":2,\"amount\":1.10,\"note\":null}",
+                        "{\"id\":2} null");
         awaitConfirmed();
     }
 

@@ -56,7 +56,12 @@ class ExactlyOnceIT {
                 .filteredOn(name -> !name.endsWith("/"))
                 .map(name -> name.replaceAll(".*/|-[0-9].*", ""))
                 .containsExactlyInAnyOrder(
-                        "tidemark", "jackson-core", "jackson-databind", "jackson-annotations", "cron-utils");
+                        "tidemark",
+                        "jackson-core",
+                        "jackson-databind",
+                        "jackson-annotations",
+                        "cron-utils",
+                        "zstd-jni");
         assertThat(entries(built("tidemark-[0-9.]+(-SNAPSHOT)?\\.jar")))
                 .noneMatch(name -> name.matches(".*(kafka|connect-api|cron-utils|tidemark/connect/).*"));
     }

@@ -6,7 +6,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.tidemark.connect.RemoteRun.SourceColumn;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;
@@ -14,14 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import tools.jackson.core.JsonParser;
 
-class RecordDecoderTest {
+class StructDecoderTest {
     private static final SourceColumn MONEY = new SourceColumn("v", "DECIMAL", false, "numeric(12,2)", 12, 2);
     private static final SourceColumn MICROS = column("TIMESTAMP_TZ", "timestamp with time zone");
     private static final SourceColumn INTEGERS = column("INT32", "integer[]");
@@ -60,7 +60,7 @@ class RecordDecoderTest {
     @ParameterizedTest
     @MethodSource("exactValues")
     void keepsEveryDigit(SourceColumn column, String json, Object expected) {
-        assertThat(decode(column, json, List.of(), Map.of()).value().get("v")).isEqualTo(expected);
+        assertThat(field(decode(column, json, List.of(), Map.of()).value())).isEqualTo(expected);
     }
 
     static Stream<Arguments> unfitValues() {
@@ -82,9 +82,8 @@ class RecordDecoderTest {
                 .hasMessageContainingAll("'v'", "7:1:1", "entity.1st-load.text.columns")
                 .hasMessageNotContaining(json)
                 .hasNoCause();
-        assertThat(decode(column, json, List.of(), Map.of("text.columns", "V"))
-                        .value()
-                        .get("v"))
+        assertThat(field(decode(column, json, List.of(), Map.of("text.columns", "V"))
+                        .value()))
                 .isEqualTo(text);
     }
 
@@ -94,11 +93,11 @@ class RecordDecoderTest {
         Map<String, String> millis = Map.of("time.precision", "millis");
 
         RecordDecoder.Decoded plain = decode(MICROS, json, List.of(), millis);
-        assertThat(plain.value().get("v")).isEqualTo(date("2024-01-02T10:00:00.001Z"));
+        assertThat(field(plain.value())).isEqualTo(date("2024-01-02T10:00:00.001Z"));
         assertThat(plain.headers().lastWithName("tidemark.exact.v").value()).isEqualTo("2024-01-02T10:00:00.001777Z");
-        assertThat(plain.key()).isNull();
+        assertThat(plain.key().value()).isNull();
 
-        assertThat(decode(MICROS, json, List.of("v"), millis).key().get("v")).isEqualTo("2024-01-02T10:00:00.001777Z");
+        assertThat(field(decode(MICROS, json, List.of("v"), millis).key())).isEqualTo("2024-01-02T10:00:00.001777Z");
     }
 
     @Test
@@ -113,15 +112,14 @@ class RecordDecoderTest {
             SourceColumn column, String json, List<String> key, Map<String, String> settings) {
         RemoteRun.Shape shape = new RemoteRun.Shape("postgresql", List.of(column), key, "_op", null);
         RemoteRun run = new RemoteRun(7, "DELTA", "COMPLETE", 1, 1, false, false, Instant.EPOCH, null, shape, null);
-        byte[] line = ("{\"_op\":\"U\",\"v\":" + json + "}").getBytes(StandardCharsets.UTF_8);
-        try (JsonParser row = ServiceClient.JSON.createParser(line)) {
-            row.nextToken();
-            RecordDecoder.Decoded decoded = new RecordDecoder(run, EntitySettings.of("1st-load", settings))
-                    .decode(row, new Offset(7, 1, 1, true, 0));
-            assertThat(row.nextToken()).isNull();
-            decoded.value().validate();
-            return decoded;
-        }
+        RecordDecoder.Decoded decoded = RecordDecoder.of(run, EntitySettings.of("1st-load", settings))
+                .decode("{\"_op\":\"U\",\"v\":" + json + "}", new Offset(7, 1, 1, true, 0));
+        ((Struct) decoded.value().value()).validate();
+        return decoded;
+    }
+
+    private static Object field(SchemaAndValue struct) {
+        return ((Struct) struct.value()).get("v");
     }
 
     private static SourceColumn column(String type, String sourceType) {
