@@ -20,6 +20,9 @@ final class KafkaScenario implements Scenario {
     /** For both producers. Kafka's default of 16 kB suits no bulk load. */
     private static final int BATCH_BYTES = 262_144;
 
+    private static final String AS_STRINGS = """
+            "key.converter":"StringConverter", "value.converter":"StringConverter",""";
+
     private static final Pattern ID = Pattern.compile("\"id\":\\d+");
 
     private Service service;
@@ -44,11 +47,17 @@ final class KafkaScenario implements Scenario {
                 "Into Kafka",
                 Contender.of("Plain producer, from a file", rows, round -> produce(json))
                         .in(ProcessHandle.current()),
-                Contender.of("Connector, from the spill", rows, round -> connect("spill-" + round))
-                        .after(round -> extract("spill-" + round))
-                        .in(kafka.worker()),
-                Contender.of("Connector, from the source", rows, round -> connect("source-" + round))
-                        .in(kafka.worker()));
+                connector("json", AS_STRINGS),
+                connector("struct", ""));
+    }
+
+    private Contender connector(String format, String converters) {
+        return Contender.of(
+                        "Connector, `format=" + format + "`",
+                        rows,
+                        round -> connect(format + round, format, converters))
+                .after(round -> extract(format + round))
+                .in(kafka.worker());
     }
 
     private void produce(Path json) throws Exception {
@@ -70,17 +79,17 @@ final class KafkaScenario implements Scenario {
     }
 
     /** From creating the connector until it has confirmed the initial load. */
-    private void connect(String name) throws Exception {
+    private void connect(String name, String format, String converters) throws Exception {
         String subscription = "/subscriptions/orders/" + name;
-        service.put(subscription, "{}");
         service.send("PUT", kafka.connectors() + name + "/config", """
-                {"connector.class":"dev.tidemark.connect.TidemarkSourceConnector",
+                {"connector.class":"dev.tidemark.connect.TidemarkSourceConnector", "format":"%s", %s
                  "tidemark.url":"%s", "tidemark.entities":"orders", "topic.prefix":"%s.", "poll.interval.ms":"3600000",
                  "exactly.once.support":"required", "producer.override.batch.size":"%d"}
-                """.formatted(service.origin(), name, BATCH_BYTES));
+                """.formatted(
+                        format, converters, service.origin(), name, BATCH_BYTES));
         for (int look = 1; !isLoadConfirmed(subscription); look++) {
-            Thread.sleep(100);
-            if (look % 100 == 0) {
+            Thread.sleep(200);
+            if (look % 50 == 0) {
                 String status = service.send("GET", kafka.connectors() + name + "/status", null);
                 if (status.contains("FAILED")) {
                     throw new IllegalStateException(status);
@@ -88,6 +97,7 @@ final class KafkaScenario implements Scenario {
             }
         }
         requireAllRows(name + ".orders");
+        service.send("DELETE", kafka.connectors() + name, null);
     }
 
     private boolean isLoadConfirmed(String subscription) throws Exception {

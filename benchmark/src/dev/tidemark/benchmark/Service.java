@@ -8,8 +8,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -73,6 +78,22 @@ final class Service implements AutoCloseable {
         String prefix = "/subscriptions/" + entity + "/load-" + UUID.randomUUID() + "-";
         return Contender.of(name, rows, round -> delta(prefix + round + "/delta", rows, curlOptions))
                 .in(process());
+    }
+
+    /** To follow a single load in the race, which warms the service. */
+    Contender loadsAtOnce(int readers, String entity, long rows) {
+        Contender together = Contender.of(readers + " subscriptions at once", readers * rows, round -> {
+            ExecutorService threads = Executors.newFixedThreadPool(readers);
+            try {
+                Callable<?> load = () -> load("", entity, rows).work().run(round);
+                for (Future<?> done : threads.invokeAll(Collections.nCopies(readers, load::call))) {
+                    done.get();
+                }
+            } finally {
+                threads.shutdownNow();
+            }
+        });
+        return together.in(process()).alreadyWarm();
     }
 
     /** Downloads a delta, and checks that its run is complete and has that many rows. */

@@ -5,11 +5,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 final class ShapesScenario implements Scenario {
+    private static final int READERS = 8;
     private static final List<String> KINDS = List.of("customer_id", "status", "amount", "order_date", "updated_at");
 
     @Override
     public String description() {
-        return "a table of 200 columns, and rows of 5 MB, against COPY";
+        return "a table of 200 columns, and rows of 5 MB, alone and " + READERS + " at once, against COPY";
     }
 
     @Override
@@ -39,6 +40,7 @@ final class ShapesScenario implements Scenario {
         lab.race(
                 "5,000 tiny rows, then " + largeRows + " of 5 MB",
                 source.copy("large", 5000 + largeRows),
-                service.load("Tidemark", "large", 5000 + largeRows));
+                service.load("Tidemark", "large", 5000 + largeRows),
+                service.loadsAtOnce(READERS, "large", 5000 + largeRows));
     }
 }
