@@ -1,15 +1,11 @@
 package dev.tidemark.delivery;
 
-import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.zip.Deflater;
-import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A response's bytes in one content coding. Only {@link #finish} writes a trailer, so half a body never looks whole. */
 final class Body extends OutputStream {
-    private static final int BUFFER_BYTES = 64 * 1024;
 
     private final Gate wire;
     private final Representation.Coding coding;
@@ -70,8 +66,8 @@ final class Body extends OutputStream {
             hasBytes = true;
             encoder = switch (coding) {
                 case IDENTITY -> wire;
-                case ZSTD -> new ZstdOutputStreamNoFinalizer(wire, 1);
-                case GZIP -> new FastGzip(wire);
+                case ZSTD -> new ZstdEncoder(wire);
+                case GZIP -> new GzipEncoder(wire);
             };
         }
         return encoder;
@@ -82,13 +78,6 @@ final class Body extends OutputStream {
         encoder = null;
         if (open != null) {
             open.close();
-        }
-    }
-
-    private static final class FastGzip extends GZIPOutputStream {
-        FastGzip(OutputStream out) throws IOException {
-            super(out, BUFFER_BYTES);
-            def.setLevel(Deflater.BEST_SPEED);
         }
     }
 

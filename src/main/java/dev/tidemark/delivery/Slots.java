@@ -34,7 +34,7 @@ class Slots {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     /** A Parquet writer holds a row group, which takes as much heap as several other downloads. */
-    private static final int PARQUET_WEIGHT = 4;
+    private static final int PARQUET_WEIGHT = 8;
 
     private final int maxDownloads;
     private final Semaphore downloads;

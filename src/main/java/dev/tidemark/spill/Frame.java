@@ -1,8 +1,8 @@
 package dev.tidemark.spill;
 
-import org.jspecify.annotations.Nullable;
-import com.github.luben.zstd.Zstd;
+import dev.tidemark.rows.Compression;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Whole NDJSON lines of one package, checked against their checksum. */
 public final class Frame {
@@ -40,7 +40,7 @@ public final class Frame {
 
     /** Valid up to {@link #bytes()}. May decompress at each call. */
     public byte[] lines() {
-        return lines == null ? Zstd.decompress(zstd, bytes) : lines;
+        return lines == null ? Compression.decompress(zstd, bytes) : lines;
     }
 
     int heldBytes() {

@@ -41,12 +41,12 @@ class Keyring {
     }
 
     /** @param place where the frame belongs, so that it cannot be passed off as another */
-    byte[] seal(String keyId, byte[] place, byte[] plain, int length) {
+    byte[] seal(String keyId, byte[] place, byte[] plain) {
         byte[] nonce = new byte[NONCE_BYTES];
         random.nextBytes(nonce);
-        byte[] sealed = Arrays.copyOf(nonce, NONCE_BYTES + length + TAG_BITS / Byte.SIZE);
+        byte[] sealed = Arrays.copyOf(nonce, NONCE_BYTES + plain.length + TAG_BITS / Byte.SIZE);
         try {
-            cipher(Cipher.ENCRYPT_MODE, keyId, sealed, place).doFinal(plain, 0, length, sealed, NONCE_BYTES);
+            cipher(Cipher.ENCRYPT_MODE, keyId, sealed, place).doFinal(plain, 0, plain.length, sealed, NONCE_BYTES);
             return sealed;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);

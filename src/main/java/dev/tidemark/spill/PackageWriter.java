@@ -1,17 +1,14 @@
 package dev.tidemark.spill;
 
+import dev.tidemark.rows.Compression;
 import dev.tidemark.rows.LargeRows;
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdCompressCtx;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** Builds one package frame by frame. Nobody sees it before {@link #publish} commits. */
 public final class PackageWriter {
-    private static final int ZSTD_LEVEL = 1;
     private static final int MOST_BYTES_HELD = 2 << 20;
 
     private final SpillPackage draft;
@@ -21,9 +18,13 @@ public final class PackageWriter {
     private final Consumer<SpillPackage> publisher;
     private final List<StoredFrame> held = new ArrayList<>();
     private final CRC32C checksum = new CRC32C();
-    private byte[] scratch = new byte[0];
 
-    PackageWriter(SpillPackage draft, Keyring keyring, FrameTable frames, FreshFrames fresh, Consumer<SpillPackage> publisher) {
+    PackageWriter(
+            SpillPackage draft,
+            Keyring keyring,
+            FrameTable frames,
+            FreshFrames fresh,
+            Consumer<SpillPackage> publisher) {
         this.draft = draft;
         this.keyring = keyring;
         this.frames = frames;
@@ -33,10 +34,10 @@ public final class PackageWriter {
 
     /** May keep {@code lines}. */
     public void add(byte[] lines, int length, int rows) {
-        byte[] zstd = compress(lines, length);
+        byte[] zstd = Compression.compress(lines, length);
         byte[] place = draft.placeOf(draft.storedBytes(), rows, length);
         String keyId = draft.keyId();
-        byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd, zstd.length);
+        byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd);
         StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
         held.add(frame);
         if (length <= LargeRows.THRESHOLD) {
@@ -61,16 +62,5 @@ public final class PackageWriter {
     public void publish() {
         publisher.accept(draft);
         flush();
-    }
-
-    private byte[] compress(byte[] lines, int length) {
-        int bound = Math.toIntExact(Zstd.compressBound(length));
-        byte[] room = scratch.length < bound ? new byte[bound + 1024] : scratch;
-        if (length <= LargeRows.THRESHOLD) {
-            scratch = room;
-        }
-        try (ZstdCompressCtx zstd = new ZstdCompressCtx()) {
-            return Arrays.copyOf(room, zstd.setLevel(ZSTD_LEVEL).compressByteArray(room, 0, room.length, lines, 0, length));
-        }
     }
 }

@@ -21,7 +21,13 @@ public class Spill {
     private final Quota quota;
     private final EntityManager entities;
 
-    Spill(PackageRepository packages, FrameTable frames, FreshFrames fresh, Keyring keyring, Quota quota, EntityManager entities) {
+    Spill(
+            PackageRepository packages,
+            FrameTable frames,
+            FreshFrames fresh,
+            Keyring keyring,
+            Quota quota,
+            EntityManager entities) {
         this.packages = packages;
         this.frames = frames;
         this.fresh = fresh;
@@ -116,7 +122,10 @@ public class Spill {
         }
         String keyId = owner.keyId();
         return new Frame(
-                frame.rows(), frame.bytes(), keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()), null);
+                frame.rows(),
+                frame.bytes(),
+                keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()),
+                null);
     }
 
     private SpillPackage get(long runId, int number) {

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LimitsIT {
+    private static final int CONCURRENT_RUNS = 8;
     private static final String OLD_KEY = Base64.getEncoder().encodeToString(new byte[32]);
     private static final String NEW_KEY =
             Base64.getEncoder().encodeToString("n".repeat(32).getBytes(StandardCharsets.US_ASCII));
@@ -51,8 +52,8 @@ class LimitsIT {
         service = ServiceProcess.on(state)
                 .withConnection("src", db)
                 .withJvmOption("-Xmx256m")
-                .with("tidemark.runs.max-concurrent", 2)
-                .with("tidemark.runs.max-queued", 60)
+                .with("tidemark.runs.max-concurrent", CONCURRENT_RUNS)
+                .with("tidemark.runs.max-queued", 62 - CONCURRENT_RUNS)
                 .with("tidemark.runs.max-unconfirmed", 3)
                 .with("tidemark.runs.takeover-after", "1h")
                 .with("tidemark.source.lock-timeout", "1h")
@@ -161,17 +162,31 @@ class LimitsIT {
     }
 
     @Test
-    void hugeRowsBehindTinyOnesFitTheHeap() throws IOException {
+    void theLargestRowsBehindTinyOnesReachEightReadersAtOnce() {
         db.execute("""
-                CREATE VIEW mixed AS
-                SELECT i AS id, CASE WHEN i > 5000 THEN repeat(repeat('x', 1000), 5000 + i % 2) ELSE 'tiny' END AS note
-                FROM generate_series(1, 5200) i""");
-        String reader = subscribe("mixed", "huge", "{}");
+                CREATE TABLE mixed AS
+                SELECT i AS id, CASE WHEN i > 5000 THEN repeat(repeat('x', 1000), 16000 + i % 2) ELSE 'tiny' END::bytea AS note
+                FROM generate_series(1, 5004) i;
+                ALTER TABLE mixed ADD PRIMARY KEY (id)""");
+        List<String> readers = IntStream.range(0, CONCURRENT_RUNS)
+                .mapToObj(i -> subscribe("mixed", "huge" + i, "{}"))
+                .toList();
+        ExecutorService clients = Executors.newCachedThreadPool();
 
-        try (InputStream rows = api.stream("POST", reader + "/delta").body()) {
-            assertThat(rows.transferTo(OutputStream.nullOutputStream())).isGreaterThan(1_000_000_000L);
-        }
-        assertThat(api.get(reader + "/runs/1/result").expect(200).text("/rows")).isEqualTo("5200");
+        List<Future<Long>> sizes = readers.stream()
+                .map(reader -> clients.submit(() -> {
+                    try (InputStream rows =
+                            api.stream("POST", reader + "/delta").body()) {
+                        return rows.transferTo(OutputStream.nullOutputStream());
+                    }
+                }))
+                .toList();
+        clients.shutdown();
+
+        assertThat(sizes).map(Future::get).allMatch(size -> size > 4 * 16_000_000L * 4 / 3);
+        assertThat(readers)
+                .map(reader -> api.get(reader + "/runs/1/result").expect(200).text("/rows"))
+                .containsOnly("5004");
     }
 
     @Test

@@ -16,12 +16,12 @@ class KeyringTest {
     private static final byte[] PLAIN = {1, 2, 3};
 
     private final Keyring keyring = keyring(Map.of("a", KEY + "\r\n"), "A");
-    private final byte[] sealed = keyring.seal("a", PLACE, PLAIN, PLAIN.length);
+    private final byte[] sealed = keyring.seal("a", PLACE, PLAIN);
 
     @Test
     void aFrameOpensOnlyUnchangedAndInItsPlace() {
         assertThat(keyring.open("a", PLACE, sealed)).isEqualTo(PLAIN);
-        assertThat(keyring.seal("a", PLACE, PLAIN, PLAIN.length)).isNotEqualTo(sealed);
+        assertThat(keyring.seal("a", PLACE, PLAIN)).isNotEqualTo(sealed);
         assertThatThrownBy(() -> keyring.open("a", new byte[] {2}, sealed)).isInstanceOf(Problem.class);
         sealed[13] ^= 1;
         assertThatThrownBy(() -> keyring.open("a", PLACE, sealed)).isInstanceOf(Problem.class);

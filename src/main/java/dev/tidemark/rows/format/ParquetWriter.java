@@ -1,8 +1,8 @@
 package dev.tidemark.rows.format;
 
-import com.github.luben.zstd.Zstd;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
+import dev.tidemark.rows.Compression;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.RowSchema;
 import java.io.ByteArrayOutputStream;
@@ -41,7 +41,6 @@ final class ParquetWriter implements RowWriter {
 
     private static final int OPEN_PAGE_BYTES = 2 * 1024 * 1024;
     private static final String UNFIT_COLUMN = "_unfit";
-    private static final int ZSTD_LEVEL = 1;
 
     private final Line line;
     private final List<ParquetColumn> columns = new ArrayList<>();
@@ -211,7 +210,7 @@ final class ParquetWriter implements RowWriter {
         public BytesInput compress(BytesInput page) throws IOException {
             ByteArrayOutputStream plain = new ByteArrayOutputStream(Math.toIntExact(page.size()));
             page.writeAllTo(plain);
-            return BytesInput.from(Zstd.compress(plain.toByteArray(), ZSTD_LEVEL));
+            return BytesInput.from(Compression.compress(plain.toByteArray(), plain.size()));
         }
 
         @Override

@@ -1,0 +1,105 @@
+package dev.tidemark.rows;
+
+import com.github.luben.zstd.EndDirective;
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+
+/**
+ * zstd through buffers outside the heap. Given an array, the library blocks the collector while it works, and with many
+ * threads Java 17 then reports a full heap that is not full (JDK-8192647).
+ */
+public final class Compression {
+    private static final int LEVEL = 1;
+
+    /** Holds an ordinary frame, which zstd then takes in one step. */
+    private static final int BUFFER_BYTES = 512 * 1024;
+
+    private static final Semaphore PROCESSORS =
+            new Semaphore(Runtime.getRuntime().availableProcessors() + 1);
+    private static final Deque<Compression> IDLE = new ConcurrentLinkedDeque<>();
+
+    private final ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(LEVEL);
+    private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
+    private final ByteBuffer in = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final ByteBuffer out = ByteBuffer.allocateDirect((int) Zstd.compressBound(BUFFER_BYTES));
+
+    private Compression() {}
+
+    /** Gives one frame. */
+    public static byte[] compress(byte[] plain, int length) {
+        return withOne(one -> one.pack(plain, length));
+    }
+
+    public static byte[] decompress(byte[] zstd, int length) {
+        return withOne(one -> one.unpack(zstd, length));
+    }
+
+    /** One that has failed is in the middle of a frame, and is not used again. */
+    private static byte[] withOne(Function<Compression, byte[]> work) {
+        PROCESSORS.acquireUninterruptibly();
+        try {
+            Compression one = Objects.requireNonNullElseGet(IDLE.poll(), Compression::new);
+            byte[] result = work.apply(one);
+            IDLE.push(one);
+            return result;
+        } finally {
+            PROCESSORS.release();
+        }
+    }
+
+    private byte[] pack(byte[] plain, int length) {
+        List<byte[]> pieces = new ArrayList<>();
+        in.limit(0);
+        int taken = 0;
+        boolean ended = false;
+        while (!ended) {
+            taken += refill(plain, taken, length);
+            EndDirective directive = taken == length ? EndDirective.END : EndDirective.CONTINUE;
+            ended = compressor.compressDirectByteBufferStream(out.clear(), in, directive) && taken == length;
+            byte[] piece = new byte[out.flip().remaining()];
+            out.get(piece);
+            pieces.add(piece);
+        }
+        return pieces.size() == 1 ? pieces.get(0) : joined(pieces);
+    }
+
+    private byte[] unpack(byte[] zstd, int length) {
+        ByteBuffer plain = ByteBuffer.allocate(length);
+        in.limit(0);
+        int taken = 0;
+        boolean ended = false;
+        while (!ended) {
+            taken += refill(zstd, taken, zstd.length);
+            ended = decompressor.decompressDirectByteBufferStream(out.clear(), in);
+            plain.put(out.flip());
+        }
+        return plain.array();
+    }
+
+    /** Gives how many bytes it took. */
+    private int refill(byte[] source, int from, int to) {
+        if (in.hasRemaining()) {
+            return 0;
+        }
+        return in.clear()
+                .put(source, from, Math.min(BUFFER_BYTES, to - from))
+                .flip()
+                .remaining();
+    }
+
+    private static byte[] joined(List<byte[]> pieces) {
+        ByteBuffer whole = ByteBuffer.allocate(
+                pieces.stream().mapToInt(piece -> piece.length).sum());
+        pieces.forEach(whole::put);
+        return whole.array();
+    }
+}
