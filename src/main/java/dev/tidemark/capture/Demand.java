@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param initFilters narrow this run beyond the feed's filters: an INIT's, or a FULL run's own
  * @param startPointer for INIT: deliver only the delta behind this value, as typed; a JSON object with {@code rangeBy}
  * @param until stands in for the clock or the largest value, as typed
- * @param fence throws if the run has been cancelled or taken over. Run it under the lock of whatever the plan changes in
- *     the source, so that an instance that has stalled cannot undo its successor's work
+ * @param fence throws if the run has been cancelled or taken over. Run it between locking or listing what the plan
+ *     changes in the source and changing it, so that an instance that has stalled cannot undo its successor's work
  */
 public record Demand(
         long run,
