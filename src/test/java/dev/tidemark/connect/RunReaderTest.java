@@ -3,23 +3,26 @@ package dev.tidemark.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.github.luben.zstd.Zstd;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Downloads that end badly, from a server that does so at a known byte. */
 class RunReaderTest {
@@ -28,14 +31,20 @@ class RunReaderTest {
             .collect(Collectors.joining())
             .getBytes(StandardCharsets.UTF_8);
 
-    @ParameterizedTest(name = "falls silent: {0}")
-    @ValueSource(booleans = {false, true})
-    void goesOnBehindTheLastBatchAfterADownloadThatEndsBetweenRows(boolean fallsSilent) throws Exception {
+    @ParameterizedTest(name = "falls silent: {0}, {1}, {2} bytes into the fourth row")
+    @CsvSource({"false,identity,0", "true,identity,0", "false,identity,9", "false,zstd,0", "false,zstd,9"})
+    void goesOnBehindTheLastBatchAfterADownloadThatBreaks(boolean fallsSilent, String coding, int more)
+            throws Exception {
+        UnaryOperator<byte[]> encode = coding.equals("zstd") ? Zstd::compress : bytes -> bytes;
+        int three = PACKAGE.length / 5 * 3;
+        byte[] rest = encode.apply(Arrays.copyOfRange(PACKAGE, three, PACKAGE.length));
         AtomicBoolean whole = new AtomicBoolean();
         HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
+            exchange.getResponseHeaders().add("Content-Encoding", coding);
             exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write(PACKAGE, 0, whole.get() ? PACKAGE.length : PACKAGE.length / 5 * 3);
+            exchange.getResponseBody().write(encode.apply(Arrays.copyOf(PACKAGE, three)));
+            exchange.getResponseBody().write(rest, 0, whole.get() ? rest.length : more);
             exchange.getResponseBody().flush();
             if (whole.get()) {
                 exchange.close();
