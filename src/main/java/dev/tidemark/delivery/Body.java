@@ -1,10 +1,11 @@
 package dev.tidemark.delivery;
 
+import dev.tidemark.rows.LargeRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A response's bytes in one content coding. Only {@link #finish} writes a trailer, so half a body never looks whole. */
+/** A response's bytes in one content coding. Only {@link #finish} writes what an encoder holds back. */
 final class Body extends OutputStream {
 
     private final Gate wire;
@@ -83,6 +84,8 @@ final class Body extends OutputStream {
 
     /** Keeps an encoder from closing the response, which would end it in good order. */
     private static final class Gate extends OutputStream {
+        private static final int SLICE_BYTES = 64 * 1024;
+
         private OutputStream out;
 
         Gate(OutputStream out) {
@@ -100,7 +103,10 @@ final class Body extends OutputStream {
 
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
-            out.write(bytes, offset, length);
+            for (int done = 0; done < length; done += SLICE_BYTES) {
+                LargeRows.giveWayIfSlow();
+                out.write(bytes, offset + done, Math.min(SLICE_BYTES, length - done));
+            }
         }
 
         @Override

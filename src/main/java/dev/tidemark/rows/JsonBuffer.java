@@ -51,8 +51,12 @@ public final class JsonBuffer {
         return size;
     }
 
+    /** Also gives back the room that a large row took, which must not outlast its turn. */
     public void truncate(int newSize) {
         size = newSize;
+        if (bytes.length - newSize > 2 * LargeRows.THRESHOLD) {
+            bytes = Arrays.copyOf(bytes, newSize);
+        }
     }
 
     public void put(char ascii) {

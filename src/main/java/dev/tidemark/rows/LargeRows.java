@@ -5,30 +5,62 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/**
- * A row is held several times on its way, so a few large ones would fill the heap. They take turns, a row at a time.
- * Each direction has its own share, so that a slow reader never holds up an extraction.
- */
-@SuppressWarnings("ImmutableEnumChecker") // There is one heap, whatever else there are several of.
-public enum LargeRows {
-    FROM_SOURCE,
-    FROM_SPILL;
-
+/** A row is held several times on its way, so a few large ones would fill the heap. They take turns, a row at a time. */
+public final class LargeRows {
     /** Up to this size a row needs no turn. */
     public static final int THRESHOLD = 512 * 1024;
 
     public static final Turn NO_TURN = () -> {};
 
     private static final int HEAP_PER_ROW_BYTE = 16;
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final int SHARE =
+            (int) Math.min(Runtime.getRuntime().maxMemory() / HEAP_PER_ROW_BYTE, Integer.MAX_VALUE);
+    private static final Duration LONGEST_TURN = Duration.ofSeconds(20);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
-    private final int share = (int) Math.min(Runtime.getRuntime().maxMemory() / HEAP_PER_ROW_BYTE, Integer.MAX_VALUE);
-    private final Semaphore room = new Semaphore(share, true);
+    /** Two shares, so that readers of the spill hold up no extraction. */
+    public static final LargeRows FROM_SOURCE = new LargeRows(SHARE, LONGEST_TURN, LONGEST_WAIT);
 
-    /** Close it once, when nothing holds the row any more. */
+    public static final LargeRows FROM_SPILL = new LargeRows(SHARE, LONGEST_TURN, LONGEST_WAIT);
+
+    /** Whoever sends a row is many calls away from whoever took its turn, but on the same thread. */
+    private static final ThreadLocal<Held> CURRENT = new ThreadLocal<>();
+
+    private final int share;
+    private final Duration longestTurn;
+    private final Duration longestWait;
+    private final Semaphore room;
+
+    /** Close it once, on the thread that took it, when nothing holds the row any more. */
     public interface Turn extends AutoCloseable {
         @Override
         void close();
+    }
+
+    private record Held(Semaphore room, int weight, long dueNanos) implements Turn {
+        @Override
+        public void close() {
+            CURRENT.remove();
+            room.release(weight);
+        }
+    }
+
+    LargeRows(int share, Duration longestTurn, Duration longestWait) {
+        this.share = share;
+        this.longestTurn = longestTurn;
+        this.longestWait = longestWait;
+        room = new Semaphore(share, true);
+    }
+
+    /** For whoever sends to a client: throws if this thread's turn has lasted too long, and others wait for theirs. */
+    public static void giveWayIfSlow() {
+        Held held = CURRENT.get();
+        if (held != null
+                && System.nanoTime() - held.dueNanos() > 0
+                && held.room().hasQueuedThreads()) {
+            throw ProblemCode.TOO_MANY_RUNS.because(
+                    "The reader took a large row so slowly that it held up others. Ask again, or raise the heap.");
+        }
     }
 
     /** A row that is larger than the whole share goes alone. */
@@ -38,13 +70,15 @@ public enum LargeRows {
         }
         int weight = Math.min(bytes, share);
         try {
-            if (room.tryAcquire(weight, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
-                return () -> room.release(weight);
+            if (room.tryAcquire(weight, longestWait.toMillis(), TimeUnit.MILLISECONDS)) {
+                Held held = new Held(room, weight, System.nanoTime() + longestTurn.toNanos());
+                CURRENT.set(held);
+                return held;
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
         throw ProblemCode.TOO_MANY_RUNS.because(
-                "Slow readers of large rows hold this instance's memory. Ask again shortly, or raise the heap.");
+                "Other large rows hold this instance's memory. Ask again shortly, or raise the heap.");
     }
 }

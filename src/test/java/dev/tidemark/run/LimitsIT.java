@@ -176,14 +176,14 @@ class LimitsIT {
         List<Future<Long>> sizes = readers.stream()
                 .map(reader -> clients.submit(() -> {
                     try (InputStream rows =
-                            api.stream("POST", reader + "/delta").body()) {
+                            api.stream("POST", reader + "/delta?format=csv").body()) {
                         return rows.transferTo(OutputStream.nullOutputStream());
                     }
                 }))
                 .toList();
         clients.shutdown();
 
-        assertThat(sizes).map(Future::get).allMatch(size -> size > 4 * 16_000_000L * 4 / 3);
+        assertThat(sizes).map(Future::get).allMatch(size -> size > 4 * 16_000_000L * 2);
         assertThat(readers)
                 .map(reader -> api.get(reader + "/runs/1/result").expect(200).text("/rows"))
                 .containsOnly("5004");

@@ -35,12 +35,12 @@ final class RowHashes {
     }
 
     long of(Row row) {
-        content.truncate(shapeBytes);
         for (int column : hashed) {
             row.writeJson(column, content);
             content.put(',');
         }
         mac.update(content.array(), 0, content.size());
+        content.truncate(shapeBytes);
         return ByteBuffer.wrap(mac.doFinal()).getLong();
     }
 }

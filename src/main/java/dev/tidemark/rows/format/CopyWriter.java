@@ -77,7 +77,6 @@ public final class CopyWriter {
         if (line.isNull(field)) {
             text.put(NULL);
         } else if (json[from] == '"' || json[from] == '[') {
-            value.truncate(0);
             literal.put(json, from, line.to(field), value);
             // In slices, so that a huge value is not held once more.
             for (int at = 0; at < value.size(); at += BUFFER_BYTES) {
@@ -86,6 +85,7 @@ public final class CopyWriter {
                 }
                 putEscaped(value.array(), at, Math.min(at + BUFFER_BYTES, value.size()));
             }
+            value.truncate(0);
         } else {
             text.put(json, from, line.to(field) - from);
         }

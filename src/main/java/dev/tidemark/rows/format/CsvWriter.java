@@ -38,9 +38,9 @@ final class CsvWriter implements RowWriter {
             if (field > 0) {
                 csv.put(',');
             }
-            value.truncate(0);
             value.put(line.fields().get(field).name().getBytes(StandardCharsets.UTF_8));
             putText();
+            value.truncate(0);
         }
         csv.put(LINE_END);
     }
@@ -68,9 +68,9 @@ final class CsvWriter implements RowWriter {
             }
             int from = line.from(field);
             if (json[from] == '"' || json[from] == '[') {
-                value.truncate(0);
                 literals[field].put(json, from, line.to(field), value);
                 putText();
+                value.truncate(0);
             } else {
                 csv.put(json, from, line.to(field) - from);
             }

@@ -16,7 +16,6 @@ final class Line {
     private final byte[][] quotedNames;
     private final int[] from;
     private final int[] to;
-    private byte[] json = new byte[0];
 
     Line(RowSchema schema) {
         fields.add(Column.of(schema.operationField(), ColumnType.TEXT, "text"));
@@ -41,22 +40,22 @@ final class Line {
     }
 
     /** Reads the line that starts at {@code start}, and returns where the next one starts. */
-    int read(byte[] ndjson, int start) {
-        json = ndjson;
+    int read(byte[] json, int start) {
         Arrays.fill(from, ABSENT);
         int field = -1;
         int at = start;
         do {
-            field = fieldNamedAt(at + 1, field + 1);
-            from[field] = at + 1 + quotedNames[field].length + 1;
-            at = JsonBytes.endOfValue(json, from[field]);
+            field = fieldNamedAt(json, at + 1, field + 1);
+            int value = at + 1 + quotedNames[field].length + 1;
+            from[field] = JsonBytes.isNull(json, value) ? ABSENT : value;
+            at = JsonBytes.endOfValue(json, value);
             to[field] = at;
         } while (json[at] == ',');
         return at + "}\n".length();
     }
 
     /** Fields mostly come in the schema's order, so the search starts behind the last one. */
-    private int fieldNamedAt(int at, int expected) {
+    private int fieldNamedAt(byte[] json, int at, int expected) {
         for (int tried = 0; tried < quotedNames.length; tried++) {
             int field = (expected + tried) % quotedNames.length;
             byte[] name = quotedNames[field];
@@ -69,7 +68,7 @@ final class Line {
 
     /** True also for a field that the line lacks, as a delete lacks all but the key. */
     boolean isNull(int field) {
-        return from[field] == ABSENT || JsonBytes.isNull(json, from[field]);
+        return from[field] == ABSENT;
     }
 
     int from(int field) {

@@ -61,7 +61,6 @@ final class PostgresLiteral {
     }
 
     private void putQuoted(byte[] json, int from, int to, JsonBuffer out) {
-        element.truncate(0);
         put(json, from, to, element);
         byte[] text = element.array();
         out.put('"');
@@ -75,6 +74,7 @@ final class PostgresLiteral {
         }
         out.put(text, clean, element.size() - clean);
         out.put('"');
+        element.truncate(0);
     }
 
     private static void putHex(byte[] bytes, JsonBuffer out) {
