@@ -15,7 +15,7 @@ interface Outlet extends AutoCloseable {
     /** Returns once every sealed package has arrived. */
     void drain();
 
-    /** Drops what has not arrived yet. */
+    /** Lets the sealed packages arrive, so that a failed read keeps its progress, and drops the open one. */
     @Override
     void close();
 }

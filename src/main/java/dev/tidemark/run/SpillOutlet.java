@@ -24,7 +24,6 @@ final class SpillOutlet implements Outlet {
     /** The end of a chain of steps that run one after the other; a failure skips all behind it. */
     private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
 
-    private volatile boolean closed;
     private int packages;
     private PackageWriter writer;
 
@@ -71,7 +70,6 @@ final class SpillOutlet implements Outlet {
 
     @Override
     public void close() {
-        closed = true;
         last.handle((done, failure) -> true).join();
     }
 
@@ -81,14 +79,7 @@ final class SpillOutlet implements Outlet {
         if (last.isCompletedExceptionally()) {
             drain();
         }
-        last = last.thenRunAsync(
-                        () -> {
-                            if (!closed) {
-                                step.run();
-                            }
-                        },
-                        threads)
-                .whenComplete((done, failure) -> room.release(weight));
+        last = last.thenRunAsync(step, threads).whenComplete((done, failure) -> room.release(weight));
     }
 
     private PackageWriter nextWriter() {
