@@ -48,20 +48,27 @@ public final class SourcePool extends AbstractDataSource {
     public Connection getConnection() throws SQLException {
         SQLException earlier = lastRefusal.get();
         long deadline = System.nanoTime() + connectTimeout.toNanos();
-        while (true) {
+        do {
             try {
-                return hikari.getConnection(SLICE_MILLIS);
+                Connection connection = hikari.getConnection(SLICE_MILLIS);
+                if (answers(connection)) {
+                    return connection;
+                }
+                evict(connection);
             } catch (SQLTransientConnectionException e) {
                 SQLException refusal = lastRefusal.get();
                 if (refusal != null && refusal != earlier && hikari.getActiveConnections() == 0) {
                     throw refusal;
                 }
-                if (System.nanoTime() - deadline > 0) {
-                    String state = hikari.getActiveConnections() >= size ? BUSY : "08001";
-                    throw new SQLTransientConnectionException("No connection in time", state);
-                }
             }
-        }
+        } while (System.nanoTime() - deadline <= 0);
+        String state = hikari.getActiveConnections() >= size ? BUSY : "08001";
+        throw new SQLTransientConnectionException("No connection in time", state);
+    }
+
+    /** Hikari trusts a connection for 500 ms after its last use, so a source that is back would seem down. */
+    private boolean answers(Connection connection) throws SQLException {
+        return connection.isValid((int) Math.max(1, connectTimeout.toSeconds()));
     }
 
     @Override

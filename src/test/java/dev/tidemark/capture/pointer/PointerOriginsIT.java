@@ -1,7 +1,6 @@
 package dev.tidemark.capture.pointer;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
@@ -97,7 +96,7 @@ class PointerOriginsIT extends PointerTestBase {
         own.execute(named("INSERT INTO $t SELECT id, id, 2, NULL, now() FROM generate_series(50001, 51000) id"));
         long before = rowsTouched(own);
 
-        await().ignoreExceptions().until(() -> replica.sync().size() == 1000);
+        assertThat(replica.sync()).hasSize(1000);
 
         assertThat(rowsTouched(own) - before).isBetween(1000L, 3000L);
     }
