@@ -72,10 +72,13 @@ final class MysqlScenario implements Scenario {
     private static void start(Lab lab, int port) throws Exception {
         Path folder = lab.folder("mariadb");
         String data = "--datadir=" + folder.resolve("data");
+        // A starting server deletes the temporary tables that it finds, other servers' too.
+        String temporary = "--tmpdir=" + folder;
         Command.run(
                 "mariadb-install-db",
                 "--no-defaults",
                 data,
+                temporary,
                 USER,
                 "--auth-root-authentication-method=normal",
                 "--skip-test-db");
@@ -86,6 +89,7 @@ final class MysqlScenario implements Scenario {
                         Files.isExecutable(debian) ? debian.toString() : "mariadbd",
                         "--no-defaults",
                         data,
+                        temporary,
                         USER,
                         "--bind-address=127.0.0.1",
                         "--port=" + port,
