@@ -118,5 +118,11 @@ public final class SourcePool extends AbstractDataSource {
         /** Hikari sets this, but the opener has its own limit. */
         @Override
         public void setLoginTimeout(int seconds) {}
+
+        /** How long a closing pool waits for its opener. With 0 it warns of one that is idle. */
+        @Override
+        public int getLoginTimeout() {
+            return 1;
+        }
     }
 }
