@@ -56,20 +56,23 @@ async function loadTarget() {
   targetDue = Date.now() + TARGET_REFRESH_MS;
 }
 
-function confirmed(action, consequence) {
-  const dialog = byId('confirm');
+function ask(action, consequence, onYes) {
   byId('confirm-title').textContent = `${action}?`;
   byId('confirm-text').textContent = consequence;
   byId('confirm-yes').textContent = action;
-  dialog.returnValue = 'no';
-  dialog.showModal();
-  return new Promise((answer) => dialog.addEventListener('close', () => answer(dialog.returnValue === 'yes'), { once: true }));
+  // Not the dialog's close event: that is queued, and may arrive when the next question is already open.
+  byId('confirm-yes').onclick = onYes;
+  byId('confirm').showModal();
 }
 
-async function act(button) {
+function act(button) {
   // Copied first: a refresh may point the button at another run while the question is open.
   const { post, confirm, done } = button.dataset;
-  if (confirm && !(await confirmed(button.textContent, confirm))) return;
+  if (confirm) ask(button.textContent, confirm, () => send(post, done));
+  else send(post, done);
+}
+
+async function send(post, done) {
   const outcome = byId('outcome');
   outcome.className = '';
   outcome.textContent = 'Working…';

@@ -120,8 +120,26 @@ class MonitorIT extends ServiceTest {
                 .isEqualTo("3");
         press("Reinit");
         press("Reinit");
+        awaitText("#outcome", "initial load");
         awaitText("#pointer", "–");
         assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aQuestionAskedAgainAtOnceTakesItsOwnAnswer() {
+        String entity = entity();
+        api.post("/subscriptions/" + entity + "/reader/delta?ack=auto").expect(200);
+        open("/monitor/" + entity + "/reader");
+
+        // As in a busy browser, the dialog is open again before its first closing is announced.
+        browser.driver().executeAsyncScript("""
+                document.getElementById('confirm').addEventListener('close', () => arguments[0]());
+                ['reinit', 'confirm-no', 'reinit'].forEach(id => document.getElementById(id).click());
+                """);
+        assertThat(browser.text("#outcome")).isEmpty();
+        browser.find("#confirm-yes").click();
+
+        awaitText("#pointer", "–");
     }
 
     @Test
