@@ -25,22 +25,19 @@ class ArchitectureTest {
             Map.entry("input", List.of("problem")),
             Map.entry("http", List.of("input")),
             Map.entry("rows", List.of("input")),
-            Map.entry("spill", List.of("rows")),
-            Map.entry("source", List.of("rows", "http")),
-            Map.entry("capture", List.of("source")),
-            Map.entry("vendor", List.of("capture")),
-            Map.entry("entity", List.of("capture")),
-            Map.entry("subscription", List.of("entity")),
-            Map.entry("run", List.of("subscription", "spill")),
-            Map.entry("lifecycle", List.of("run")),
-            Map.entry("delivery", List.of("lifecycle")),
-            Map.entry("target", List.of("run")),
-            Map.entry("standing", List.of("target")),
-            Map.entry("monitor", List.of("standing", "lifecycle")),
-            Map.entry("metrics", List.of("standing")),
-            Map.entry("security", List.of("http")),
+            Map.entry("format", List.of("rows")),
+            Map.entry("store", List.of("rows")),
+            Map.entry("source", List.of("rows")),
+            Map.entry("capture", List.of("source", "store")),
+            Map.entry("definition", List.of("capture")),
+            Map.entry("engine", List.of("definition", "http")),
+            Map.entry("sink", List.of("engine", "format")),
+            Map.entry("observability", List.of("sink")),
+            Map.entry("api", List.of("observability")),
             Map.entry("embedded", List.of("source")),
             Map.entry("connect", List.of()));
+
+    private static final List<String> VENDORS = List.of("postgres", "mysql", "odp");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .importUrl(TidemarkApplication.class
@@ -54,7 +51,7 @@ class ArchitectureTest {
                 .filter(type -> type.getPackageName().startsWith(ROOT))
                 .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
                 .filter(use -> use.getTargetClass().getPackageName().startsWith(ROOT))
-                .filter(use -> !usableFrom(room(use.getOriginClass())).contains(room(use.getTargetClass())))
+                .filter(use -> !usableFrom(layer(use.getOriginClass())).contains(layer(use.getTargetClass())))
                 .map(Dependency::getDescription)
                 .toList();
 
@@ -69,7 +66,19 @@ class ArchitectureTest {
 
     @Test
     void vendorsKnowNothingOfEachOther() {
-        slices().matching(ROOT + "vendor.(*)..").should().notDependOnEachOther().check(CLASSES);
+        for (String vendor : VENDORS) {
+            String[] others = VENDORS.stream()
+                    .filter(other -> !other.equals(vendor))
+                    .map(other -> ROOT + "." + other + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(ROOT + "." + vendor + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(others)
+                    .check(CLASSES);
+        }
     }
 
     @Test
@@ -99,14 +108,14 @@ class ArchitectureTest {
                 .isEmpty();
     }
 
-    private static String room(JavaClass type) {
+    private static String layer(JavaClass type) {
         return type.getPackageName().substring(ROOT.length()).split("\\.")[0];
     }
 
-    private static Set<String> usableFrom(String room) {
-        assertThat(STANDS_ON).containsKey(room);
-        Set<String> usable = new HashSet<>(Set.of(room));
-        STANDS_ON.get(room).forEach(beneath -> usable.addAll(usableFrom(beneath)));
+    private static Set<String> usableFrom(String layer) {
+        assertThat(STANDS_ON).containsKey(layer);
+        Set<String> usable = new HashSet<>(Set.of(layer));
+        STANDS_ON.get(layer).forEach(beneath -> usable.addAll(usableFrom(beneath)));
         return usable;
     }
 }

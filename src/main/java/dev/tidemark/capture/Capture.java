@@ -21,7 +21,7 @@ public interface Capture {
     /** A subscription that some installation has registered in a source. */
     record Registration(String installation, String name, String entity, String subscriber, Instant createdAt) {}
 
-    /** What a feed keeps in its source; null where that is nothing or unknown. */
+    /** What a subscription keeps in its source; null where that is nothing or unknown. */
     record Footprint(@Nullable Long logRows, @Nullable Long logBytes) {
         public static final Footprint NONE = new Footprint(null, null);
     }
@@ -29,7 +29,7 @@ public interface Capture {
     boolean serves(Source source, DeltaSpec delta);
 
     /** Checks a definition, and changes nothing. The key and {@code deletedWhen} are resolved already. */
-    Checked check(Extractor extractor, Relation relation);
+    Checked check(CapturedEntity captured, Relation relation);
 
     /** Every method also runs INIT, DELTA and FULL. */
     default Set<RunType> extraRunTypes() {
@@ -37,7 +37,7 @@ public interface Capture {
     }
 
     /** Refuses a subscription whose changes the source cannot serve, before it is stored and has an id. */
-    default void admit(Feed feed) {}
+    default void admit(CapturedSubscription subscription) {}
 
     /**
      * Fixes the bounds, installing what an INIT needs. Blocks for a moment at most. Until a package is stored, the same
@@ -45,39 +45,39 @@ public interface Capture {
      *
      * @param memo from the last {@link Planning.Waiting} of this run
      */
-    Planning plan(Feed feed, Demand demand, @Nullable String memo);
+    Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo);
 
-    /** Writes the rows behind the sink's checkpoint. Returns the plan, with whatever only reading could tell. */
-    Plan read(Feed feed, Demand demand, Plan plan, RowSink sink);
+    /** Writes the rows behind the writer's checkpoint. Returns the plan, with whatever only reading could tell. */
+    Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer);
 
     /** The position for a pointer that a user typed. */
-    default Position positionAt(Feed feed, String pointer) {
+    default Position positionAt(CapturedSubscription subscription, String pointer) {
         throw ProblemCode.INVALID_DEFINITION.because(
                 "Only NUMERIC, CALDAY and TIMESTAMP have a pointer that can be set, and '"
-                        + feed.extractor().entity() + "' uses "
-                        + feed.extractor().delta().method() + ".");
+                        + subscription.entity().name() + "' uses "
+                        + subscription.entity().delta().method() + ".");
     }
 
     /**
      * Called at each upkeep interval, perhaps while a run is going: checks the capture's health and prunes.
      *
-     * @param keepFrom no run will ever again ask for changes before this position; null while the feed has none, as
+     * @param keepFrom no run will ever again ask for changes before this position; null while the subscription has none, as
      *     before or during an initial load
      */
-    default Footprint maintain(Feed feed, @Nullable Position keepFrom) {
+    default Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
         return Footprint.NONE;
     }
 
     /** Removes all that is kept for a dropped subscription. Repeatable; if it fails it is tried again. */
-    default void release(Feed feed) {}
+    default void release(CapturedSubscription subscription) {}
 
     /** What the method needs beyond reading the origin. */
-    default List<Privilege> authorization(Extractor extractor) {
+    default List<Privilege> authorization(CapturedEntity captured) {
         return List.of();
     }
 
     /** The DDL that installs or removes the capture; empty if it needs none. */
-    default String script(Extractor extractor, boolean remove) {
+    default String script(CapturedEntity captured, boolean remove) {
         return "";
     }
 

@@ -14,14 +14,14 @@ public class Captures {
         this.captures = captures;
     }
 
-    public Capture of(Extractor extractor) {
-        Source source = extractor.source();
+    public Capture of(CapturedEntity entity) {
+        Source source = entity.source();
         return captures.stream()
-                .filter(capture -> capture.serves(source, extractor.delta()))
+                .filter(capture -> capture.serves(source, entity.delta()))
                 .findFirst()
                 .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("The " + source.vendor() + " connection '"
                         + source.name() + "' does not offer the delta method "
-                        + extractor.delta().method() + "."));
+                        + entity.delta().method() + "."));
     }
 
     public List<Capture.Registration> registrations(Source source) {

@@ -2,7 +2,7 @@ package dev.tidemark.capture;
 
 import org.jspecify.annotations.Nullable;
 
-/** A capture's answer to a demand: the run's bounds, or why they cannot be fixed yet. */
+/** A capture's answer to a request: the run's bounds, or why they cannot be fixed yet. */
 public sealed interface Planning permits Plan, Planning.Waiting {
 
     /**

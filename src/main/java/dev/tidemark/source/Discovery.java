@@ -16,14 +16,14 @@ import org.springframework.stereotype.Service;
 
 /** What there is to extract. */
 @Service
-class Discovery {
+public class Discovery {
     private final Sources sources;
 
     /** A thread for each ping, so that sources which are down time out side by side. */
     private final Executor pings = new SimpleAsyncTaskExecutor("ping-");
 
     /** @param error why it is not reachable */
-    record ConnectionView(
+    public record ConnectionView(
             String name,
             String vendor,
             boolean reachable,
@@ -31,7 +31,7 @@ class Discovery {
             boolean target,
             ConnectionSettings.Install install) {}
 
-    record TableView(String name, Relation.Kind kind, List<String> key, List<DeltaField> deltaFields) {}
+    public record TableView(String name, Relation.Kind kind, List<String> key, List<DeltaField> deltaFields) {}
 
     record DeltaField(String field, String method, boolean nullable) {}
 
@@ -39,14 +39,14 @@ class Discovery {
         this.sources = sources;
     }
 
-    List<ConnectionView> connections() {
+    public List<ConnectionView> connections() {
         List<CompletableFuture<ConnectionView>> answers = sources.all().stream()
                 .map(source -> CompletableFuture.supplyAsync(() -> ping(source), pings))
                 .toList();
         return answers.stream().map(CompletableFuture::join).toList();
     }
 
-    Stream<TableView> tables(String connection, String after) {
+    public Stream<TableView> tables(String connection, String after) {
         Source source = sources.find(connection)
                 .orElseThrow(() -> ProblemCode.NOT_FOUND.because(
                         "There is no connection '" + connection + "'. GET /api/v1/connections lists them."));

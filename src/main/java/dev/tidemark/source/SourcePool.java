@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 
-/** A pool that connects on demand, and tells a busy pool from a source that is down. */
+/** A pool that connects on request, and tells a busy pool from a source that is down. */
 public final class SourcePool extends AbstractDataSource {
     /** Not a state of any database: every connection of the pool is in use. */
     public static final String BUSY = "TM429";

@@ -1,17 +1,17 @@
 package dev.tidemark.capture.compare;
 
 import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Extractor;
-import dev.tidemark.capture.Feed;
+import dev.tidemark.capture.FullScan;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
-import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
-import dev.tidemark.capture.WholeRead;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
@@ -39,8 +39,8 @@ class CompareCapture implements Capture {
     }
 
     @Override
-    public Checked check(Extractor extractor, Relation relation) {
-        return new Checked(extractor.delta(), List.of());
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return new Checked(entity.delta(), List.of());
     }
 
     @Override
@@ -49,40 +49,41 @@ class CompareCapture implements Capture {
     }
 
     @Override
-    public Planning plan(Feed feed, Demand demand, @Nullable String memo) {
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
         // The ledger is the position. The pointer only tells users which run brought it up to date.
-        String pointer = "run-" + demand.run();
-        String load = demand.position() == null ? "{}" : demand.position().state();
-        return switch (demand.type()) {
-            case INIT -> Plan.of(new Position(pointer, demand.withData() ? "{}" : LOADED_NOTHING), "{}");
+        String pointer = "run-" + request.run();
+        String load = request.position() == null ? "{}" : request.position().state();
+        return switch (request.type()) {
+            case INIT -> Plan.of(new Position(pointer, request.withData() ? "{}" : LOADED_NOTHING), "{}");
             case DELTA -> Plan.of(new Position(pointer, load), "{}");
             case REPEAT ->
                 Plan.of(null, "{}")
                         .resumableIf(false)
-                        .emptyIf(demand.repeatPosition() == null && load.equals(LOADED_NOTHING));
+                        .emptyIf(request.repeatPosition() == null && load.equals(LOADED_NOTHING));
             default -> Plan.of(null, "{}");
         };
     }
 
     @Override
-    public Plan read(Feed feed, Demand demand, Plan plan, RowSink sink) {
-        Function<RowSink, Plan> readAll = to -> {
-            WholeRead.read(feed, demand, to);
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        Function<RunWriter, Plan> readAll = to -> {
+            FullScan.read(subscription, request, to);
             return plan;
         };
-        if (demand.type() == RunType.FULL && demand.position() == null) {
-            return readAll.apply(sink);
+        if (request.type() == RunType.FULL && request.position() == null) {
+            return readAll.apply(writer);
         }
-        Ledger ledger = new Ledger(state, feed, demand, sink);
-        if (demand.type() == RunType.INIT) {
+        Ledger ledger = new Ledger(state, subscription, request, writer);
+        if (request.type() == RunType.INIT) {
             return ledger.load(readAll);
         }
-        if (demand.type() == RunType.FULL || (demand.type() == RunType.REPEAT && demand.repeatPosition() == null)) {
+        if (request.type() == RunType.FULL || (request.type() == RunType.REPEAT && request.repeatPosition() == null)) {
             return ledger.show(readAll);
         }
-        try (Snapshot snapshot = feed.source().snapshot(feed.extractor().origin(), sink.cancellation())) {
-            Comparison.Scan scan = (part, to) -> WholeRead.read(snapshot, part, demand, to);
-            if (demand.type() == RunType.REPEAT) {
+        try (Snapshot snapshot =
+                subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
+            Comparison.Scan scan = (part, to) -> FullScan.read(snapshot, part, request, to);
+            if (request.type() == RunType.REPEAT) {
                 ledger.repeat(scan);
             } else {
                 ledger.compare(scan);

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.capture.Feed;
-import dev.tidemark.capture.RowSink;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
@@ -9,15 +9,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes all rows of a source, and passes on how they differ from the ledger. */
-@SuppressWarnings("NullAway.Init") // A sink learns its columns in begin.
-final class Comparison extends ForwardingSink {
+@SuppressWarnings("NullAway.Init") // A writer learns its columns in begin.
+final class Comparison extends ForwardingWriter {
 
-    /** Writes all that a feed selects, each key once and in the source's key order. */
+    /** Writes all that a subscription selects, each key once and in the source's key order. */
     interface Scan {
-        void read(Feed feed, RowSink sink);
+        void read(CapturedSubscription subscription, RunWriter writer);
     }
 
-    private final Feed feed;
+    private final CapturedSubscription subscription;
     private final long run;
     private final Lookup lookup;
     private final boolean findsNewKeys;
@@ -25,9 +25,9 @@ final class Comparison extends ForwardingSink {
     private RowKeys keys;
     private RowHashes hashes;
 
-    Comparison(Feed feed, long run, Pages pages, boolean findsNewKeys, RowSink next) {
+    Comparison(CapturedSubscription subscription, long run, Pages pages, boolean findsNewKeys, RunWriter next) {
         super(next);
-        this.feed = feed;
+        this.subscription = subscription;
         this.run = run;
         this.lookup = new Lookup(pages);
         this.findsNewKeys = findsNewKeys;
@@ -40,12 +40,18 @@ final class Comparison extends ForwardingSink {
     void run(Scan scan, KeySpelling spelling) {
         deletesFirst = spelling.isLoose();
         if (deletesFirst) {
-            List<String> key = feed.extractor().key();
+            List<String> key = subscription.entity().key();
             scan.read(
-                    new Feed(feed.id(), feed.name(), feed.subscriber(), feed.extractor(), key, feed.filters()),
+                    new CapturedSubscription(
+                            subscription.id(),
+                            subscription.name(),
+                            subscription.subscriber(),
+                            subscription.entity(),
+                            key,
+                            subscription.filters()),
                     new KeyPass());
         }
-        scan.read(feed, this);
+        scan.read(subscription, this);
         if (!deletesFirst) {
             sendDeletes();
         }
@@ -60,7 +66,7 @@ final class Comparison extends ForwardingSink {
     @Override
     public void begin(List<Column> columns, @Nullable Long estimatedRows) {
         next.begin(columns, null);
-        keys = new RowKeys(columns, feed.extractor().key());
+        keys = new RowKeys(columns, subscription.entity().key());
         hashes = new RowHashes(columns, masking());
         if (deletesFirst) {
             sendDeletes();
@@ -95,7 +101,7 @@ final class Comparison extends ForwardingSink {
         });
     }
 
-    private final class KeyPass extends ForwardingSink {
+    private final class KeyPass extends ForwardingWriter {
         private RowKeys onlyKeys;
 
         KeyPass() {
@@ -104,7 +110,7 @@ final class Comparison extends ForwardingSink {
 
         @Override
         public void begin(List<Column> columns, @Nullable Long estimatedRows) {
-            onlyKeys = new RowKeys(columns, feed.extractor().key());
+            onlyKeys = new RowKeys(columns, subscription.entity().key());
         }
 
         @Override

@@ -1,15 +1,15 @@
 package dev.tidemark.capture.compare;
 
 import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Extractor;
-import dev.tidemark.capture.Feed;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
-import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.pointer.PointerCapture;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
@@ -38,8 +38,8 @@ class ReconcilingCapture implements Capture {
     }
 
     @Override
-    public Checked check(Extractor extractor, Relation relation) {
-        return pointer.check(extractor, relation);
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return pointer.check(entity, relation);
     }
 
     @Override
@@ -48,53 +48,53 @@ class ReconcilingCapture implements Capture {
     }
 
     @Override
-    public Planning plan(Feed feed, Demand demand, @Nullable String memo) {
-        Planning planning = pointer.plan(feed, forPointer(demand), memo);
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
+        Planning planning = pointer.plan(subscription, forPointer(request), memo);
         // Even a load with no rows has to be read, since that makes the ledger.
-        return demand.type() == RunType.INIT && planning instanceof Plan plan ? plan.emptyIf(false) : planning;
+        return request.type() == RunType.INIT && planning instanceof Plan plan ? plan.emptyIf(false) : planning;
     }
 
     @Override
-    public Plan read(Feed feed, Demand demand, Plan plan, RowSink sink) {
-        Function<RowSink, Plan> read = to -> pointer.read(feed, demand, plan, to);
-        if (demand.type() == RunType.FULL && demand.position() == null) {
-            return read.apply(sink);
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        Function<RunWriter, Plan> read = to -> pointer.read(subscription, request, plan, to);
+        if (request.type() == RunType.FULL && request.position() == null) {
+            return read.apply(writer);
         }
-        Ledger ledger = new Ledger(state, feed, demand, sink);
-        return switch (demand.type()) {
+        Ledger ledger = new Ledger(state, subscription, request, writer);
+        return switch (request.type()) {
             case INIT -> ledger.load(read);
             case DELTA -> ledger.record(read);
             case REPEAT, FULL -> ledger.show(read);
             case RECONCILE -> {
-                ledger.compare((part, to) -> pointer.read(part, forPointer(demand), plan, to));
+                ledger.compare((part, to) -> pointer.read(part, forPointer(request), plan, to));
                 yield plan;
             }
         };
     }
 
     /** To the pointer, RECONCILE is a FULL run. */
-    private static Demand forPointer(Demand demand) {
-        return demand.type() == RunType.RECONCILE
-                ? new Demand(
-                        demand.run(),
+    private static CaptureRequest forPointer(CaptureRequest request) {
+        return request.type() == RunType.RECONCILE
+                ? new CaptureRequest(
+                        request.run(),
                         RunType.FULL,
-                        demand.position(),
+                        request.position(),
                         null,
                         true,
                         List.of(),
                         null,
                         null,
-                        demand.fence())
-                : demand;
+                        request.fence())
+                : request;
     }
 
     @Override
-    public Position positionAt(Feed feed, String typed) {
-        return pointer.positionAt(feed, typed);
+    public Position positionAt(CapturedSubscription subscription, String typed) {
+        return pointer.positionAt(subscription, typed);
     }
 
     @Override
-    public List<Privilege> authorization(Extractor extractor) {
-        return pointer.authorization(extractor);
+    public List<Privilege> authorization(CapturedEntity entity) {
+        return pointer.authorization(entity);
     }
 }

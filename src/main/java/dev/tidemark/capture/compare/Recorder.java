@@ -1,6 +1,6 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.capture.RowSink;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes rows on, and commits entries for them with the package that holds them. */
-@SuppressWarnings("NullAway.Init") // A sink learns its columns in begin.
-final class Recorder extends ForwardingSink {
+@SuppressWarnings("NullAway.Init") // A writer learns its columns in begin.
+final class Recorder extends ForwardingWriter {
     private final Ledger ledger;
     private final @Nullable Lookup before;
     private final List<byte[]> uncommitted = new ArrayList<>();
@@ -23,7 +23,7 @@ final class Recorder extends ForwardingSink {
      * @param store takes packed entries, in a package's transaction
      * @param before for a run that the reader may apply or ignore: each row that differs from it becomes doubtful
      */
-    Recorder(RowSink next, Ledger ledger, Consumer<byte[]> store, @Nullable Lookup before) {
+    Recorder(RunWriter next, Ledger ledger, Consumer<byte[]> store, @Nullable Lookup before) {
         super(next);
         this.ledger = ledger;
         this.before = before;

@@ -1,17 +1,17 @@
 package dev.tidemark.capture.full;
 
 import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Extractor;
-import dev.tidemark.capture.Feed;
+import dev.tidemark.capture.FullScan;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
-import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
-import dev.tidemark.capture.WholeRead;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
 import java.util.List;
@@ -28,18 +28,18 @@ class FullCapture implements Capture {
     }
 
     @Override
-    public Checked check(Extractor extractor, Relation relation) {
-        return new Checked(extractor.delta(), List.of());
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return new Checked(entity.delta(), List.of());
     }
 
     @Override
-    public Planning plan(Feed feed, Demand demand, @Nullable String memo) {
-        return Plan.of(demand.type() == RunType.INIT ? LOADED : null, "{}").emptyIf(demand.type() == RunType.DELTA);
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
+        return Plan.of(request.type() == RunType.INIT ? LOADED : null, "{}").emptyIf(request.type() == RunType.DELTA);
     }
 
     @Override
-    public Plan read(Feed feed, Demand demand, Plan plan, RowSink sink) {
-        WholeRead.read(feed, demand, sink);
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        FullScan.read(subscription, request, writer);
         return plan;
     }
 }

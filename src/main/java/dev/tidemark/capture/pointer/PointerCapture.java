@@ -1,15 +1,15 @@
 package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Extractor;
-import dev.tidemark.capture.Feed;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
-import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
@@ -42,8 +42,8 @@ public class PointerCapture implements Capture {
     }
 
     @Override
-    public Checked check(Extractor extractor, Relation relation) {
-        return new PointerCheck(dialect(extractor.source()), extractor, relation).check();
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return new PointerCheck(dialect(entity.source()), entity, relation).check();
     }
 
     @Override
@@ -52,27 +52,29 @@ public class PointerCapture implements Capture {
     }
 
     @Override
-    public Planning plan(Feed feed, Demand demand, @Nullable String memo) {
-        return new PointerPlanner(dialect(feed.source()), settings, feed, demand).plan(memo);
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
+        return new PointerPlanner(dialect(subscription.source()), settings, subscription, request).plan(memo);
     }
 
     @Override
-    public Plan read(Feed feed, Demand demand, Plan plan, RowSink sink) {
-        try (Snapshot snapshot = feed.source().snapshot(feed.extractor().origin(), sink.cancellation())) {
-            return plan.warning(new PointerReader(snapshot, feed, demand).read(Bounds.read(plan.bounds()), sink));
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        try (Snapshot snapshot =
+                subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
+            return plan.warning(
+                    new PointerReader(snapshot, subscription, request).read(Bounds.read(plan.bounds()), writer));
         }
     }
 
     @Override
-    public Position positionAt(Feed feed, String pointer) {
-        Notation notation = Notation.of(feed.extractor().delta());
+    public Position positionAt(CapturedSubscription subscription, String pointer) {
+        Notation notation = Notation.of(subscription.entity().delta());
         return Progress.startingAt(notation.parse("The pointer", pointer)).position(notation);
     }
 
     @Override
-    public List<Privilege> authorization(Extractor extractor) {
-        Source source = extractor.source();
-        return Boolean.FALSE.equals(extractor.delta().guard())
+    public List<Privilege> authorization(CapturedEntity entity) {
+        Source source = entity.source();
+        return Boolean.FALSE.equals(entity.delta().guard())
                 ? List.of()
                 : dialect(source).guardPrivileges(source);
     }

@@ -1,9 +1,9 @@
 package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Extractor;
 import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -27,27 +27,22 @@ final class PointerCheck {
     private static final int SAMPLE = 1000;
 
     private final PointerDialect dialect;
-    private final Extractor extractor;
+    private final CapturedEntity entity;
     private final Relation relation;
     private final List<String> warnings = new ArrayList<>();
 
-    PointerCheck(PointerDialect dialect, Extractor extractor, Relation relation) {
+    PointerCheck(PointerDialect dialect, CapturedEntity entity, Relation relation) {
         this.dialect = dialect;
-        this.extractor = extractor;
+        this.entity = entity;
         this.relation = relation;
     }
 
     Capture.Checked check() {
-        PointerRules.enforce(extractor.delta());
-        DeltaSpec delta = resolve(extractor.delta());
+        PointerRules.enforce(entity.delta());
+        DeltaSpec delta = resolve(entity.delta());
         Stamp stamp = Stamps.of(delta, relation);
-        Extractor resolved = new Extractor(
-                extractor.installation(),
-                extractor.entity(),
-                extractor.source(),
-                extractor.origin(),
-                extractor.key(),
-                delta);
+        CapturedEntity resolved = new CapturedEntity(
+                entity.installation(), entity.name(), entity.source(), entity.origin(), entity.key(), delta);
         boolean sawEmpty = stamp.inDigits() && sample(stamp);
         if (sawEmpty || (delta.fallbackField() == null && stamp.columns().get(0).nullable())) {
             warnings.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
@@ -113,7 +108,7 @@ final class PointerCheck {
         if (!Stamps.needZone(delta, relation)) {
             return null;
         }
-        PointerDialect.ServerZone server = dialect.zone(extractor.source());
+        PointerDialect.ServerZone server = dialect.zone(entity.source());
         if (server.doubt() != null) {
             warnings.add("'" + exact(delta.field()) + "' is read in the zone " + server.zone() + ". " + server.doubt()
                     + " If its writers use another, rows are late or lost: set delta.zone.");
@@ -127,7 +122,7 @@ final class PointerCheck {
         boolean empty = false;
         boolean readable = false;
         Problem unreadable = null;
-        try (Snapshot snapshot = extractor.source().snapshot(extractor.origin(), new Cancellation());
+        try (Snapshot snapshot = entity.source().snapshot(entity.origin(), new Cancellation());
                 RowCursor rows = snapshot.read(Selection.of(names, List.of()).first(SAMPLE))) {
             while (rows.next()) {
                 try {
@@ -149,7 +144,7 @@ final class PointerCheck {
         return empty;
     }
 
-    private void warnOfScans(Extractor resolved, Stamp stamp) {
+    private void warnOfScans(CapturedEntity resolved, Stamp stamp) {
         if (stamp instanceof FallbackStamp both) {
             warnOfScans(resolved, both.first());
             warnOfScans(resolved, both.fallback());
@@ -157,7 +152,7 @@ final class PointerCheck {
         }
         String column = stamp.columns().get(0).name();
         BigDecimal value = Scale.of(resolved.delta()) instanceof TimeScale scale
-                ? scale.at(extractor.source().clock())
+                ? scale.at(entity.source().clock())
                 : BigDecimal.ONE;
         List<Filter> range = stamp.within(new Span<>(Edge.including(value), Edge.including(value)));
         if (relation.kind() != Relation.Kind.FUNCTION && !dialect.isIndexed(resolved, relation, column, range)) {
@@ -167,7 +162,7 @@ final class PointerCheck {
         }
     }
 
-    private void warnOfLateCommits(Extractor resolved) {
+    private void warnOfLateCommits(CapturedEntity resolved) {
         DeltaSpec delta = resolved.delta();
         if (Boolean.TRUE.equals(delta.guard())) {
             dialect.blindSpot(resolved, relation).ifPresent(warnings::add);

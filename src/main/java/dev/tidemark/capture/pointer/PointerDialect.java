@@ -1,6 +1,6 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.Extractor;
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Privilege;
@@ -27,10 +27,10 @@ public interface PointerDialect {
     boolean serves(Source source);
 
     /** Why {@link #openTransactions} would miss writers of this entity, with the remedy; empty if it sees them all. */
-    Optional<String> blindSpot(Extractor extractor, Relation relation);
+    Optional<String> blindSpot(CapturedEntity entity, Relation relation);
 
     /** Every transaction that is open now and may write the entity, whether it has written yet or not. */
-    List<OpenTransaction> openTransactions(Extractor extractor);
+    List<OpenTransaction> openTransactions(CapturedEntity entity);
 
     /**
      * The largest value of a column among the matching rows: one row, or with {@code rangeBy} one for each value of
@@ -42,10 +42,10 @@ public interface PointerDialect {
     ServerZone zone(Source source);
 
     /** Whether an index finds the rows that match a filter on a pointer column. */
-    boolean isIndexed(Extractor extractor, Relation relation, String column, List<Filter> range);
+    boolean isIndexed(CapturedEntity entity, Relation relation, String column, List<Filter> range);
 
     /** What only the vendor's catalogue can tell about rows that this pointer will lose. */
-    default List<String> warnings(Extractor extractor, Relation relation) {
+    default List<String> warnings(CapturedEntity entity, Relation relation) {
         return List.of();
     }
 

@@ -1,9 +1,9 @@
 package dev.tidemark.capture.pointer;
 
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Feed;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -28,28 +28,29 @@ final class PointerPlanner {
 
     private final PointerDialect dialect;
     private final GuardSettings settings;
-    private final Feed feed;
-    private final Demand demand;
+    private final CapturedSubscription subscription;
+    private final CaptureRequest request;
     private final DeltaSpec delta;
     private final Notation notation;
 
     /** What the source says as the run begins. */
     private record Survey(Relation relation, Stamp stamp, UpperBound upper, List<String> warnings) {}
 
-    PointerPlanner(PointerDialect dialect, GuardSettings settings, Feed feed, Demand demand) {
+    PointerPlanner(
+            PointerDialect dialect, GuardSettings settings, CapturedSubscription subscription, CaptureRequest request) {
         this.dialect = dialect;
         this.settings = settings;
-        this.feed = feed;
-        this.demand = demand;
-        this.delta = feed.extractor().delta();
+        this.subscription = subscription;
+        this.request = request;
+        this.delta = subscription.entity().delta();
         this.notation = Notation.of(delta);
     }
 
     Planning plan(@Nullable String memo) {
-        Position position = demand.position();
+        Position position = request.position();
         Progress progress = position == null ? null : Progress.read(position.state());
-        String startPointer = demand.startPointer();
-        return switch (demand.type()) {
+        String startPointer = request.startPointer();
+        return switch (request.type()) {
             case INIT ->
                 startPointer == null
                         ? advance(memo == null ? new Progress(Mark.NONE, null, List.of()) : Progress.read(memo), true)
@@ -65,11 +66,12 @@ final class PointerPlanner {
         Survey survey = survey(progress.pointer());
         UpperBound upper = survey.upper();
         boolean wanted = !Boolean.FALSE.equals(delta.guard());
-        Optional<String> blindSpot = wanted ? dialect.blindSpot(feed.extractor(), survey.relation()) : Optional.empty();
+        Optional<String> blindSpot =
+                wanted ? dialect.blindSpot(subscription.entity(), survey.relation()) : Optional.empty();
         boolean guarded = wanted && blindSpot.isEmpty();
 
         Guard.Verdict verdict = guarded && !progress.pointer().reaches(upper.ended())
-                ? new Guard(settings, () -> dialect.openTransactions(feed.extractor()))
+                ? new Guard(settings, () -> dialect.openTransactions(subscription.entity()))
                         .judge(progress.candidates(), upper.ended())
                 : new Guard.Verdict(upper.ended(), guarded ? progress.candidates() : List.of(), null);
         Mark cleared = verdict.cleared();
@@ -80,7 +82,7 @@ final class PointerPlanner {
         }
         Mark pointer = cleared == null ? progress.pointer() : progress.pointer().max(cleared.min(upper.ended()));
         Progress next =
-                new Progress(pointer, first && !demand.withData() ? pointer : progress.start(), verdict.pending());
+                new Progress(pointer, first && !request.withData() ? pointer : progress.start(), verdict.pending());
         String heldBy = verdict.heldBy() == null ? upper.stillOpen() : verdict.heldBy();
         Plan plan = planFor(bounds(progress.pointer(), pointer, upper, first), survey.stamp())
                 .leadingTo(next.position(notation))
@@ -93,7 +95,7 @@ final class PointerPlanner {
 
     /** NEW_STATUS reads on to the upper bound, since a row may come again. ADDITIVE stops at the new pointer. */
     private Bounds bounds(Mark before, Mark after, UpperBound upper, boolean first) {
-        if (!demand.withData()) {
+        if (!request.withData()) {
             return Bounds.NOTHING;
         }
         if (delta.additive()) {
@@ -103,7 +105,7 @@ final class PointerPlanner {
     }
 
     private Plan repeat(Progress progress) {
-        Position repeatPosition = demand.repeatPosition();
+        Position repeatPosition = request.repeatPosition();
         Mark from = repeatPosition == null
                 ? progress.start()
                 : Progress.read(repeatPosition.state()).pointer();
@@ -129,7 +131,7 @@ final class PointerPlanner {
         Mark to = bounds.to();
         Plan plan = Plan.of(null, Json.write(bounds))
                 .resumableIf(isKeyed())
-                .emptyIf(demand.type() != RunType.INIT && bounds.selectsNothing(delta));
+                .emptyIf(request.type() != RunType.INIT && bounds.selectsNothing(delta));
         if (to == null || bounds.selectsNothing(delta)) {
             return plan;
         }
@@ -138,7 +140,7 @@ final class PointerPlanner {
     }
 
     private Survey survey(Mark pointer) {
-        String typed = demand.until();
+        String typed = request.until();
         Mark until = typed == null ? null : notation.parse("until", typed);
         Relation relation;
         Stamp stamp;
@@ -147,7 +149,7 @@ final class PointerPlanner {
             stamp = Stamps.of(delta, relation);
             if (delta.method() == DeltaMethod.NUMERIC) {
                 // Filters would keep an index from giving the largest value at once, but a function may need them.
-                List<Filter> filters = relation.kind() == Relation.Kind.FUNCTION ? feed.filters() : List.of();
+                List<Filter> filters = relation.kind() == Relation.Kind.FUNCTION ? subscription.filters() : List.of();
                 LargestValues.Found largest =
                         new LargestValues(dialect, snapshot, delta.rangeBy()).behind(pointer, stamp, filters);
                 Mark upper = UpperBound.lessSafety(delta, largest.mark(), until);
@@ -159,7 +161,7 @@ final class PointerPlanner {
             }
         }
         TimeScale scale = (TimeScale) notation.scale();
-        BigDecimal now = scale.at(feed.source().clock());
+        BigDecimal now = scale.at(subscription.source().clock());
         return new Survey(
                 relation,
                 stamp,
@@ -168,10 +170,10 @@ final class PointerPlanner {
     }
 
     private Snapshot snapshot() {
-        return feed.source().snapshot(feed.extractor().origin(), new Cancellation());
+        return subscription.source().snapshot(subscription.entity().origin(), new Cancellation());
     }
 
     private boolean isKeyed() {
-        return !feed.extractor().key().isEmpty();
+        return !subscription.entity().key().isEmpty();
     }
 }

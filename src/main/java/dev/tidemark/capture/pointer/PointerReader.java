@@ -1,10 +1,10 @@
 package dev.tidemark.capture.pointer;
 
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Demand;
-import dev.tidemark.capture.Feed;
-import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowCursor;
@@ -23,50 +23,50 @@ final class PointerReader {
     private static final Instant IMPLAUSIBLY_OLD = Instant.parse("1900-01-01T00:00:00Z");
 
     private final Snapshot snapshot;
-    private final Feed feed;
-    private final Demand demand;
+    private final CapturedSubscription subscription;
+    private final CaptureRequest request;
     private final DeltaSpec delta;
     private final Relation relation;
     private final Stamp stamp;
 
-    PointerReader(Snapshot snapshot, Feed feed, Demand demand) {
+    PointerReader(Snapshot snapshot, CapturedSubscription subscription, CaptureRequest request) {
         this.snapshot = snapshot;
-        this.feed = feed;
-        this.demand = demand;
-        this.delta = feed.extractor().delta();
+        this.subscription = subscription;
+        this.request = request;
+        this.delta = subscription.entity().delta();
         this.relation = snapshot.relation();
         this.stamp = Stamps.of(delta, relation);
     }
 
     /** Gives the run's warnings. */
-    List<String> read(Bounds bounds, RowSink sink) {
-        List<String> names = feed.columnsOf(relation);
+    List<String> read(Bounds bounds, RunWriter writer) {
+        List<String> names = subscription.columnsOf(relation);
         List<Column> delivered = names.stream().map(relation::column).toList();
         if (bounds.selectsNothing(delta)) {
-            sink.begin(delivered, null);
+            writer.begin(delivered, null);
         } else {
             List<Filter> filters = LargestValues.and(runFilters(), bounds.filters(delta, stamp));
             if (bounds.to() != null) {
                 checkValuesOutOfReach();
             }
-            sink.begin(delivered, snapshot.estimateRows(filters));
-            copy(names, filters, sink);
+            writer.begin(delivered, snapshot.estimateRows(filters));
+            copy(names, filters, writer);
         }
-        return delta.additive() && demand.withData() && hasRowsWithoutValue()
+        return delta.additive() && request.withData() && hasRowsWithoutValue()
                 ? List.of("Rows with no value in '" + delta.field() + "' were skipped: ADDITIVE cannot place them.")
                 : List.of();
     }
 
-    private void copy(List<String> delivered, List<Filter> filters, RowSink sink) {
+    private void copy(List<String> delivered, List<Filter> filters, RunWriter writer) {
         List<String> names = Stream.concat(delivered.stream(), Column.names(stamp.columns()).stream())
                 .distinct()
                 .toList();
-        List<String> key = feed.extractor().key();
+        List<String> key = subscription.entity().key();
         List<Filter> deletion = delta.deletion();
         Selection selection = Selection.of(names, filters)
                 .flagging(deletion.isEmpty() ? List.of() : List.of(Filter.all(deletion)))
-                .inKeyOrder(key, sink.checkpoint());
-        StampedRows out = new StampedRows(sink, delta, stamp, names);
+                .inKeyOrder(key, writer.checkpoint());
+        StampedRows out = new StampedRows(writer, delta, stamp, names);
         try (RowCursor rows = snapshot.read(selection)) {
             if (!deletion.isEmpty() && !isTable()) {
                 new NewestOfKey(out, names, key).copy(rows);
@@ -80,15 +80,15 @@ final class PointerReader {
 
     /** A tombstone has a key and a stamp, but no true value for a filter on another column to judge. */
     private List<Filter> runFilters() {
-        List<Filter> filters = demand.filtersWith(feed);
+        List<Filter> filters = request.filtersWith(subscription);
         if (delta.deletion().isEmpty()
                 || isTable()
-                || demand.type() == RunType.FULL
-                || (demand.type() == RunType.INIT && demand.startPointer() == null)) {
+                || request.type() == RunType.FULL
+                || (request.type() == RunType.INIT && request.startPointer() == null)) {
             return filters;
         }
         return filters.stream()
-                .map(filter -> filter.fields().allMatch(feed.extractor().key()::contains)
+                .map(filter -> filter.fields().allMatch(subscription.entity().key()::contains)
                         ? filter
                         : Filter.any(List.of(filter, Filter.all(delta.deletion()))))
                 .toList();
@@ -97,7 +97,7 @@ final class PointerReader {
     /** Text that is no date sorts far from today, where no range would ever select it: its row would be lost. */
     private void checkValuesOutOfReach() {
         if (stamp.inDigits() && Scale.of(delta) instanceof TimeScale scale) {
-            check(new Span<>(Edge.excluding(scale.at(feed.source().clock())), null));
+            check(new Span<>(Edge.excluding(scale.at(subscription.source().clock())), null));
             check(new Span<>(null, Edge.excluding(scale.at(IMPLAUSIBLY_OLD))));
         }
     }
@@ -126,6 +126,6 @@ final class PointerReader {
     /** Whether each key has one row, which at most is flagged as deleted. */
     private boolean isTable() {
         List<String> primaryKey = relation.primaryKey();
-        return !primaryKey.isEmpty() && feed.extractor().key().containsAll(primaryKey);
+        return !primaryKey.isEmpty() && subscription.entity().key().containsAll(primaryKey);
     }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.RowSink;
+import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Passes rows to a sink: as deletes where they are flagged, with their stamps checked and their change time told. */
+/** Passes rows to a writer: as deletes where they are flagged, with their stamps checked and their change time told. */
 final class StampedRows {
-    private final RowSink sink;
+    private final RunWriter writer;
     private final Stamp stamp;
     private final List<String> names;
     private final boolean flagged;
@@ -24,8 +24,8 @@ final class StampedRows {
     private final @Nullable WithChangeTime withChangeTime;
 
     /** @param names the columns of each row, behind which comes the flag of {@code deletedWhen} if there is one */
-    StampedRows(RowSink sink, DeltaSpec delta, Stamp stamp, List<String> names) {
-        this.sink = sink;
+    StampedRows(RunWriter writer, DeltaSpec delta, Stamp stamp, List<String> names) {
+        this.writer = writer;
         this.stamp = stamp;
         this.names = names;
         this.flagged = !delta.deletion().isEmpty();
@@ -34,7 +34,7 @@ final class StampedRows {
             changedAt = names.indexOf(time.column().name());
             withChangeTime = null;
         } else if (stamp instanceof NumberStamp || stamp instanceof DayStamp) {
-            changedAt = RowSink.NO_CHANGE_TIME;
+            changedAt = RunWriter.NO_CHANGE_TIME;
             withChangeTime = null;
         } else {
             changedAt = names.size() + 1;
@@ -47,7 +47,7 @@ final class StampedRows {
             place(row);
         }
         Change change = isDeleted(row) ? Change.DELETE : Change.UPSERT;
-        sink.write(change, withChangeTime == null ? row : withChangeTime.of(row), changedAt);
+        writer.write(change, withChangeTime == null ? row : withChangeTime.of(row), changedAt);
     }
 
     boolean isDeleted(Row row) {

@@ -1,8 +1,8 @@
 package dev.tidemark.capture.trigger;
 
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.capture.DeltaSpec.BaseTable;
-import dev.tidemark.capture.Extractor;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -25,19 +25,18 @@ public final class BaseTableCheck {
     /** @param name in the vendor's unambiguous spelling */
     public record Found(String name, List<String> columns) {}
 
-    private final Extractor extractor;
+    private final CapturedEntity entity;
     private final Function<String, Found> catalogue;
 
     /** @param catalogue finds a table as a user typed it, and refuses one that cannot have triggers */
-    public BaseTableCheck(Extractor extractor, Function<String, Found> catalogue) {
-        this.extractor = extractor;
+    public BaseTableCheck(CapturedEntity entity, Function<String, Found> catalogue) {
+        this.entity = entity;
         this.catalogue = catalogue;
     }
 
     public DeltaSpec resolve(Relation relation) {
-        List<BaseTable> typed = Objects.requireNonNullElse(extractor.delta().tables(), List.of());
-        return extractor
-                .delta()
+        List<BaseTable> typed = Objects.requireNonNullElse(entity.delta().tables(), List.of());
+        return entity.delta()
                 .withTables(
                         switch (relation.kind()) {
                             case TABLE, PARTITIONED_TABLE -> {
@@ -61,7 +60,7 @@ public final class BaseTableCheck {
     private List<BaseTable> resolve(List<BaseTable> typed) {
         if (typed.isEmpty()) {
             throw invalid("TRIGGER on a view or a query needs the tables under it. Give delta.tables, such as"
-                    + " [{\"table\":\"orders\",\"key\":{\"" + extractor.key().get(0) + "\":\"id\"}}].");
+                    + " [{\"table\":\"orders\",\"key\":{\"" + entity.key().get(0) + "\":\"id\"}}].");
         }
         if (typed.size() > MOST_TABLES) {
             throw invalid("delta.tables takes at most " + MOST_TABLES + " tables. Split the entity.");
@@ -82,9 +81,9 @@ public final class BaseTableCheck {
         }
         Found table = catalogue.apply(typed.table());
         if (typed.key() != null && typed.via() == null && typed.join() == null) {
-            Map<String, String> key = pairs(typed.key(), "key column", extractor.key(), table);
-            if (key.size() < extractor.key().size()) {
-                throw invalid("In delta.tables, \"key\" of " + table.name() + " must give all of " + extractor.key()
+            Map<String, String> key = pairs(typed.key(), "key column", entity.key(), table);
+            if (key.size() < entity.key().size()) {
+                throw invalid("In delta.tables, \"key\" of " + table.name() + " must give all of " + entity.key()
                         + ". A table that holds only a part of the key takes \"via\" and \"join\" instead.");
             }
             return new BaseTable(table.name(), key, null, null);

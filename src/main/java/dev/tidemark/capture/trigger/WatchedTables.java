@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger;
 
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.DeltaSpec.BaseTable;
-import dev.tidemark.capture.Extractor;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Origin;
 import java.util.ArrayList;
@@ -23,10 +23,10 @@ public record WatchedTables(List<BaseTable> entries, boolean plain) {
     private static final int MOST_PATHS = 100;
 
     /** For a definition that has passed {@link BaseTableCheck}. */
-    public static WatchedTables of(Extractor extractor) {
-        List<BaseTable> listed = extractor.delta().tables();
-        if (listed == null && extractor.origin() instanceof Origin.Table table) {
-            Map<String, String> key = extractor.key().stream().collect(Collectors.toMap(name -> name, name -> name));
+    public static WatchedTables of(CapturedEntity entity) {
+        List<BaseTable> listed = entity.delta().tables();
+        if (listed == null && entity.origin() instanceof Origin.Table table) {
+            Map<String, String> key = entity.key().stream().collect(Collectors.toMap(name -> name, name -> name));
             return new WatchedTables(List.of(new BaseTable(table.name(), key, null, null)), true);
         }
         return new WatchedTables(Objects.requireNonNull(listed), false);

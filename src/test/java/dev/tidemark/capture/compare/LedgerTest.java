@@ -1,9 +1,9 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.run.RunView;
-import dev.tidemark.run.Runs;
-import dev.tidemark.spill.Spill;
-import dev.tidemark.subscription.SubscriptionId;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.engine.run.Runs;
+import dev.tidemark.store.spill.Spill;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceTest;

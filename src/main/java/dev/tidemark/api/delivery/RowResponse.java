@@ -1,0 +1,117 @@
+package dev.tidemark.api.delivery;
+
+import dev.tidemark.engine.execution.DirectReader;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.format.RowFormat;
+import dev.tidemark.format.RowWriter;
+import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.Lines;
+import dev.tidemark.rows.RowSchema;
+import dev.tidemark.store.spill.Frame;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+
+/** One answer that carries rows: its headers, then its lines in the format and coding that the client asked for. */
+final class RowResponse implements DirectReader, AutoCloseable {
+    private final HttpServletResponse response;
+    private final Representation representation;
+    private final boolean more;
+    private long run;
+    private @Nullable Body body;
+    private @Nullable RowWriter writer;
+
+    RowResponse(HttpServletResponse response, Representation representation, boolean more) {
+        this.response = response;
+        this.representation = representation;
+        this.more = more;
+    }
+
+    RowFormat format() {
+        return representation.format();
+    }
+
+    @Override
+    public void begin(RunView source) throws IOException {
+        run = source.number();
+        RowSchema stored = Objects.requireNonNull(source.schema());
+        RowSchema schema = representation.offsets() ? OffsetFields.addTo(stored) : stored;
+        response.setContentType(representation.contentType());
+        response.setHeader("Tidemark-Run", Long.toString(run));
+        response.setHeader("Tidemark-Run-Type", source.type().name());
+        response.setHeader("Tidemark-Replace", Boolean.toString(source.replace()));
+        response.setHeader("Tidemark-More", Boolean.toString(more));
+        response.setHeader(HttpHeaders.LINK, "<" + source.path() + "/ack>; rel=\"ack\"");
+        response.addHeader(HttpHeaders.VARY, "Accept, Accept-Encoding");
+        if (representation.coding() != Representation.Coding.IDENTITY) {
+            response.setHeader(
+                    HttpHeaders.CONTENT_ENCODING, representation.coding().token());
+        }
+        if (representation.format() != RowFormat.NDJSON) {
+            response.setHeader(
+                    HttpHeaders.CONTENT_DISPOSITION,
+                    "attachment; filename=\"" + source.entity() + "-" + run + "."
+                            + representation.format().extension() + "\"");
+        }
+        body = new Body(response.getOutputStream(), representation.coding());
+        writer = representation.format().open(schema, body);
+    }
+
+    @Override
+    public void write(int packageNumber, byte[] lines, int length) throws IOException {
+        write(lines, 0, length, new Offset(packageNumber, 0));
+    }
+
+    /**
+     * @param before the offset of the row before the frame's first
+     * @param skipped how many of the frame's rows the client has already
+     */
+    void write(Frame frame, Offset before, int skipped) throws IOException {
+        Body out = Objects.requireNonNull(body);
+        if (skipped == 0
+                && out.takesFrames()
+                && representation.format() == RowFormat.NDJSON
+                && !representation.offsets()) {
+            out.writeFrame(frame.zstd());
+            return;
+        }
+        byte[] lines = frame.lines();
+        write(
+                lines,
+                Lines.skip(lines, 0, skipped),
+                frame.bytes(),
+                new Offset(before.packageNumber(), before.record() + skipped));
+    }
+
+    void flush() throws IOException {
+        Objects.requireNonNull(body).flush();
+    }
+
+    @Override
+    public void finish() throws IOException {
+        Objects.requireNonNull(writer).finish();
+        Objects.requireNonNull(body).finish();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (body != null) {
+            body.close();
+        }
+        if (writer != null) {
+            writer.close();
+        }
+    }
+
+    private void write(byte[] lines, int from, int to, Offset before) throws IOException {
+        RowWriter out = Objects.requireNonNull(writer);
+        if (representation.offsets()) {
+            JsonBuffer numbered = OffsetFields.addTo(lines, from, to, run, before);
+            out.write(numbered.array(), 0, numbered.size());
+        } else {
+            out.write(lines, from, to - from);
+        }
+    }
+}

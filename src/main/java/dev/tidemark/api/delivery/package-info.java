@@ -1,0 +1,5 @@
+/** Rows over HTTP: delta, rows, packages and recovery. */
+@NullMarked
+package dev.tidemark.api.delivery;
+
+import org.jspecify.annotations.NullMarked;

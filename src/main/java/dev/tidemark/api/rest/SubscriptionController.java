@@ -1,0 +1,171 @@
+package dev.tidemark.api.rest;
+
+import dev.tidemark.definition.subscription.SettingsRequest;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.lifecycle.ListedSubscription;
+import dev.tidemark.engine.lifecycle.SubscriptionControls;
+import dev.tidemark.engine.lifecycle.SubscriptionRegistration;
+import dev.tidemark.engine.lifecycle.SubscriptionRemoval;
+import dev.tidemark.engine.lifecycle.SubscriptionView;
+import dev.tidemark.engine.lifecycle.SubscriptionViews;
+import dev.tidemark.engine.run.Confirmations;
+import dev.tidemark.http.Caller;
+import dev.tidemark.http.Dropped;
+import dev.tidemark.http.Page;
+import dev.tidemark.input.Pointers;
+import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/subscriptions")
+@Tag(name = "Subscriptions", description = "One reader's position in one entity")
+class SubscriptionController {
+    private static final String ONE = "/{entity}/{subscriber}";
+
+    enum Scope {
+        OURS,
+        ALL
+    }
+
+    @Schema(example = "{\"pointer\":\"2026-01-01T00:00:00Z\"}")
+    record PointerRequest(@Nullable Object pointer) {}
+
+    @Schema(example = "{\"toRun\":1}")
+    record RewindRequest(@Nullable Long toRun) {}
+
+    private final SubscriptionRegistration registration;
+    private final SubscriptionControls controls;
+    private final SubscriptionRemoval removal;
+    private final Confirmations confirmations;
+    private final SubscriptionViews views;
+
+    SubscriptionController(
+            SubscriptionRegistration registration,
+            SubscriptionControls controls,
+            SubscriptionRemoval removal,
+            Confirmations confirmations,
+            SubscriptionViews views) {
+        this.registration = registration;
+        this.controls = controls;
+        this.removal = removal;
+        this.confirmations = confirmations;
+        this.views = views;
+    }
+
+    @GetMapping
+    @Operation(summary = "List the subscriptions; with scope ALL, also those of other installations on our sources")
+    Page<ListedSubscription> listSubscriptions(
+            @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
+            @RequestParam(defaultValue = "OURS") Scope scope,
+            @RequestParam(defaultValue = "") String after,
+            @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
+        return Page.of(views.following(after, caller, scope == Scope.ALL), limit, ListedSubscription::subscriptionName);
+    }
+
+    @PutMapping(ONE)
+    @Operation(summary = "Register a subscription, or change it")
+    @ApiResponse(responseCode = "200", description = "It existed")
+    @ApiResponse(responseCode = "201", description = "It is new")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON_VALUE,
+                            examples = {
+                                @ExampleObject(name = "Everything", value = "{}"),
+                                @ExampleObject(name = "Some rows and columns, on a schedule", value = """
+            {"columns":["status","amount"],"filters":[{"field":"amount","op":"GE","value":100}],"schedule":{"every":"5m"}}""")
+                            }))
+    ResponseEntity<SubscriptionView> putSubscription(
+            @PathVariable String entity,
+            @PathVariable String subscriber,
+            @RequestParam(defaultValue = "false")
+                    @Parameter(description = "Let a change start over with an initial load")
+                    boolean reinit,
+            @RequestBody(required = false) @Nullable SettingsRequest settings) {
+        SubscriptionRegistration.Registered registered = registration.put(
+                new SubscriptionId(entity, subscriber),
+                Objects.requireNonNullElse(settings, SettingsRequest.DEFAULTS),
+                reinit);
+        return ResponseEntity.status(registered.created() ? HttpStatus.CREATED : HttpStatus.OK)
+                .body(views.of(registered.subscription()));
+    }
+
+    @GetMapping(ONE)
+    @Operation(summary = "Show a subscription with its status and pointers")
+    SubscriptionView getSubscription(@PathVariable String entity, @PathVariable String subscriber) {
+        return views.get(new SubscriptionId(entity, subscriber));
+    }
+
+    @DeleteMapping(ONE)
+    @Operation(summary = "Drop a subscription with its runs, and with the last one the triggers and log")
+    Dropped dropSubscription(
+            @PathVariable String entity,
+            @PathVariable String subscriber,
+            @RequestParam(defaultValue = "false") @Parameter(description = "Cancel a live run") boolean force) {
+        return removal.drop(new SubscriptionId(entity, subscriber), force);
+    }
+
+    @PostMapping(ONE + "/pause")
+    @Operation(summary = "Start no more runs")
+    SubscriptionView pause(@PathVariable String entity, @PathVariable String subscriber) {
+        return views.of(controls.pause(new SubscriptionId(entity, subscriber)));
+    }
+
+    @PostMapping(ONE + "/resume")
+    @Operation(summary = "Allow runs again")
+    SubscriptionView resume(@PathVariable String entity, @PathVariable String subscriber) {
+        return views.of(controls.resume(new SubscriptionId(entity, subscriber)));
+    }
+
+    @PostMapping(ONE + "/reinit")
+    @Operation(summary = "Make the next run an initial load")
+    SubscriptionView reinit(@PathVariable String entity, @PathVariable String subscriber) {
+        return views.of(controls.reinit(new SubscriptionId(entity, subscriber)));
+    }
+
+    @PutMapping(ONE + "/pointer")
+    @Operation(
+            summary = "Move the pointer of a NUMERIC, CALDAY or TIMESTAMP entity, either way",
+            description = "On the demo, define the entity with the example 'A timestamp pointer'.")
+    SubscriptionView movePointer(
+            @PathVariable String entity, @PathVariable String subscriber, @RequestBody PointerRequest request) {
+        if (request.pointer() == null) {
+            throw ProblemCode.INVALID_REQUEST.because("Give the field 'pointer'.");
+        }
+        return views.of(controls.movePointer(
+                new SubscriptionId(entity, subscriber), Pointers.text("pointer", request.pointer())));
+    }
+
+    @PostMapping(ONE + "/rewind")
+    @Operation(summary = "Make a run and all later ones unconfirmed again, from the spill")
+    SubscriptionView rewind(
+            @PathVariable String entity, @PathVariable String subscriber, @RequestBody RewindRequest request) {
+        if (request.toRun() == null) {
+            throw ProblemCode.INVALID_REQUEST.because("Give the field 'toRun'.");
+        }
+        SubscriptionId id = new SubscriptionId(entity, subscriber);
+        confirmations.rewind(id, request.toRun());
+        return views.get(id);
+    }
+}

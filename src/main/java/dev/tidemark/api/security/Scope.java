@@ -1,0 +1,26 @@
+package dev.tidemark.api.security;
+
+/** The kinds of name that confine a consumer. */
+enum Scope {
+    ENTITY("entity", "entities"),
+    SUBSCRIBER("subscriber", "subscribers"),
+    AREA("area", "areas"),
+    CHARACTERISTIC("characteristic", "characteristics");
+
+    private final String pathVariable;
+    private final String setting;
+
+    Scope(String pathVariable, String setting) {
+        this.pathVariable = pathVariable;
+        this.setting = setting;
+    }
+
+    String pathVariable() {
+        return pathVariable;
+    }
+
+    /** What the list of these names is called in a key's settings and, behind a prefix, in a token's claims. */
+    String setting() {
+        return setting;
+    }
+}

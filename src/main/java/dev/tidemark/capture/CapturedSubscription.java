@@ -1,0 +1,38 @@
+package dev.tidemark.capture;
+
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Source;
+import java.util.List;
+
+/**
+ * One subscription as a capture needs it.
+ *
+ * @param id the subscription's row in the state database; a new PUT after a DELETE gets another
+ * @param name the prefixed name that a DBA sees in the source, at most 160 characters
+ * @param columns the projection, keys included; empty for all columns, future ones too
+ */
+public record CapturedSubscription(
+        long id, String name, String subscriber, CapturedEntity entity, List<String> columns, List<Filter> filters) {
+
+    public Source source() {
+        return entity.source();
+    }
+
+    /** The names to deliver, in the source's order. A column that has gone is left out, unless it is a key. */
+    public List<String> columnsOf(Relation relation) {
+        List<String> present = Column.names(relation.columns());
+        for (String key : entity.key()) {
+            if (!present.contains(key)) {
+                throw ProblemCode.NEEDS_REINIT.because(
+                        "The key column '" + key
+                                + "' is gone from the source. Restore it and reinit, or drop the subscriptions and define the entity again.");
+            }
+        }
+        return columns.isEmpty()
+                ? present
+                : present.stream().filter(columns::contains).toList();
+    }
+}

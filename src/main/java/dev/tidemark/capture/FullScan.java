@@ -1,0 +1,46 @@
+package dev.tidemark.capture;
+
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Selection;
+import dev.tidemark.source.Snapshot;
+import java.util.List;
+
+/** Reads all that a subscription selects, in key order: an initial load or a FULL run. */
+public final class FullScan {
+
+    private FullScan() {}
+
+    public static void read(CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
+        try (Snapshot snapshot =
+                subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
+            read(snapshot, subscription, request, writer);
+        }
+    }
+
+    /** A row that {@code deletedWhen} matches is delivered as a delete. Without data, only the columns are told. */
+    public static void read(
+            Snapshot snapshot, CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
+        Relation relation = snapshot.relation();
+        List<String> names = subscription.columnsOf(relation);
+        List<Filter> filters = request.filtersWith(subscription);
+        List<Filter> deletion = subscription.entity().delta().deletion();
+        writer.begin(
+                names.stream().map(relation::column).toList(),
+                request.withData() ? snapshot.estimateRows(filters) : null);
+        if (!request.withData()) {
+            return;
+        }
+        Selection selection = Selection.of(names, filters)
+                .flagging(deletion.isEmpty() ? List.of() : List.of(Filter.all(deletion)))
+                .inKeyOrder(subscription.entity().key(), writer.checkpoint());
+        try (RowCursor rows = snapshot.read(selection)) {
+            while (rows.next()) {
+                boolean deleted = !deletion.isEmpty() && "true".equals(rows.text(names.size()));
+                writer.write(deleted ? Change.DELETE : Change.UPSERT, rows, RunWriter.NO_CHANGE_TIME);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tidemark.capture.pointer.postgres;
+
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.source.postgres.Catalog;
+import dev.tidemark.source.postgres.PgTable;
+import dev.tidemark.source.postgres.PostgresSnapshot;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Finds pointer values that are made outside the transaction that stores them, which the guard cannot wait for. */
+final class LateValues {
+    private static final int TABLES_NAMED = 5;
+
+    /**
+     * What opening the snapshot has locked, with its partitions and all that views read. A column of a view or query is
+     * taken to be theirs if it has the same name.
+     */
+    private static final String TABLES = """
+            WITH RECURSIVE under (oid) AS (
+                SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND relation >= 16384
+                UNION
+                SELECT below.oid FROM under, LATERAL (
+                    SELECT inhrelid FROM pg_inherits WHERE inhparent = under.oid
+                    UNION ALL
+                    SELECT d.refobjid FROM pg_rewrite r
+                    JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                    WHERE r.ev_class = under.oid AND d.refclassid = 'pg_class'::regclass) below (oid))
+            """;
+
+    /** A default depends on its sequence, while an identity's sequence depends on its column. */
+    private static final String SEQUENCES = TABLES + """
+            SELECT DISTINCT s.seqrelid::regclass::text AS name, s.seqcache, s.seqincrement, s.seqcycle
+            FROM under JOIN pg_attribute a ON a.attrelid = under.oid AND a.attname = ?
+            JOIN pg_sequence s ON s.seqrelid IN (
+                SELECT d.refobjid FROM pg_attrdef def
+                JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = def.oid
+                WHERE def.adrelid = a.attrelid AND def.adnum = a.attnum AND d.refclassid = 'pg_class'::regclass
+                UNION ALL
+                SELECT d.objid FROM pg_depend d
+                WHERE d.classid = 'pg_class'::regclass AND d.refclassid = 'pg_class'::regclass
+                  AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum)""";
+
+    private static final String FILLED_ELSEWHERE = TABLES + """
+            SELECT c.oid::regclass::text FROM under JOIN pg_class c ON c.oid = under.oid
+            WHERE c.oid IN (SELECT srrelid FROM pg_subscription_rel) OR c.relkind IN ('f', 'm') AND c.oid <> ?::bigint::oid
+            ORDER BY 1 LIMIT ?""";
+
+    private LateValues() {}
+
+    static List<String> of(PostgresSnapshot snapshot, DeltaSpec delta) throws SQLException {
+        Connection connection = snapshot.connection();
+        List<String> warnings = new ArrayList<>(Catalog.list(
+                connection,
+                FILLED_ELSEWHERE,
+                (row, number) -> "The rows of " + row.getString(1) + " are written elsewhere and arrive later, which"
+                        + " the guard cannot see. Set delta.safetyUpper above that lag, or read them at their origin.",
+                snapshot.table().map(PgTable::oid).orElse(0L),
+                TABLES_NAMED));
+        if (delta.method() == DeltaMethod.NUMERIC) {
+            String field = Objects.requireNonNull(delta.field());
+            Catalog.list(connection, SEQUENCES, (row, number) -> faults(row), field)
+                    .forEach(warnings::addAll);
+        }
+        return warnings;
+    }
+
+    private static List<String> faults(ResultSet sequence) throws SQLException {
+        String name = "The sequence " + sequence.getString("name");
+        long cache = sequence.getLong("seqcache");
+        long step = sequence.getLong("seqincrement");
+        List<String> faults = new ArrayList<>();
+        if (cache > 1) {
+            faults.add(name + " is cached (CACHE " + cache + "), so a session can store an old number at any later"
+                    + " time, behind the pointer. Run ALTER SEQUENCE ... CACHE 1, or use TIMESTAMP or TRIGGER.");
+        }
+        if (step > 1) {
+            faults.add(name + " counts in steps of " + step + ". If applications draw blocks of numbers from it, they"
+                    + " store old ones behind the pointer. Use TIMESTAMP or TRIGGER then.");
+        }
+        if (step < 0 || sequence.getBoolean("seqcycle")) {
+            faults.add(name + " counts down or starts over, which puts new rows behind the pointer."
+                    + " Use TIMESTAMP or TRIGGER.");
+        }
+        return faults;
+    }
+}

@@ -1,0 +1,218 @@
+package dev.tidemark.capture.trigger.mysql;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.FullScan;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.trigger.TriggerSettings;
+import dev.tidemark.capture.trigger.WatchedTables;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.Privilege;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Source;
+import dev.tidemark.source.mysql.MysqlCatalog;
+import dev.tidemark.source.mysql.MysqlSnapshot;
+import dev.tidemark.source.mysql.MysqlSource;
+import dev.tidemark.source.mysql.MysqlSql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** TRIGGER on MySQL and MariaDB. A run's bounds are two positions, which its request and its plan hold already. */
+@Component
+class MysqlTriggerCapture implements Capture {
+    private static final String NO_BOUNDS = "{}";
+
+    private final TriggerSettings settings;
+
+    MysqlTriggerCapture(TriggerSettings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public boolean serves(Source source, DeltaSpec delta) {
+        return delta.method() == DeltaMethod.TRIGGER && source instanceof MysqlSource;
+    }
+
+    @Override
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return TriggerCheck.check(source(entity), entity, relation);
+    }
+
+    @Override
+    public Set<RunType> extraRunTypes() {
+        return Set.of(RunType.REPEAT);
+    }
+
+    @Override
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
+        return source(subscription.entity()).callAsGranted(connection -> switch (request.type()) {
+            case INIT -> initialLoad(connection, subscription, request);
+            case DELTA -> delta(connection, subscription, LogPosition.of(request.position()));
+            case REPEAT -> repeat(connection, subscription, request);
+            case FULL, RECONCILE -> full(connection, subscription, request);
+        });
+    }
+
+    @Override
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        boolean repeat = request.type() == RunType.REPEAT && request.repeatPosition() != null;
+        if (!repeat && request.type() != RunType.DELTA) {
+            FullScan.read(subscription, request, writer);
+            return plan;
+        }
+        LogPosition from = LogPosition.of(repeat ? request.repeatPosition() : request.position());
+        LogPosition to = LogPosition.of(repeat ? request.position() : plan.next());
+        try (MysqlSnapshot snapshot =
+                source(subscription.entity()).snapshot(subscription.entity().origin(), writer.cancellation())) {
+            List<DeltaQuery.Changes> changes = snapshot.call(connection -> {
+                List<ChangeLog> logs = to.verify(connection, subscription);
+                if (!from.isKept(connection, subscription)) {
+                    throw repeat ? expired() : LogPosition.broken("The change log was pruned beyond this position.");
+                }
+                return changes(connection, logs, from, to);
+            });
+            new DeltaQuery(snapshot, subscription, changes).read(writer);
+        }
+        return plan;
+    }
+
+    @Override
+    public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
+        return source(subscription.entity())
+                .call(connection -> new Upkeep(connection, subscription, settings)
+                        .maintain(keepFrom == null ? null : LogPosition.of(keepFrom)));
+    }
+
+    @Override
+    public void release(CapturedSubscription subscription) {
+        source(subscription.entity()).call(connection -> {
+            try {
+                new Installer(connection, subscription, settings).unsubscribe(() -> {});
+                return true;
+            } catch (Installer.Blocked blocked) {
+                throw ProblemCode.SOURCE_UNAVAILABLE.because(
+                        "Removing the triggers waits for " + blocked.obstacle() + ".");
+            }
+        });
+    }
+
+    @Override
+    public List<Privilege> authorization(CapturedEntity entity) {
+        boolean installing = entity.source().settings().install() == ConnectionSettings.Install.AUTO;
+        return source(entity).callAsGranted(connection -> {
+            List<ChangeLog> logs = ChangeLog.of(connection, WatchedTables.of(entity));
+            List<Privilege> privileges = new ArrayList<>(new Grants(connection).of(logs, installing));
+            privileges.addAll(new BlindSpots(connection, entity).privileges());
+            return privileges;
+        });
+    }
+
+    @Override
+    public String script(CapturedEntity entity, boolean remove) {
+        return source(entity).call(connection -> {
+            DbaScript script = new DbaScript(connection, ChangeLog.of(connection, WatchedTables.of(entity)));
+            return remove ? script.remove() : script.install(entity);
+        });
+    }
+
+    /** Those in the URL's database. */
+    @Override
+    public List<Registration> registrations(Source source) {
+        return source instanceof MysqlSource mysql
+                ? mysql.call(
+                        connection -> new Holds(connection, new MysqlCatalog(connection).database()).registrations())
+                : List.of();
+    }
+
+    private Planning initialLoad(Connection connection, CapturedSubscription subscription, CaptureRequest request)
+            throws SQLException {
+        try {
+            Position first = new Installer(connection, subscription, settings)
+                    .subscribe(request.fence())
+                    .stored();
+            return Plan.of(first, NO_BOUNDS).selecting(null, first.pointer());
+        } catch (Installer.Blocked blocked) {
+            return new Planning.Waiting("Installing the triggers waits for " + blocked.obstacle() + ".", null);
+        }
+    }
+
+    /** A subscription that has turned to FULL_EACH_RUN has no position, and no more use for its triggers. */
+    private Plan full(Connection connection, CapturedSubscription subscription, CaptureRequest request)
+            throws SQLException {
+        Plan plan = Plan.of(null, NO_BOUNDS);
+        Installer installer = new Installer(connection, subscription, settings);
+        try {
+            if (request.position() == null && installer.isSubscribed()) {
+                installer.unsubscribe(request.fence());
+            }
+            return plan;
+        } catch (Installer.Blocked blocked) {
+            return plan.warning(List.of(
+                    "The triggers stay until the next run: removing them waits for " + blocked.obstacle() + "."));
+        }
+    }
+
+    private static Plan delta(Connection connection, CapturedSubscription subscription, LogPosition from)
+            throws SQLException {
+        LogPosition.Advance advance = from.advance(connection, subscription);
+        Position to = advance.position().stored();
+        String before = from.stored().pointer();
+        return Plan.of(to, NO_BOUNDS)
+                .selecting(before, to.pointer())
+                .emptyIf(before.equals(to.pointer()))
+                .warning(advance.warnings());
+    }
+
+    private static Plan repeat(Connection connection, CapturedSubscription subscription, CaptureRequest request)
+            throws SQLException {
+        LogPosition to = LogPosition.of(request.position());
+        to.verify(connection, subscription);
+        Position from = request.repeatPosition();
+        if (from != null && !LogPosition.of(from).isKept(connection, subscription)) {
+            throw expired();
+        }
+        return Plan.of(null, NO_BOUNDS)
+                .selecting(from == null ? null : from.pointer(), to.stored().pointer());
+    }
+
+    private static List<DeltaQuery.Changes> changes(
+            Connection connection, List<ChangeLog> logs, LogPosition from, LogPosition to) throws SQLException {
+        List<DeltaQuery.Changes> changes = new ArrayList<>();
+        for (int i = 0; i < logs.size(); i++) {
+            ChangeLog log = logs.get(i);
+            String rows = new LogRows(connection, log.name())
+                    .between(from.logs().get(i).batch(), to.logs().get(i).batch());
+            if (!MysqlSql.strings(connection, "SELECT 1 FROM " + rows + " l WHERE missed LIMIT 1")
+                    .isEmpty()) {
+                throw LogPosition.broken(
+                        log.table().origin().name() + " was written while one of " + log.columns() + " was missing.");
+            }
+            changes.add(new DeltaQuery.Changes(log, rows));
+        }
+        return changes;
+    }
+
+    private static Problem expired() {
+        return ProblemCode.EXPIRED.because("The changes of the last run have been pruned from the source's log, so it"
+                + " cannot be repeated. Use recovery for a stored run, or run FULL.");
+    }
+
+    private static MysqlSource source(CapturedEntity entity) {
+        return (MysqlSource) entity.source();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.tidemark.capture.trigger.postgres;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.trigger.TriggerSettings;
+import dev.tidemark.capture.trigger.WatchedTables;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Privilege;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Source;
+import dev.tidemark.source.postgres.PostgresSource;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** TRIGGER on PostgreSQL. */
+@Component
+class PostgresTriggerCapture implements Capture {
+
+    private final TriggerSettings settings;
+
+    PostgresTriggerCapture(TriggerSettings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public boolean serves(Source source, DeltaSpec delta) {
+        return delta.method() == DeltaMethod.TRIGGER && source instanceof PostgresSource;
+    }
+
+    @Override
+    public Checked check(CapturedEntity entity, Relation relation) {
+        return new EntityCheck(source(entity)).check(entity, relation);
+    }
+
+    @Override
+    public Set<RunType> extraRunTypes() {
+        return Set.of(RunType.REPEAT);
+    }
+
+    @Override
+    public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
+        try {
+            return new Planner(source(subscription.entity()), settings, subscription, request).plan();
+        } catch (Problem problem) {
+            throw problem.code() == ProblemCode.MISSING_PRIVILEGE
+                    ? withGrants(problem, subscription.entity())
+                    : problem;
+        }
+    }
+
+    @Override
+    public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
+        return new Reader(source(subscription.entity()), subscription, writer).read(request, plan);
+    }
+
+    @Override
+    public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
+        return source(subscription.entity())
+                .call(connection -> new Upkeep(connection, subscription.source(), settings)
+                        .maintain(subscription, keepFrom == null ? null : TriggerPosition.of(keepFrom)));
+    }
+
+    @Override
+    public void release(CapturedSubscription subscription) {
+        source(subscription.entity()).call(connection -> {
+            new Upkeep(connection, subscription.source(), settings).release(subscription);
+            return true;
+        });
+    }
+
+    @Override
+    public List<Privilege> authorization(CapturedEntity entity) {
+        return source(entity)
+                .call(connection -> new Privileges(connection, entity.source()).of(WatchedTables.of(entity)));
+    }
+
+    @Override
+    public String script(CapturedEntity entity, boolean remove) {
+        return source(entity).call(connection -> {
+            DbaScript script = new DbaScript(connection, entity, settings);
+            return remove ? script.remove() : script.install();
+        });
+    }
+
+    @Override
+    public List<Registration> registrations(Source source) {
+        return source instanceof PostgresSource postgres ? postgres.call(Holds::registrations) : List.of();
+    }
+
+    private Problem withGrants(Problem problem, CapturedEntity entity) {
+        List<Privilege> missing = authorization(entity).stream()
+                .filter(privilege -> !privilege.held())
+                .toList();
+        return missing.isEmpty() ? problem : ProblemCode.MISSING_PRIVILEGE.because(Privileges.explain(missing, entity));
+    }
+
+    private static PostgresSource source(CapturedEntity entity) {
+        return (PostgresSource) entity.source();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.tidemark.definition.entity;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Mask;
+import dev.tidemark.source.Origin;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An entity as a user defines it. Once checked, it has exact names and a key. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@Schema(name = "EntityDefinition")
+public record Definition(
+        String connection,
+        @Nullable String table,
+        @Nullable String query,
+        @Nullable String function,
+        @Nullable String service,
+        @Nullable String entitySet,
+        @Nullable List<String> key,
+        @Nullable Map<String, Mask> mask,
+        DeltaSpec delta) {
+
+    public Origin origin() {
+        List<Origin> given = new ArrayList<>();
+        if (table != null) {
+            given.add(new Origin.Table(table));
+        }
+        if (query != null) {
+            given.add(new Origin.Query(query));
+        }
+        if (function != null) {
+            given.add(new Origin.Function(function));
+        }
+        if (service != null && entitySet != null) {
+            given.add(new Origin.EntitySet(service, entitySet));
+        }
+        if (given.size() != 1 || (service == null) != (entitySet == null)) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "Give exactly one of table, query and function, or for SAP both service and entitySet.");
+        }
+        return given.get(0);
+    }
+
+    public List<String> keyColumns() {
+        return Objects.requireNonNullElse(key, List.of());
+    }
+
+    public Map<String, Mask> masks() {
+        return Objects.requireNonNullElse(mask, Map.of());
+    }
+
+    static Definition of(CapturedEntity entity, Map<String, Mask> masks) {
+        Origin origin = entity.origin();
+        return new Definition(
+                entity.source().name(),
+                origin instanceof Origin.Table table ? table.name() : null,
+                origin instanceof Origin.Query query ? query.sql() : null,
+                origin instanceof Origin.Function function ? function.name() : null,
+                origin instanceof Origin.EntitySet set ? set.service() : null,
+                origin instanceof Origin.EntitySet set ? set.name() : null,
+                entity.key(),
+                masks.isEmpty() ? null : masks,
+                entity.delta());
+    }
+
+    /** Whether positions and readers' copies made under {@code before} still hold. Safety and guard may change. */
+    boolean continues(Definition before) {
+        return Json.same(essence(), before.essence());
+    }
+
+    private List<@Nullable Object> essence() {
+        return Arrays.asList(
+                connection,
+                table,
+                query,
+                function,
+                service,
+                entitySet,
+                key,
+                delta.method(),
+                delta.field(),
+                delta.timeField(),
+                delta.fallbackField(),
+                delta.zone(),
+                delta.rangeBy(),
+                delta.additive(),
+                delta.deletion(),
+                delta.tables(),
+                delta.reconciles());
+    }
+}

@@ -1,0 +1,131 @@
+package dev.tidemark.definition.entity;
+
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.definition.installation.Installation;
+import dev.tidemark.input.Names;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Masking;
+import dev.tidemark.source.Sources;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The defined entities. */
+@Service
+public class Entities {
+    public record Defined(DefinedEntity entity, boolean created) {}
+
+    private final EntityRepository records;
+    private final DefinitionCheck check;
+    private final Sources sources;
+    private final Installation installation;
+    private final TransactionTemplate transaction;
+    private final ApplicationEventPublisher events;
+    private final Clock clock;
+
+    Entities(
+            EntityRepository records,
+            DefinitionCheck check,
+            Sources sources,
+            Installation installation,
+            TransactionTemplate transaction,
+            ApplicationEventPublisher events,
+            Clock clock) {
+        this.records = records;
+        this.check = check;
+        this.sources = sources;
+        this.installation = installation;
+        this.transaction = transaction;
+        this.events = events;
+        this.clock = clock;
+    }
+
+    public DefinedEntity get(String name) {
+        return records.findByName(Names.requireValid("entity", name))
+                .orElseThrow(() -> unknown(name))
+                .view();
+    }
+
+    /** In the order of their names. */
+    public Stream<DefinedEntity> following(String after) {
+        return records.findByNameGreaterThanOrderByName(after).stream().map(EntityRecord::view);
+    }
+
+    /** Keeps the entity as the caller saw it until the transaction ends. */
+    @Transactional(propagation = Propagation.MANDATORY)
+    public void hold(DefinedEntity seen) {
+        DefinedEntity now = records.findLockedByName(seen.name())
+                .orElseThrow(() -> unknown(seen.name()))
+                .view();
+        if (!now.definition().continues(seen.definition())) {
+            throw ProblemCode.CONFLICT.because("The entity '" + seen.name() + "' has just been redefined. Ask again.");
+        }
+    }
+
+    public CapturedEntity captured(DefinedEntity entity) {
+        Definition definition = entity.definition();
+        return new CapturedEntity(
+                installation.name(),
+                entity.name(),
+                sources.get(definition.connection()),
+                definition.origin(),
+                definition.keyColumns(),
+                definition.delta());
+    }
+
+    public Masking masking(DefinedEntity entity) {
+        return installation.masking(entity.definition().masks());
+    }
+
+    public Defined define(String name, Definition typed) {
+        DefinitionCheck.Result checked = check.check(Names.requireValid("entity", name), typed);
+        return transaction.execute(status -> {
+            records.lockName(name);
+            EntityRecord record = records.findLockedByName(name).orElse(null);
+            if (record == null) {
+                return new Defined(
+                        records.save(new EntityRecord(name, checked, clock.instant()))
+                                .view(),
+                        true);
+            }
+            if (invalidates(record.view().definition(), checked)) {
+                events.publishEvent(new EntityInvalidating(name));
+            }
+            record.redefine(checked, clock.instant());
+            return new Defined(record.view(), false);
+        });
+    }
+
+    /** Whether there was one. */
+    public boolean delete(String name) {
+        Names.requireValid("entity", name);
+        return transaction.execute(status -> {
+            Optional<EntityRecord> record = records.findLockedByName(name);
+            record.ifPresent(found -> {
+                events.publishEvent(new EntityInvalidating(name));
+                records.delete(found);
+            });
+            return record.isPresent();
+        });
+    }
+
+    /** A mask may follow its column when that is dropped or renamed, since runs fail until it does. */
+    private static boolean invalidates(Definition before, DefinitionCheck.Result checked) {
+        Definition after = checked.definition();
+        boolean maskLostItsColumn =
+                !Column.names(checked.columns()).containsAll(before.masks().keySet());
+        return !after.continues(before) || !(after.masks().equals(before.masks()) || maskLostItsColumn);
+    }
+
+    private static Problem unknown(String name) {
+        return ProblemCode.NOT_FOUND.because(
+                "There is no entity '" + name + "'. PUT /api/v1/entities/" + name + " defines it.");
+    }
+}

@@ -1,0 +1,45 @@
+package dev.tidemark.definition.subscription;
+
+import dev.tidemark.input.Json;
+import dev.tidemark.input.Pointers;
+import dev.tidemark.source.Filter;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription's checked settings, with exact names and defaults filled in.
+ *
+ * @param columns empty for all columns, future ones too
+ */
+public record Settings(
+        InitMode initMode,
+        @Nullable Object startPointer,
+        List<String> columns,
+        List<Filter> filters,
+        List<Filter> initFilters,
+        int packageRows,
+        long packageBytes,
+        String operationField,
+        @Nullable String changeTimeField,
+        @Nullable Schedule schedule,
+        String retention,
+        boolean spill) {
+
+    public @Nullable String startPointerText() {
+        return startPointer == null ? null : Pointers.text("startPointer", startPointer);
+    }
+
+    public boolean followsChanges() {
+        return initMode != InitMode.FULL_EACH_RUN;
+    }
+
+    /** Whether a reader that began under {@code other} holds the rows that it should hold under these settings. */
+    public boolean selectsSameRows(Settings other) {
+        return Json.same(selection(), other.selection());
+    }
+
+    private List<@Nullable Object> selection() {
+        return Arrays.asList(initMode, startPointerText(), filters, initFilters);
+    }
+}

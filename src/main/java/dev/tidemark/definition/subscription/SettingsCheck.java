@@ -1,0 +1,88 @@
+package dev.tidemark.definition.subscription;
+
+import dev.tidemark.definition.entity.DefinedEntity;
+import dev.tidemark.input.Durations;
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.RowSchema;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Filters;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Checks a subscription's settings against its entity, without asking the source. */
+@Component
+public class SettingsCheck {
+    private static final String DEFAULT_RETENTION = "72h";
+    private static final Pattern FIELD_NAME = Pattern.compile("\\P{Cntrl}{1,128}");
+
+    private final Filters filters;
+    private final PackageLimits packages;
+    private final Clock clock;
+
+    SettingsCheck(Filters filters, PackageLimits packages, Clock clock) {
+        this.filters = filters;
+        this.packages = packages;
+        this.clock = clock;
+    }
+
+    public Settings check(DefinedEntity entity, SettingsRequest typed) {
+        packages.check(typed.packageRows(), typed.packageBytes());
+        List<Filter> initFilters = filters.resolve(typed.initFilters(), entity::filterColumn);
+        Settings settings = new Settings(
+                Objects.requireNonNullElse(
+                        typed.initMode(), initFilters.isEmpty() ? InitMode.WITH_DATA : InitMode.FILTERED),
+                typed.startPointer(),
+                entity.projection(typed.columns()),
+                filters.resolve(typed.filters(), entity::filterColumn),
+                initFilters,
+                Objects.requireNonNullElse(typed.packageRows(), packages.defaultRows()),
+                Objects.requireNonNullElse(
+                        typed.packageBytes(), packages.defaultSize().toBytes()),
+                Objects.requireNonNullElse(typed.operationField(), RowSchema.DEFAULT_OPERATION_FIELD),
+                typed.changeTimeField(),
+                typed.schedule() == null ? null : typed.schedule().checked(clock.instant()),
+                Durations.format(Durations.parse(Objects.requireNonNullElse(typed.retention(), DEFAULT_RETENTION))),
+                !Boolean.FALSE.equals(typed.spill()));
+        requireConsistent(settings);
+        requireFreeFields(entity, settings);
+        return settings;
+    }
+
+    /** Whether every field that {@code typed} gives has the stored value. */
+    public boolean agrees(DefinedEntity entity, SettingsRequest typed, Settings stored) {
+        return Json.same(check(entity, typed.over(stored)), stored);
+    }
+
+    private static void requireConsistent(Settings settings) {
+        InitMode mode = settings.initMode();
+        if ((mode == InitMode.FILTERED) == settings.initFilters().isEmpty()) {
+            throw invalid("initFilters and the initMode FILTERED go together. Give both or neither.");
+        }
+        if (settings.startPointerText() != null && (mode == InitMode.FILTERED || mode == InitMode.FULL_EACH_RUN)) {
+            throw invalid("startPointer skips the initial load, which the initMode " + mode + " needs. Choose one.");
+        }
+        if (!settings.spill() && settings.schedule() != null) {
+            throw invalid("A scheduled run has no reader, so with spill false its rows would be lost. Choose one.");
+        }
+    }
+
+    private static void requireFreeFields(DefinedEntity entity, Settings settings) {
+        if (Stream.of(settings.operationField(), settings.changeTimeField())
+                .anyMatch(field -> field != null && !FIELD_NAME.matcher(field).matches())) {
+            throw invalid(
+                    "operationField and changeTimeField must have 1 to 128 characters, and no control character.");
+        }
+        RowSchema.requireDistinctFields(
+                entity.columnsOf(settings.columns()), settings.operationField(), settings.changeTimeField());
+    }
+
+    private static Problem invalid(String detail) {
+        return ProblemCode.INVALID_DEFINITION.because(detail);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.engine.run.PackageTally;
+import dev.tidemark.rows.JsonBuffer;
+import java.util.List;
+
+/** Where a run's encoded lines go: into the spill, or straight to a reader. */
+interface PackageOutput extends AutoCloseable {
+
+    /** Takes whole lines of the open package, and keeps the buffer. */
+    void add(JsonBuffer lines, int rows);
+
+    /** Ends the open package, and commits {@code work} with it. */
+    void seal(PackageTally tally, List<Runnable> work);
+
+    /** Returns once every sealed package has arrived. */
+    void drain();
+
+    /** Lets the sealed packages arrive, so that a failed read keeps its progress, and drops the open one. */
+    @Override
+    void close();
+}

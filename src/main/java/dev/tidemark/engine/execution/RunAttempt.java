@@ -1,0 +1,155 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.RunWriter;
+import dev.tidemark.engine.run.RunStart;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Lines;
+import dev.tidemark.rows.Masking;
+import dev.tidemark.rows.Row;
+import dev.tidemark.rows.RowEncoder;
+import dev.tidemark.source.Cancellation;
+import dev.tidemark.store.spill.Spill;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of a plan, from the checkpoint to the end: the writer that the capture writes to. */
+final class RunAttempt implements RunWriter, AutoCloseable {
+
+    /** The source's columns are no longer those of the stored packages. */
+    static final class SchemaChanged extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    /** What all passes share. */
+    record Tools(RunTransactions transactions, Spill spill, Executor storingThreads, Clock clock) {}
+
+    private final RunContext context;
+    private final Plan plan;
+    private final Cancellation cancellation;
+    private final Tools tools;
+    private final PackageOutput output;
+    private final List<String> checkpoint;
+    private final List<Supplier<Runnable>> packageWork = new ArrayList<>();
+    private final List<Runnable> completionWork = new ArrayList<>();
+    private @Nullable RunStart start;
+    private @Nullable RunView begun;
+    private @Nullable PackageBuilder packageBuilder;
+
+    RunAttempt(RunContext context, Plan plan, @Nullable DirectReader reader, Cancellation cancellation, Tools tools) {
+        this.context = context;
+        this.plan = plan;
+        this.cancellation = cancellation;
+        this.tools = tools;
+        checkpoint = context.isResumed() ? lastStoredKey(context.run(), tools.spill()) : List.of();
+        output = reader == null
+                ? new SpillOutput(
+                        context.lease(),
+                        context.run().packages(),
+                        tools.spill(),
+                        tools.transactions(),
+                        tools.storingThreads())
+                : new DirectOutput(context.lease(), tools.transactions(), reader, () -> Objects.requireNonNull(begun));
+    }
+
+    /** Reads, stores and completes. The result is still live if the run waits for a first change. */
+    RunView run() {
+        Plan outcome =
+                plan.empty() ? plan : context.capture().read(context.captured(), context.captureRequest(), plan, this);
+        if (packageBuilder != null) {
+            packageBuilder.finish();
+        }
+        RunStart unbegun = start != null || context.isResumed()
+                ? null
+                : context.startEmpty(outcome, tools.clock().instant());
+        List<String> warnings = start == null ? List.of() : start.plan().warnings();
+        return tools.transactions().complete(context, unbegun, outcome.warning(warnings), completionWork);
+    }
+
+    @Override
+    public List<String> checkpoint() {
+        return checkpoint;
+    }
+
+    @Override
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    @Override
+    public Masking masking() {
+        return context.masking();
+    }
+
+    @Override
+    public void begin(List<Column> columns, @Nullable Long estimatedRows) {
+        start = context.start(plan, columns, estimatedRows, tools.clock().instant());
+        begun = context.isResumed() ? context.run() : tools.transactions().begin(context.lease(), start);
+        if (!start.schema().equals(begun.schema())) {
+            throw new SchemaChanged();
+        }
+        packageBuilder = new PackageBuilder(
+                new RowEncoder(start.schema(), context.masking(), Objects.requireNonNull(begun.startedAt())),
+                output,
+                context.packageRows(),
+                output instanceof DirectOutput
+                        ? Math.min(context.packageBytes(), PackageBuilder.FRAME_BYTES)
+                        : context.packageBytes(),
+                () -> packageWork.stream().map(Supplier::get).toList());
+    }
+
+    @Override
+    public void write(Change change, Row row, int changedAt) {
+        cancellation.check();
+        Objects.requireNonNull(packageBuilder).write(change, row, changedAt);
+    }
+
+    @Override
+    public void commit(Runnable work) {
+        tools.transactions().fenced(context.lease(), work);
+    }
+
+    @Override
+    public void withEachPackage(Supplier<Runnable> work) {
+        packageWork.add(work);
+    }
+
+    @Override
+    public void withCompletion(Runnable work) {
+        completionWork.add(work);
+    }
+
+    @Override
+    public void close() {
+        output.close();
+    }
+
+    /** Read from the package itself, so that no key lies outside the spill's encryption. */
+    private static List<String> lastStoredKey(RunView run, Spill spill) {
+        List<String> columns = Objects.requireNonNull(run.schema()).key();
+        AtomicInteger rowsLeft =
+                new AtomicInteger(spill.info(run.id(), run.packages()).rows());
+        List<String> key = new ArrayList<>();
+        try {
+            spill.read(run.id(), run.packages(), frame -> {
+                if (rowsLeft.addAndGet(-frame.rows()) == 0) {
+                    byte[] lines = frame.lines();
+                    key.addAll(Lines.keyAt(lines, Lines.skip(lines, 0, frame.rows() - 1), columns));
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return key;
+    }
+}

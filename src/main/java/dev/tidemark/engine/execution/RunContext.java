@@ -1,0 +1,100 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.entity.DefinedEntity;
+import dev.tidemark.definition.subscription.InitMode;
+import dev.tidemark.definition.subscription.Settings;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunRequest;
+import dev.tidemark.engine.run.RunStart;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Masking;
+import dev.tidemark.rows.RowSchema;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** All that one attempt of a run works from, as the state database had it when the attempt began. */
+public record RunContext(
+        RunLease lease,
+        RunView run,
+        RunRequest request,
+        DefinedEntity entity,
+        Subscription subscription,
+        Settings settings,
+        CapturedSubscription captured,
+        Masking masking,
+        Capture capture,
+        @Nullable Plan storedPlan,
+        @Nullable String memo,
+        Runnable fence) {
+
+    CaptureRequest captureRequest() {
+        boolean init = run.type() == RunType.INIT;
+        String startPointer = init ? settings.startPointerText() : null;
+        return new CaptureRequest(
+                run.number(),
+                run.type(),
+                subscription.position(),
+                subscription.repeatPosition(),
+                !init || startPointer != null || settings.initMode() != InitMode.WITHOUT_DATA,
+                init ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
+                startPointer,
+                request.untilText(),
+                fence);
+    }
+
+    /** Whether stored packages fix the run's bounds and schema. */
+    boolean isResumed() {
+        return run.packages() > 0;
+    }
+
+    int packageRows() {
+        return Objects.requireNonNullElse(request.packageRows(), settings.packageRows());
+    }
+
+    long packageBytes() {
+        return Objects.requireNonNullElse(request.packageBytes(), settings.packageBytes());
+    }
+
+    /** @param columns as the source has them, before masks */
+    RunStart start(Plan plan, List<Column> columns, @Nullable Long estimatedRows, Instant now) {
+        if (captured.columns().isEmpty()) {
+            masking.requirePresent(columns);
+        }
+        RowSchema schema = subscription.schemaOf(captured.entity(), masking.applyTo(columns));
+        List<String> changes = request.columns() != null
+                ? List.of()
+                : subscription
+                        .deliveredColumns()
+                        .map(before -> SchemaChanges.between(before, schema.columns()))
+                        .orElse(List.of());
+        boolean resumable =
+                plan.resumable() && settings.spill() && !schema.key().isEmpty();
+        return new RunStart(plan.warning(changes), schema, replaces(), resumable, estimatedRows, now);
+    }
+
+    /** For a attempt that never saw the source's columns, since there was nothing to read. */
+    RunStart startEmpty(Plan plan, Instant now) {
+        RowSchema schema = subscription.schemaOf(
+                captured.entity(),
+                subscription.deliveredColumns().orElseGet(() -> entity.columnsOf(captured.columns())));
+        return new RunStart(plan, schema, replaces(), true, null, now);
+    }
+
+    private boolean replaces() {
+        CaptureRequest captureRequest = captureRequest();
+        return (run.type() == RunType.INIT || run.type() == RunType.FULL)
+                && captureRequest.withData()
+                && captureRequest.initFilters().isEmpty()
+                && captureRequest.startPointer() == null
+                && request.columns() == null;
+    }
+}

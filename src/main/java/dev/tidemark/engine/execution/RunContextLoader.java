@@ -1,0 +1,81 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Captures;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.definition.entity.DefinedEntity;
+import dev.tidemark.definition.entity.Entities;
+import dev.tidemark.definition.subscription.Settings;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.run.Run;
+import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunRepository;
+import dev.tidemark.engine.run.RunRequest;
+import java.util.Objects;
+import org.springframework.stereotype.Component;
+
+/** Gathers what a leased run works from, and has its capture plan it. */
+@Component
+public class RunContextLoader {
+
+    private final RunRepository repository;
+    private final Subscriptions subscriptions;
+    private final Entities entities;
+    private final Captures captures;
+
+    RunContextLoader(RunRepository repository, Subscriptions subscriptions, Entities entities, Captures captures) {
+        this.repository = repository;
+        this.subscriptions = subscriptions;
+        this.entities = entities;
+        this.captures = captures;
+    }
+
+    public RunContext load(RunLease lease) {
+        DefinedEntity entity = entities.get(lease.subscription().entity());
+        // In this order: whatever resets the subscription ends the run with it, so a run that is held proves it
+        // current.
+        Subscription subscription = subscriptions.find(lease.subscription()).orElseThrow(RunLease.Lapsed::new);
+        Run run = held(lease);
+        Settings settings = subscription.settings();
+        RunRequest request = run.request();
+        CapturedSubscription captured =
+                subscriptions.captured(subscription.id(), lease.subscription(), entity, settings);
+        if (request.columns() != null) {
+            captured = new CapturedSubscription(
+                    captured.id(),
+                    captured.name(),
+                    captured.subscriber(),
+                    captured.entity(),
+                    request.columns(),
+                    captured.filters());
+        }
+        return new RunContext(
+                lease,
+                run.view(),
+                request,
+                entity,
+                subscription,
+                settings,
+                captured,
+                entities.masking(entity),
+                captures.of(captured.entity()),
+                run.plan(),
+                run.memo(),
+                () -> held(lease));
+    }
+
+    public Planning plan(RunContext context) {
+        context.subscription().requireTrusted();
+        return context.isResumed()
+                ? Objects.requireNonNull(context.storedPlan())
+                : context.capture().plan(context.captured(), context.captureRequest(), context.memo());
+    }
+
+    private Run held(RunLease lease) {
+        return repository
+                .find(lease.subscription(), lease.number())
+                .filter(found -> found.isHeldBy(lease))
+                .orElseThrow(RunLease.Lapsed::new);
+    }
+}

@@ -1,0 +1,123 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.problem.Failures;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Cancellation;
+import dev.tidemark.store.spill.Spill;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Service;
+
+/** Takes a leased run one step further: plans it, reads it, and records how that ended. */
+@Service
+class RunSteps implements DisposableBean {
+    private static final Logger LOG = LoggerFactory.getLogger(RunSteps.class);
+    private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+
+    private final RunContextLoader contexts;
+    private final RunTransactions transactions;
+    private final Clock clock;
+    private final ExecutorService storingThreads =
+            Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
+    private final RunAttempt.Tools tools;
+
+    RunSteps(RunContextLoader contexts, RunTransactions transactions, Spill spill, Clock clock) {
+        this.contexts = contexts;
+        this.transactions = transactions;
+        this.clock = clock;
+        tools = new RunAttempt.Tools(transactions, spill, storingThreads, clock);
+    }
+
+    /**
+     * Never throws.
+     *
+     * @return how long to pause before the next step; empty once this attempt is over
+     */
+    Optional<Duration> step(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {
+        MDC.put("entity", lease.subscription().entity());
+        MDC.put("subscriber", lease.subscription().subscriber());
+        MDC.put("run", Long.toString(lease.number()));
+        try {
+            return advance(lease, cancellation, reader);
+        } catch (RunLease.Lapsed e) {
+            LOG.info("Attempt {} of run {} has been cancelled or taken over", lease.attempt(), lease.number());
+        } catch (RunAttempt.SchemaChanged e) {
+            fail(
+                    lease,
+                    ProblemCode.INTERRUPTED.because(
+                            "The columns have changed since this run began. Ask again for a new run."),
+                    false);
+        } catch (RuntimeException | Error e) {
+            // After a cancellation the failure is our own doing, and the run is no longer ours to judge.
+            if (!cancellation.isCancelled()) {
+                fail(lease, Failures.explain(e), true);
+            }
+        } finally {
+            List.of("entity", "subscriber", "run").forEach(MDC::remove);
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void destroy() {
+        storingThreads.shutdown();
+    }
+
+    private Optional<Duration> advance(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {
+        Instant began = clock.instant();
+        RunContext context = contexts.load(lease);
+        Planning planning = contexts.plan(context);
+        if (planning instanceof Planning.Waiting waiting) {
+            if (!waiting.equals(
+                    new Planning.Waiting(String.valueOf(context.run().statusReason()), context.memo()))) {
+                transactions.waitFor(lease, waiting);
+            }
+            Duration pause = longer(
+                    SHORTEST_PAUSE,
+                    Duration.between(context.run().createdAt(), began).dividedBy(4));
+            return Optional.of(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE);
+        }
+        try (RunAttempt attempt = new RunAttempt(context, (Plan) planning, reader, cancellation, tools)) {
+            if (!attempt.run().status().isLive()) {
+                return Optional.empty();
+            }
+        }
+        // A method that reads everything to find a change must not keep its source busy all the time.
+        return Optional.of(longer(SHORTEST_PAUSE.multipliedBy(2), Duration.between(began, clock.instant())));
+    }
+
+    private void fail(RunLease lease, Problem problem, boolean resumable) {
+        try {
+            transactions.fail(lease, problem, resumable);
+        } catch (RunLease.Lapsed e) {
+            // Also where a commit went through although its answer was lost.
+            LOG.info("Run {} has gone on without attempt {}", lease.number(), lease.attempt());
+        } catch (RuntimeException e) {
+            LOG.warn(
+                    "Run {} stopped with {}, and will be taken over: {}",
+                    lease.number(),
+                    problem.code(),
+                    Failures.explain(e).detail());
+        }
+    }
+
+    private static Duration longer(Duration one, Duration other) {
+        return one.compareTo(other) > 0 ? one : other;
+    }
+}

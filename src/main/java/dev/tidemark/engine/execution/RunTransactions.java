@@ -1,0 +1,161 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.run.Cancellations;
+import dev.tidemark.engine.run.Confirmations;
+import dev.tidemark.engine.run.Heartbeats;
+import dev.tidemark.engine.run.PackageTally;
+import dev.tidemark.engine.run.Run;
+import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunRepository;
+import dev.tidemark.engine.run.RunSignals;
+import dev.tidemark.engine.run.RunStart;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.RowSchema;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Every write that an attempt makes. Each is one transaction, and is refused once the attempt's lease has lapsed. */
+@Service
+public class RunTransactions {
+    private final RunRepository repository;
+    private final Subscriptions subscriptions;
+    private final Cancellations cancellations;
+    private final Confirmations confirmations;
+    private final Heartbeats heartbeats;
+    private final RunSignals signals;
+    private final Clock clock;
+
+    RunTransactions(
+            RunRepository repository,
+            Subscriptions subscriptions,
+            Cancellations cancellations,
+            Confirmations confirmations,
+            Heartbeats heartbeats,
+            RunSignals signals,
+            Clock clock) {
+        this.repository = repository;
+        this.subscriptions = subscriptions;
+        this.cancellations = cancellations;
+        this.confirmations = confirmations;
+        this.heartbeats = heartbeats;
+        this.signals = signals;
+        this.clock = clock;
+    }
+
+    @Transactional
+    void waitFor(RunLease lease, Planning.Waiting waiting) {
+        Subscription subscription = subscriptionOf(lease);
+        Run run = held(lease);
+        run.waitFor(waiting.reason(), waiting.memo());
+        subscription.waitFor(waiting.reason());
+        signals.changed(run);
+    }
+
+    @Transactional
+    RunView begin(RunLease lease, RunStart start) {
+        Subscription subscription = subscriptionOf(lease);
+        Run run = held(lease);
+        run.begin(start);
+        subscription.waitFor(null);
+        return run.view();
+    }
+
+    @Transactional
+    public void fenced(RunLease lease, Runnable work) {
+        held(lease);
+        work.run();
+        heartbeats.beatLocked(lease.runId());
+    }
+
+    /** The run is locked last, so that a large package keeps neither a heartbeat nor a cancellation waiting. */
+    @Transactional
+    public void addPackage(RunLease lease, PackageTally tally, Runnable store, List<Runnable> work) {
+        store.run();
+        Run run = held(lease);
+        work.forEach(Runnable::run);
+        heartbeats.beatLocked(lease.runId());
+        run.add(tally);
+        signals.changed(run);
+    }
+
+    /**
+     * Moves the pointer and completes the run, as one. A run that found nothing and may still wait stays open.
+     *
+     * @param unbegun the start of a run that has not stored it yet
+     * @return the run as it is now
+     */
+    @Transactional
+    RunView complete(RunContext context, @Nullable RunStart unbegun, Plan plan, List<Runnable> work) {
+        Subscription subscription = subscriptionOf(context.lease());
+        Run run = held(context.lease());
+        Instant now = clock.instant();
+        if (unbegun != null) {
+            run.begin(unbegun);
+        }
+        work.forEach(Runnable::run);
+        Position next = plan.next();
+        if (next != null) {
+            subscription.advanceTo(next, run.packages() > 0, now);
+        }
+        subscription.waitFor(null);
+        subscription.succeeded(now);
+        if (run.waitsForChanges(now)) {
+            run.waitFor(null, null);
+            return run.view();
+        }
+        run.complete(plan, subscription.pointer(), now);
+        RowSchema schema = Objects.requireNonNull(run.view().schema());
+        // A run that confirms itself may never be looked at, so the next one with rows warns of a change again.
+        if (context.request().columns() == null
+                && (run.hasContent() || context.run().type() == RunType.INIT)) {
+            subscription.delivered(schema.columns());
+        }
+        if (!context.settings().spill() && run.hasContent()) {
+            run.confirm(now);
+            confirmations.expire(subscription, run);
+        }
+        signals.changed(run);
+        return run.view();
+    }
+
+    /** @param resumable false if the stored packages cannot be continued, whatever the plan said */
+    @Transactional
+    void fail(RunLease lease, Problem problem, boolean resumable) {
+        Subscription subscription = subscriptionOf(lease);
+        Run run = held(lease);
+        if (problem.code() == ProblemCode.NEEDS_REINIT) {
+            subscription.needReinit(problem.detail());
+        }
+        if (!subscription.settings().spill()) {
+            cancellations.cancel(subscription, run, problem);
+            return;
+        }
+        run.fail(problem, clock.instant());
+        if (!resumable) {
+            run.forbidResume();
+        }
+        subscription.waitFor(null);
+        signals.changed(run);
+    }
+
+    private Subscription subscriptionOf(RunLease lease) {
+        return subscriptions.lockIfPresent(lease.subscription()).orElseThrow(RunLease.Lapsed::new);
+    }
+
+    private Run held(RunLease lease) {
+        return repository.lock(lease.runId()).filter(run -> run.isHeldBy(lease)).orElseThrow(RunLease.Lapsed::new);
+    }
+}

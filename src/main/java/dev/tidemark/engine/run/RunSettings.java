@@ -1,0 +1,33 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.problem.ProblemCode;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * @param maxConcurrent how many runs one instance extracts at a time
+ * @param maxQueued how many more it accepts, those that wait for a change or a lock included
+ * @param maxUnconfirmed the backlog of one subscription at which new runs are refused
+ * @param takeoverAfter how long a run may lack a heartbeat before another instance goes on with it
+ * @param history how long the record of a run stays, at least, once its rows are gone
+ * @param emptyHistory the same for a run that had no rows
+ */
+@ConfigurationProperties("tidemark.runs")
+public record RunSettings(
+        @DefaultValue("12") int maxConcurrent,
+        @DefaultValue("500") int maxQueued,
+        @DefaultValue("10000") int maxUnconfirmed,
+        @DefaultValue("2s") Duration heartbeat,
+        @DefaultValue("10s") Duration takeoverAfter,
+        @DefaultValue("30s") Duration upkeepInterval,
+        @DefaultValue("30d") Duration history,
+        @DefaultValue("24h") Duration emptyHistory) {
+
+    public RunSettings {
+        if (takeoverAfter.compareTo(heartbeat.multipliedBy(2)) < 0) {
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    "tidemark.runs.takeover-after must be at least twice tidemark.runs.heartbeat");
+        }
+    }
+}

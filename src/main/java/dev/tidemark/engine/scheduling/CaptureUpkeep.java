@@ -1,0 +1,86 @@
+package dev.tidemark.engine.scheduling;
+
+import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Captures;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Tells each capture how far it may prune, and records its verdict. */
+@Service
+public class CaptureUpkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(CaptureUpkeep.class);
+
+    private final Subscriptions subscriptions;
+    private final Captures captures;
+    private final TransactionTemplate transaction;
+    private final Clock clock;
+
+    CaptureUpkeep(Subscriptions subscriptions, Captures captures, TransactionTemplate transaction, Clock clock) {
+        this.subscriptions = subscriptions;
+        this.captures = captures;
+        this.transaction = transaction;
+        this.clock = clock;
+    }
+
+    /** A source that is down is asked once a round. */
+    void maintainAll() {
+        Set<String> down = new HashSet<>();
+        Chores.forEach(
+                "maintain the capture of",
+                subscriptions.all(),
+                Subscription::name,
+                listed -> maintain(listed.name(), down));
+    }
+
+    /** Does now, for one subscription, what is done for all at each upkeep interval. */
+    public void maintain(SubscriptionId id) {
+        maintain(id, new HashSet<>());
+    }
+
+    private void maintain(SubscriptionId id, Set<String> down) {
+        Subscription seen = subscriptions.find(id).orElse(null);
+        if (seen == null || seen.status() == Subscription.Status.DROPPING) {
+            return;
+        }
+        CapturedSubscription subscription = subscriptions.captured(seen);
+        if (down.contains(subscription.source().name())) {
+            return;
+        }
+        try {
+            Capture.Footprint footprint =
+                    captures.of(subscription.entity()).maintain(subscription, seen.oldestNeeded(clock.instant()));
+            record(seen, current -> current.measured(footprint));
+        } catch (Problem problem) {
+            if (problem.code() != ProblemCode.NEEDS_REINIT) {
+                if (problem.code() == ProblemCode.SOURCE_UNAVAILABLE) {
+                    down.add(subscription.source().name());
+                }
+                throw problem;
+            }
+            // Without a position there is nothing to lose: the initial load repairs the capture, or fails itself.
+            if (seen.position() != null && seen.status() != Subscription.Status.NEEDS_REINIT) {
+                LOG.warn("{} needs a reinit: {}", id, problem.detail());
+                record(seen, current -> current.needReinit(problem.detail()));
+            }
+        }
+    }
+
+    private void record(Subscription seen, Consumer<Subscription> finding) {
+        transaction.executeWithoutResult(status -> subscriptions
+                .lockIfPresent(seen.name())
+                .filter(current -> current.id() == seen.id() && current.generation() == seen.generation())
+                .ifPresent(finding));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.tidemark.format;
+
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.RowSchema;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes chosen fields of NDJSON lines in the text format of PostgreSQL's {@code COPY FROM}. */
+public final class CopyWriter {
+    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final byte[] NULL = {'\\', 'N'};
+
+    /** For each byte: 0 if it stands for itself, else the letter behind the backslash. */
+    private static final char[] ESCAPES = new char[256];
+
+    static {
+        ESCAPES['\\'] = '\\';
+        ESCAPES['\t'] = 't';
+        ESCAPES['\n'] = 'n';
+        ESCAPES['\r'] = 'r';
+    }
+
+    private final OutputStream out;
+    private final Line line;
+    private final int[] chosen;
+    private final PostgresLiteral[] literals;
+    private final JsonBuffer text = new JsonBuffer(2 * BUFFER_BYTES);
+    private final JsonBuffer value = new JsonBuffer(1024);
+
+    /** @param fields at least one of the schema's columns, or its change time field */
+    public CopyWriter(RowSchema schema, List<String> fields, OutputStream out) {
+        this.out = out;
+        this.line = new Line(schema);
+        this.chosen =
+                fields.stream().mapToInt(Column.names(line.fields())::indexOf).toArray();
+        this.literals = Arrays.stream(chosen)
+                .mapToObj(field -> new PostgresLiteral(line.fields().get(field), schema.vendor()))
+                .toArray(PostgresLiteral[]::new);
+    }
+
+    /**
+     * Writes the line that starts at {@code start}, and returns where the next one starts.
+     *
+     * @param extra one more column, which needs no escapes
+     */
+    public int write(byte[] ndjson, int start, @Nullable String extra) throws IOException {
+        int next = line.read(ndjson, start);
+        for (int i = 0; i < chosen.length; i++) {
+            if (i > 0) {
+                text.put('\t');
+            }
+            putValue(ndjson, chosen[i], literals[i]);
+        }
+        if (extra != null) {
+            text.put('\t');
+            text.put(extra.getBytes(StandardCharsets.UTF_8));
+        }
+        text.put('\n');
+        if (text.size() >= BUFFER_BYTES) {
+            flush();
+        }
+        return next;
+    }
+
+    public void flush() throws IOException {
+        out.write(text.array(), 0, text.size());
+        text.truncate(0);
+    }
+
+    private void putValue(byte[] json, int field, PostgresLiteral literal) throws IOException {
+        int from = line.from(field);
+        if (line.isNull(field)) {
+            text.put(NULL);
+        } else if (json[from] == '"' || json[from] == '[') {
+            literal.put(json, from, line.to(field), value);
+            // In slices, so that a huge value is not held once more.
+            for (int at = 0; at < value.size(); at += BUFFER_BYTES) {
+                if (at > 0) {
+                    flush();
+                }
+                putEscaped(value.array(), at, Math.min(at + BUFFER_BYTES, value.size()));
+            }
+            value.truncate(0);
+        } else {
+            text.put(json, from, line.to(field) - from);
+        }
+    }
+
+    private void putEscaped(byte[] bytes, int from, int to) {
+        int clean = from;
+        for (int at = from; at < to; at++) {
+            char escape = ESCAPES[bytes[at] & 0xff];
+            if (escape != 0) {
+                text.put(bytes, clean, at - clean);
+                text.put('\\');
+                text.put(escape);
+                clean = at + 1;
+            }
+        }
+        text.put(bytes, clean, to - clean);
+    }
+}

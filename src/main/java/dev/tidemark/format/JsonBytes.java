@@ -1,0 +1,89 @@
+package dev.tidemark.format;
+
+import dev.tidemark.rows.JsonBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** Finds and unescapes values in JSON that Tidemark wrote itself, which is valid and has no spaces. */
+final class JsonBytes {
+
+    private JsonBytes() {}
+
+    /** The position behind the string, array, number or literal that starts at {@code at}. */
+    static int endOfValue(byte[] json, int at) {
+        if (json[at] == '"') {
+            return endOfString(json, at);
+        }
+        int end = at;
+        if (json[at] == '[') {
+            do {
+                end = json[end + 1] == ']' ? end + 1 : endOfValue(json, end + 1);
+            } while (json[end] != ']');
+            return end + 1;
+        }
+        while (json[end] != ',' && json[end] != '}' && json[end] != ']') {
+            end++;
+        }
+        return end;
+    }
+
+    private static int endOfString(byte[] json, int at) {
+        int end = at + 1;
+        while (json[end] != '"') {
+            end += json[end] == '\\' ? 2 : 1;
+        }
+        return end + 1;
+    }
+
+    static boolean isNull(byte[] json, int at) {
+        return json[at] == 'n';
+    }
+
+    /** A number, a literal, or a string that needs no escapes, without its quotes. */
+    static String ascii(byte[] json, int from, int to) {
+        int quote = json[from] == '"' ? 1 : 0;
+        return new String(json, from + quote, to - from - 2 * quote, StandardCharsets.ISO_8859_1);
+    }
+
+    static byte[] binary(byte[] json, int from, int to) {
+        return Base64.getDecoder().decode(Arrays.copyOfRange(json, from + 1, to - 1));
+    }
+
+    /** Appends the content of a string as UTF-8, or any other value as it stands. */
+    static void unescape(byte[] json, int from, int to, JsonBuffer out) {
+        if (json[from] != '"') {
+            out.put(json, from, to - from);
+            return;
+        }
+        int end = to - 1;
+        int clean = from + 1;
+        int at = clean;
+        while (at < end) {
+            if (json[at] == '\\') {
+                out.put(json, clean, at - clean);
+                at = putEscaped(json, at, out);
+                clean = at;
+            } else {
+                at++;
+            }
+        }
+        out.put(json, clean, end - clean);
+    }
+
+    private static int putEscaped(byte[] json, int backslash, JsonBuffer out) {
+        if (json[backslash + 1] != 'u') {
+            out.put("\"\\/\b\f\n\r\t".charAt("\"\\/bfnrt".indexOf(json[backslash + 1])));
+            return backslash + 2;
+        }
+        // All that follow each other at once, since two may be the halves of one character.
+        StringBuilder units = new StringBuilder();
+        int at = backslash;
+        for (; json[at] == '\\' && json[at + 1] == 'u'; at += 6) {
+            units.append((char) HexFormat.fromHexDigits(new String(json, at + 2, 4, StandardCharsets.ISO_8859_1)));
+        }
+        out.put(units.toString().getBytes(StandardCharsets.UTF_8));
+        return at;
+    }
+}

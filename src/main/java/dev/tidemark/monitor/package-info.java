@@ -1,5 +1,0 @@
-/** The web pages: the monitor for the person on call, and Swagger UI. */
-@NullMarked
-package dev.tidemark.monitor;
-
-import org.jspecify.annotations.NullMarked;

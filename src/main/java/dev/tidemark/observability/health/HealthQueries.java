@@ -1,0 +1,119 @@
+package dev.tidemark.observability.health;
+
+import dev.tidemark.capture.Plan;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.run.RunError;
+import dev.tidemark.engine.run.RunStatus;
+import dev.tidemark.input.Json;
+import dev.tidemark.sink.TargetView;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Reads every subscription's standing in two queries, however many there are. */
+@Service
+public class HealthQueries {
+    /** Each lateral join is a short walk on an index of one subscription's runs. */
+    private static final String QUERY = """
+            SELECT s.id, s.log_rows, s.log_bytes,
+                   backlog.runs, backlog.row_count AS backlog_rows, backlog.bytes, backlog.since,
+                   latest.number, latest.status, latest.row_count, latest.estimated_rows, latest.error_json,
+                   planned.plan_json,
+                   t.subscription_id IS NOT NULL AS has_target, t.error_json AS target_error, t.held_by
+            FROM subscription s
+            CROSS JOIN LATERAL (
+                SELECT count(*) AS runs, sum(row_count) AS row_count, sum(bytes) AS bytes, min(ended_at) AS since
+                FROM run
+                WHERE (entity, subscriber) = (s.entity, s.subscriber) AND status = 'COMPLETE' AND confirmed_at IS NULL
+            ) backlog
+            LEFT JOIN LATERAL (
+                SELECT number, status, row_count, estimated_rows, error_json
+                FROM run
+                WHERE (entity, subscriber) = (s.entity, s.subscriber)
+                ORDER BY number DESC LIMIT 1
+            ) latest ON true
+            LEFT JOIN LATERAL (
+                SELECT plan_json
+                FROM run
+                WHERE (entity, subscriber) = (s.entity, s.subscriber)
+                  AND s.initialized AND type IN ('INIT', 'DELTA') AND plan_json IS NOT NULL
+                ORDER BY number DESC LIMIT 1
+            ) planned ON true
+            LEFT JOIN target t ON t.subscription_id = s.id
+            WHERE s.id = ANY (?)
+            """;
+
+    private final Subscriptions subscriptions;
+    private final JdbcClient jdbc;
+
+    HealthQueries(Subscriptions subscriptions, JdbcClient jdbc) {
+        this.subscriptions = subscriptions;
+        this.jdbc = jdbc;
+    }
+
+    /** In the order of entity and subscriber. */
+    @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)
+    public List<SubscriptionHealth> all() {
+        return of(subscriptions.all());
+    }
+
+    @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)
+    public SubscriptionHealth get(SubscriptionId id) {
+        return of(List.of(subscriptions.get(id))).get(0);
+    }
+
+    private List<SubscriptionHealth> of(List<Subscription> wanted) {
+        Map<Long, Subscription> byId = wanted.stream().collect(Collectors.toMap(Subscription::id, Function.identity()));
+        return jdbc.sql(QUERY + "ORDER BY s.entity, s.subscriber")
+                .param(byId.keySet().stream().mapToLong(Long::longValue).toArray())
+                .query((row, index) -> standing(Objects.requireNonNull(byId.get(row.getLong("id"))), row))
+                .list();
+    }
+
+    private static SubscriptionHealth standing(Subscription subscription, ResultSet row) throws SQLException {
+        OffsetDateTime since = row.getObject("since", OffsetDateTime.class);
+        return new SubscriptionHealth(
+                subscription,
+                new SubscriptionHealth.Backlog(
+                        row.getLong("runs"),
+                        row.getLong("backlog_rows"),
+                        row.getLong("bytes"),
+                        since == null ? null : since.toInstant()),
+                row.getObject("number") == null
+                        ? null
+                        : new SubscriptionHealth.LatestRun(
+                                row.getLong("number"),
+                                RunStatus.valueOf(row.getString("status")),
+                                row.getLong("row_count"),
+                                row.getObject("estimated_rows", Long.class),
+                                read(row.getString("error_json"), RunError.class)),
+                holder(read(row.getString("plan_json"), Plan.class)),
+                row.getObject("log_rows") == null
+                        ? null
+                        : new SubscriptionHealth.ChangeLog(row.getLong("log_rows"), row.getLong("log_bytes")),
+                row.getBoolean("has_target")
+                        ? new SubscriptionHealth.Target(
+                                read(row.getString("target_error"), TargetView.Failure.class), row.getString("held_by"))
+                        : null);
+    }
+
+    private static @Nullable String holder(@Nullable Plan plan) {
+        return plan != null && Plan.namesTransactions(plan.heldBy()) ? plan.heldBy() : null;
+    }
+
+    private static <T> @Nullable T read(@Nullable String json, Class<T> type) {
+        return json == null ? null : Json.read(json, type);
+    }
+}

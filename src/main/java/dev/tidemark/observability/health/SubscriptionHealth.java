@@ -1,0 +1,74 @@
+package dev.tidemark.observability.health;
+
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.run.RunError;
+import dev.tidemark.engine.run.RunStatus;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.TargetView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscription with what the person on call needs beside it.
+ *
+ * @param latestRun null before the first run
+ * @param heldBy the transactions that kept the guard from clearing in the last delta; null if none did
+ * @param log the change log in the source as upkeep last measured it; null for methods that have none
+ */
+public record SubscriptionHealth(
+        Subscription subscription,
+        Backlog backlog,
+        @Nullable LatestRun latestRun,
+        @Nullable String heldBy,
+        @Nullable ChangeLog log,
+        @Nullable Target target) {
+
+    /** The complete runs that wait for an ack, and the size of their NDJSON. */
+    public record Backlog(
+            long runs, long rows, long bytes, @Nullable Instant since) {}
+
+    public record LatestRun(
+            long number,
+            RunStatus status,
+            long rows,
+            @Nullable Long estimatedRows,
+            @Nullable RunError error) {}
+
+    public record ChangeLog(long rows, long bytes) {}
+
+    /** @param error why the last attempt to apply a run failed */
+    public record Target(
+            TargetView.@Nullable Failure error, @Nullable String heldBy) {}
+
+    public SubscriptionId id() {
+        return subscription.name();
+    }
+
+    /** The time since the last successful run, or since the registration if there was none. */
+    public Duration lag(Instant now) {
+        return since(Objects.requireNonNullElse(subscription.lastSuccessAt(), subscription.createdAt()), now);
+    }
+
+    public Duration backlogAge(Instant now) {
+        return since(Objects.requireNonNullElse(backlog.since(), now), now);
+    }
+
+    /** Why the newest run failed; null if it did not, or for want of a reinit, which the status tells. */
+    public @Nullable RunError failure() {
+        RunError error = latestRun == null ? null : latestRun.error();
+        return error != null && isFailure(error) && error.code() != ProblemCode.NEEDS_REINIT ? error : null;
+    }
+
+    /** A run that cannot be resumed ends as CANCELLED when it fails, so only its error tells the two apart. */
+    public static boolean isFailure(RunError error) {
+        return error.code() != ProblemCode.RUN_CANCELLED;
+    }
+
+    /** Another instance's clock may be ahead of ours. */
+    private static Duration since(Instant then, Instant now) {
+        return then.isAfter(now) ? Duration.ZERO : Duration.between(then, now);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.tidemark.observability.metrics;
+
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.observability.health.HealthQueries;
+import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.problem.Failures;
+import dev.tidemark.store.spill.Spill;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.stereotype.Component;
+
+/** Reads the state database when Prometheus scrapes, and at no other time. Scrapes that overlap share one reading. */
+@Component
+class StateCollector implements MultiCollector {
+    private static final Logger LOG = LoggerFactory.getLogger(StateCollector.class);
+
+    /** Below Prometheus's default timeout of 10 s, so that an outage is reported and does not fail the scrape. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
+    private final HealthQueries healthQueries;
+    private final Spill spill;
+    private final RunMeters runMeters;
+    private final Clock clock;
+    private CompletableFuture<MetricSnapshots> reading = CompletableFuture.completedFuture(StateGauges.unreadable());
+
+    StateCollector(
+            HealthQueries healthQueries,
+            Spill spill,
+            RunMeters runMeters,
+            Clock clock,
+            ObjectProvider<PrometheusRegistry> prometheus) {
+        this.healthQueries = healthQueries;
+        this.spill = spill;
+        this.runMeters = runMeters;
+        this.clock = clock;
+        reader.setDaemon(true);
+        prometheus.ifAvailable(registry -> registry.register(this));
+    }
+
+    @Override
+    public MetricSnapshots collect() {
+        return currentReading()
+                .copy()
+                .completeOnTimeout(StateGauges.unreadable(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    private synchronized CompletableFuture<MetricSnapshots> currentReading() {
+        if (reading.isDone()) {
+            reading = CompletableFuture.supplyAsync(this::read, reader).exceptionally(failure -> {
+                LOG.warn(
+                        "The gauges cannot be read: {}",
+                        Failures.explain(failure).detail());
+                return StateGauges.unreadable();
+            });
+        }
+        return reading;
+    }
+
+    private MetricSnapshots read() {
+        // Taken first, so that a subscription that is registered meanwhile does not look dropped.
+        Set<SubscriptionId> dropped = new HashSet<>(runMeters.counted());
+        List<SubscriptionHealth> all = healthQueries.all();
+        for (SubscriptionHealth standing : all) {
+            dropped.remove(standing.id());
+            runMeters.startAtZero(standing.id());
+        }
+        dropped.forEach(runMeters::forget);
+        return StateGauges.of(all, spill.storedBytes(), spill.quotaBytes(), clock.instant());
+    }
+}

@@ -1,0 +1,136 @@
+package dev.tidemark.observability.metrics;
+
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.observability.health.SubscriptionHealth;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The gauges that one reading of the state database gives. Every instance reports the same. */
+final class StateGauges {
+    private final List<MetricSnapshot> gauges = new ArrayList<>();
+    private final List<SubscriptionHealth> healthQueries;
+
+    private StateGauges(List<SubscriptionHealth> healthQueries) {
+        this.healthQueries = healthQueries;
+    }
+
+    /** Nothing but the outage: a stale gauge would pass for a healthy one. */
+    static MetricSnapshots unreadable() {
+        return MetricSnapshots.of(stateUp(0));
+    }
+
+    static MetricSnapshots of(List<SubscriptionHealth> healthQueries, long spillBytes, long quotaBytes, Instant now) {
+        StateGauges all = new StateGauges(healthQueries);
+        all.gauges.add(stateUp(1));
+        all.gauges.add(single("spill_bytes", "Stored size of all packages", spillBytes));
+        all.gauges.add(single("spill_quota_bytes", "The size at which runs fail", quotaBytes));
+        all.addStatus();
+        all.add(
+                "subscription_last_success_age_seconds",
+                "Since the last successful run, or else the registration",
+                standing -> seconds(standing.lag(now)));
+        all.add(
+                "subscription_last_run_failed",
+                "1 while the newest run is one that failed",
+                standing -> flag(standing.failure() != null));
+        all.add(
+                "subscription_guard_held",
+                "1 if an open transaction held the pointer back in the last delta",
+                standing -> flag(standing.heldBy() != null));
+        all.add(
+                "subscription_unconfirmed_runs",
+                "Complete runs that wait for an ack",
+                standing -> standing.backlog().runs());
+        all.add(
+                "subscription_unconfirmed_rows",
+                "Records in unconfirmed runs",
+                standing -> standing.backlog().rows());
+        all.add(
+                "subscription_unconfirmed_bytes",
+                "NDJSON bytes in unconfirmed runs",
+                standing -> standing.backlog().bytes());
+        all.add(
+                "subscription_unconfirmed_age_seconds",
+                "Age of the oldest unconfirmed run, or 0",
+                standing -> seconds(standing.backlogAge(now)));
+        all.add(
+                "source_log_rows",
+                "Rows in the change log that the subscription reads",
+                standing -> standing.log() == null ? null : standing.log().rows());
+        all.add(
+                "source_log_bytes",
+                "Size of the change log that the subscription reads",
+                standing -> standing.log() == null ? null : standing.log().bytes());
+        all.add(
+                "target_failed",
+                "1 while a run cannot be applied to the target",
+                standing -> standing.target() == null
+                        ? null
+                        : flag(standing.target().error() != null));
+        return new MetricSnapshots(all.gauges);
+    }
+
+    private void addStatus() {
+        GaugeSnapshot.Builder gauge = gauge("subscription_status", "1 for the present status, 0 for the others");
+        for (SubscriptionHealth standing : healthQueries) {
+            for (Subscription.Status status : Subscription.Status.values()) {
+                gauge.dataPoint(point(
+                        labels(standing).add("status", status.name()),
+                        flag(standing.subscription().status() == status)));
+            }
+        }
+        gauges.add(gauge.build());
+    }
+
+    /** @param value null where the gauge does not apply */
+    private void add(String name, String help, Function<SubscriptionHealth, @Nullable Number> value) {
+        GaugeSnapshot.Builder gauge = gauge(name, help);
+        for (SubscriptionHealth standing : healthQueries) {
+            Optional.ofNullable(value.apply(standing))
+                    .ifPresent(number -> gauge.dataPoint(point(labels(standing), number)));
+        }
+        gauges.add(gauge.build());
+    }
+
+    private static GaugeSnapshot stateUp(int value) {
+        return single("state_up", "1 if the state database answered this scrape", value);
+    }
+
+    private static GaugeSnapshot single(String name, String help, long value) {
+        return gauge(name, help).dataPoint(point(Labels.EMPTY, value)).build();
+    }
+
+    private static GaugeSnapshot.Builder gauge(String name, String help) {
+        return GaugeSnapshot.builder().name("tidemark_" + name).help(help);
+    }
+
+    private static GaugeDataPointSnapshot point(Labels labels, Number value) {
+        return GaugeDataPointSnapshot.builder()
+                .labels(labels)
+                .value(value.doubleValue())
+                .build();
+    }
+
+    private static Labels labels(SubscriptionHealth standing) {
+        return Labels.of(
+                "entity", standing.id().entity(), "subscriber", standing.id().subscriber());
+    }
+
+    private static double seconds(Duration duration) {
+        return duration.toMillis() / 1000.0;
+    }
+
+    private static int flag(boolean set) {
+        return set ? 1 : 0;
+    }
+}

@@ -1,0 +1,137 @@
+package dev.tidemark.observability.monitor;
+
+import static dev.tidemark.observability.monitor.Finding.Severity.BROKEN;
+import static dev.tidemark.observability.monitor.Finding.Severity.NOTE;
+import static dev.tidemark.observability.monitor.Finding.Severity.WARNING;
+
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.engine.run.RunError;
+import dev.tidemark.observability.health.SubscriptionHealth;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+
+/** Works out what holds a subscription, and what to do about it. */
+final class Diagnosis {
+    private final SubscriptionHealth standing;
+    private final Instant now;
+    private final Duration lateAfter;
+    private final int maxUnconfirmed;
+    private final Show show;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private Diagnosis(SubscriptionHealth standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
+        this.standing = standing;
+        this.now = now;
+        this.lateAfter = lateAfter;
+        this.maxUnconfirmed = maxUnconfirmed;
+        this.show = new Show(now);
+    }
+
+    /** The worst first; empty if all is well. */
+    static List<Finding> of(SubscriptionHealth standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
+        Diagnosis diagnosis = new Diagnosis(standing, now, lateAfter, maxUnconfirmed);
+        diagnosis.status();
+        diagnosis.failure();
+        diagnosis.target();
+        diagnosis.guard();
+        diagnosis.lateness();
+        diagnosis.findings.sort(Comparator.comparing(Finding::severity));
+        return diagnosis.findings;
+    }
+
+    private void status() {
+        String reason = Objects.requireNonNullElse(standing.subscription().statusReason(), "");
+        switch (standing.subscription().status()) {
+            case NEEDS_REINIT ->
+                add(
+                        BROKEN,
+                        "Needs a reinit",
+                        reason,
+                        "No delta is given until a reinit, after which the next run is an initial load.");
+            case PREPARING -> add(WARNING, "Waiting", reason, "It goes on by itself once that is out of the way.");
+            case DROPPING ->
+                add(
+                        WARNING,
+                        "Being dropped",
+                        reason,
+                        "It disappears once its source has been cleaned up, which is tried again by itself.");
+            case PAUSED -> add(NOTE, "Paused", "No run starts until it is resumed.", "");
+            case ACTIVE -> {}
+        }
+    }
+
+    private void failure() {
+        RunError error = standing.failure();
+        SubscriptionHealth.LatestRun run = standing.latestRun();
+        if (error != null && run != null) {
+            add(
+                    BROKEN,
+                    "Run " + run.number() + " failed",
+                    error.code() + ": " + error.detail(),
+                    (error.retryable() ? "This may pass by itself." : "Remove the cause.")
+                            + " The pointer has not moved, so the next run loses nothing.");
+        }
+    }
+
+    private void target() {
+        SubscriptionHealth.Target target = standing.target();
+        if (target != null && target.error() != null) {
+            add(
+                    BROKEN,
+                    "Target failed",
+                    target.error().code() + ": " + target.error().detail(),
+                    "The run stays unconfirmed, and is tried again by itself.");
+        } else if (target != null
+                && target.heldBy() != null
+                && standing.backlog().runs() > 0) {
+            add(NOTE, "Target waits", target.heldBy(), "");
+        }
+    }
+
+    private void guard() {
+        if (standing.heldBy() != null) {
+            add(
+                    WARNING,
+                    "Pointer held",
+                    "By " + standing.heldBy() + ".",
+                    "An open transaction could still commit rows below the newest value, so the pointer stays behind."
+                            + " Nothing is lost: the first run after its end catches up.");
+        }
+    }
+
+    private void lateness() {
+        Subscription subscription = standing.subscription();
+        if (subscription.status() != Subscription.Status.ACTIVE) {
+            return;
+        }
+        if (standing.backlog().runs() >= maxUnconfirmed) {
+            add(
+                    BROKEN,
+                    "Backlog is full",
+                    "No run starts while " + show.count(standing.backlog().runs(), "run") + " wait for an ack.",
+                    "Have the reader confirm them, or raise tidemark.runs.max-unconfirmed.");
+        } else if (standing.backlogAge(now).compareTo(lateAfter) > 0) {
+            add(
+                    WARNING,
+                    "Not confirmed",
+                    "A run has waited " + show.span(standing.backlogAge(now)) + " for its ack.",
+                    "Look at the reader. Unconfirmed runs are never deleted, so they fill the spill.");
+        } else if (subscription.nextRunAt() == null
+                && findings.isEmpty()
+                && standing.lag(now).compareTo(lateAfter) > 0) {
+            add(
+                    WARNING,
+                    "Nobody reads",
+                    "No run has completed for " + show.span(standing.lag(now)) + ".",
+                    "Look at the reader. Pause the subscription if this is meant, or drop it if the reader is gone.");
+        }
+    }
+
+    private void add(Finding.Severity severity, String headline, String detail, String remedy) {
+        findings.add(new Finding(severity, headline, detail, remedy));
+    }
+}

@@ -1,0 +1,37 @@
+package dev.tidemark.observability.monitor;
+
+import dev.tidemark.engine.run.RunStatus;
+import dev.tidemark.observability.health.SubscriptionHealth;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A subscription as the pages show it. */
+record Line(SubscriptionHealth standing, List<Finding> findings) {
+    public Finding.Severity severity() {
+        return findings.isEmpty() ? Finding.Severity.FINE : findings.get(0).severity();
+    }
+
+    public SubscriptionHealth.@Nullable LatestRun liveRun() {
+        SubscriptionHealth.LatestRun run = standing.latestRun();
+        return run != null && run.status().isLive() ? run : null;
+    }
+
+    boolean isReading() {
+        SubscriptionHealth.LatestRun run = standing.latestRun();
+        return run != null && run.status() == RunStatus.RUNNING;
+    }
+
+    /** Whether every word is part of the name, the status or a finding. */
+    boolean matches(String words) {
+        String text = Stream.concat(
+                        Stream.of(standing.id(), standing.subscription().status())
+                                .map(Object::toString),
+                        findings.stream().map(finding -> finding.headline() + " " + finding.detail()))
+                .collect(Collectors.joining(" "))
+                .toLowerCase(Locale.ROOT);
+        return Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+")).allMatch(text::contains);
+    }
+}

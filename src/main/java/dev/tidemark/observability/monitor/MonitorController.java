@@ -1,0 +1,106 @@
+package dev.tidemark.observability.monitor;
+
+import dev.tidemark.definition.entity.Entities;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.lifecycle.SubscriptionViews;
+import dev.tidemark.engine.run.RunSettings;
+import dev.tidemark.engine.run.RunView;
+import dev.tidemark.engine.run.Runs;
+import dev.tidemark.http.Caller;
+import dev.tidemark.observability.health.HealthQueries;
+import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.store.spill.Spill;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Clock;
+import java.util.List;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestParam;
+
+/** The pages only read. Their buttons call the REST API, so its rules and its audit log cover them. */
+@Controller
+class MonitorController {
+    private static final int RUNS_CHARTED = 100;
+    private static final int RUNS_LISTED = 15;
+
+    private final HealthQueries healthQueries;
+    private final SubscriptionViews views;
+    private final Entities entities;
+    private final Runs runs;
+    private final Spill spill;
+    private final MonitorSettings settings;
+    private final RunSettings limits;
+    private final Clock clock;
+
+    MonitorController(
+            HealthQueries healthQueries,
+            SubscriptionViews views,
+            Entities entities,
+            Runs runs,
+            Spill spill,
+            MonitorSettings settings,
+            RunSettings limits,
+            Clock clock) {
+        this.healthQueries = healthQueries;
+        this.views = views;
+        this.entities = entities;
+        this.runs = runs;
+        this.spill = spill;
+        this.settings = settings;
+        this.limits = limits;
+        this.clock = clock;
+    }
+
+    @GetMapping("/")
+    String overview(
+            @RequestParam(defaultValue = "") String q,
+            @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
+            HttpServletRequest request,
+            Model model) {
+        List<Line> lines = healthQueries.all().stream()
+                .filter(standing ->
+                        caller.sees(standing.id().entity(), standing.id().subscriber()))
+                .map(this::line)
+                .toList();
+        model.addAllAttributes(PageFrame.of(request, clock))
+                .addAttribute("overview", Overview.of(lines, q))
+                .addAttribute("q", q);
+        if (!request.isUserInRole("CONSUMER")) {
+            model.addAttribute("spillBytes", spill.storedBytes()).addAttribute("spillQuota", spill.quotaBytes());
+        }
+        return "monitor/overview";
+    }
+
+    @GetMapping("/monitor/{entity}/{subscriber}")
+    String subscription(
+            @PathVariable String entity,
+            @PathVariable String subscriber,
+            @RequestParam(defaultValue = "" + Long.MAX_VALUE) long before,
+            HttpServletRequest request,
+            Model model) {
+        SubscriptionId id = new SubscriptionId(entity, subscriber);
+        SubscriptionHealth standing = healthQueries.get(id);
+        List<RunView> recent = runs.newestFirst(id, before, RUNS_CHARTED);
+        model.addAllAttributes(PageFrame.of(request, clock))
+                .addAttribute("line", line(standing))
+                .addAttribute("view", views.of(standing.subscription()))
+                .addAttribute("entity", entities.get(entity))
+                .addAttribute("runs", recent.stream().limit(RUNS_LISTED).toList())
+                .addAttribute(
+                        "older",
+                        recent.size() > RUNS_LISTED
+                                ? recent.get(RUNS_LISTED - 1).number()
+                                : null)
+                .addAttribute("paged", before != Long.MAX_VALUE)
+                .addAttribute("chart", ChartPoint.of(recent));
+        return "monitor/subscription";
+    }
+
+    private Line line(SubscriptionHealth standing) {
+        return new Line(
+                standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
+    }
+}

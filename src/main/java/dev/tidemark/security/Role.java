@@ -1,8 +1,0 @@
-package dev.tidemark.security;
-
-/** From the most to the least that a caller may change. */
-enum Role {
-    ADMIN,
-    CONSUMER,
-    VIEWER
-}

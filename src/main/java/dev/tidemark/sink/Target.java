@@ -1,0 +1,4 @@
+package dev.tidemark.sink;
+
+/** A subscription with its checked target. */
+public record Target(TargetDefinition definition, Feeder feeder) {}

@@ -1,0 +1,88 @@
+package dev.tidemark.sink;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A subscription's target as a user defines it. Each kind takes some of the fields. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record TargetDefinition(
+        Kind kind,
+        @Nullable String connection,
+        @Nullable String table,
+        @Nullable Mode mode,
+        @Nullable String area,
+        @Nullable String characteristic,
+        @Nullable String dateFrom,
+        @Nullable String dateTo,
+        @Nullable String language,
+        @JsonProperty("short") @Nullable String shortText,
+        @JsonProperty("medium") @Nullable String mediumText,
+        @JsonProperty("long") @Nullable String longText,
+        @Nullable String hierarchy,
+        @Nullable String node,
+        @Nullable String parent) {
+
+    @Schema(name = "TargetKind")
+    public enum Kind {
+        TABLE("connection", "table", "mode"),
+        STAGING("area", "table"),
+        ATTRIBUTES("characteristic", "dateFrom", "dateTo"),
+        TEXTS("characteristic", "language", "short", "medium", "long"),
+        HIERARCHY("characteristic", "hierarchy", "node", "parent");
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final List<String> fields;
+
+        Kind(String... fields) {
+            this.fields = List.of(fields);
+        }
+    }
+
+    @Schema(name = "MirrorMode")
+    public enum Mode {
+        OVERWRITE,
+        APPEND
+    }
+
+    /** The same with other values in some fields, which go by their JSON names. */
+    public TargetDefinition with(Map<String, ?> values) {
+        Map<Object, Object> fields = new HashMap<>(fields());
+        fields.putAll(values);
+        return Json.MAPPER.convertValue(fields, TargetDefinition.class);
+    }
+
+    /** The value of a field that this kind cannot do without. */
+    public String required(String field) {
+        return optional(field)
+                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(
+                        "A target of the kind " + kind + " needs '" + field + "'."));
+    }
+
+    public Optional<String> optional(String field) {
+        return Optional.ofNullable(fields().get(field)).map(Object::toString).filter(value -> !value.isBlank());
+    }
+
+    void requireOnlyFieldsOfKind() {
+        if (kind == null) {
+            throw ProblemCode.INVALID_DEFINITION.because("Give 'kind', one of " + List.of(Kind.values()) + ".");
+        }
+        for (Object field : fields().keySet()) {
+            if (!field.equals("kind") && !kind.fields.contains(field.toString())) {
+                throw ProblemCode.INVALID_REQUEST.because("A target of the kind " + kind + " has no field '" + field
+                        + "'. It takes " + kind.fields + ".");
+            }
+        }
+    }
+
+    private Map<?, ?> fields() {
+        return Json.MAPPER.convertValue(this, Map.class);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.tidemark.sink;
+
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The targets' definitions and what was last seen of them, in the state database. */
+@Component
+public class TargetStore {
+    private static final String FROM = " FROM target t JOIN subscription s ON s.id = t.subscription_id ";
+
+    private final JdbcClient state;
+
+    /** A target's row. */
+    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen) {}
+
+    record Seen(
+            List<String> warnings,
+            @Nullable Bookmark bookmark,
+            long appliedRun,
+            @Nullable String heldBy,
+            TargetView.@Nullable Failure error) {}
+
+    TargetStore(JdbcClient state) {
+        this.state = state;
+    }
+
+    public List<Stored> ofCharacteristic(String name) {
+        return select("characteristic = ?", name);
+    }
+
+    List<Stored> ofArea(String name) {
+        return select("area = ?", name);
+    }
+
+    List<Stored> all() {
+        return select("true");
+    }
+
+    Optional<Stored> find(SubscriptionId id) {
+        return select("entity = ? AND subscriber = ?", id.entity(), id.subscriber()).stream()
+                .findFirst();
+    }
+
+    Optional<Stored> claiming(String claim) {
+        return select("claim = ?", claim).stream().findFirst();
+    }
+
+    List<SubscriptionId> due() {
+        return state.sql("SELECT entity, subscriber" + FROM + "WHERE due_at <= now() ORDER BY due_at")
+                .query(SubscriptionId.class)
+                .list();
+    }
+
+    void save(long row, TargetDefinition definition, String claim, List<String> warnings) {
+        try {
+            state.sql("DELETE FROM target WHERE subscription_id = ?").param(row).update();
+            state.sql("""
+                            INSERT INTO target (subscription_id, definition_json, warnings_json, claim, area, characteristic)
+                            VALUES (?, ?, ?, ?, ?, ?)
+                            """)
+                    .params(row, Json.write(definition), Json.write(warnings), claim)
+                    .param(definition.area())
+                    .param(definition.characteristic())
+                    .update();
+        } catch (DuplicateKeyException e) {
+            throw ProblemCode.CONFLICT.because("Another subscription has just taken " + claim + ".");
+        }
+    }
+
+    boolean delete(long row) {
+        return state.sql("DELETE FROM target WHERE subscription_id = ?")
+                        .param(row)
+                        .update()
+                == 1;
+    }
+
+    /** So that any instance soon goes on, should this one die. */
+    void keepDue(Stored target) {
+        update(target, "due_at = now()");
+    }
+
+    void saw(Stored target, Bookmark bookmark, long appliedRun, @Nullable String heldBy, Duration nextLook) {
+        String json = Json.write(bookmark);
+        update(target, """
+                applied_run = greatest(?, CASE WHEN bookmark_json = ? THEN applied_run END), bookmark_json = ?,
+                held_by = ?, error_json = NULL, due_at = now() + ?::interval
+                """, appliedRun, json, json, heldBy, nextLook.toString());
+    }
+
+    void failed(Stored target, TargetView.Failure error, Duration nextTry) {
+        update(
+                target,
+                "held_by = NULL, error_json = ?, due_at = now() + ?::interval",
+                Json.write(error),
+                nextTry.toString());
+    }
+
+    /** Leaves a target alone that has been redefined meanwhile. */
+    private void update(Stored target, String assignments, @Nullable Object... values) {
+        state.sql("UPDATE target SET " + assignments + " WHERE subscription_id = ? AND definition_json = ?")
+                .params(values)
+                .params(target.row(), Json.write(target.definition()))
+                .update();
+    }
+
+    private List<Stored> select(String condition, Object... values) {
+        return state.sql(
+                        "SELECT t.*, entity, subscriber" + FROM + "WHERE " + condition + " ORDER BY entity, subscriber")
+                .params(values)
+                .query((row, n) -> new Stored(
+                        row.getLong("subscription_id"),
+                        new SubscriptionId(row.getString("entity"), row.getString("subscriber")),
+                        Json.read(row.getString("definition_json"), TargetDefinition.class),
+                        new Seen(
+                                Json.readList(row.getString("warnings_json"), String.class),
+                                optional(row.getString("bookmark_json"), Bookmark.class),
+                                row.getLong("applied_run"),
+                                row.getString("held_by"),
+                                optional(row.getString("error_json"), TargetView.Failure.class))))
+                .list();
+    }
+
+    private static <T> @Nullable T optional(@Nullable String json, Class<T> type) {
+        return json == null ? null : Json.read(json, type);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.tidemark.sink;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target at one moment. The counts start anew whenever the target is built again from its first run.
+ *
+ * @param appliedRun this run and all before it have been applied; null before the first
+ * @param appliedAt when the last run with rows was applied
+ * @param runs how many runs with rows were applied
+ * @param rows their records, deletes included
+ * @param waitingFor why a HELD target takes no run now
+ */
+@Schema(name = "Target")
+public record TargetView(
+        String entity,
+        String subscriber,
+        @JsonUnwrapped TargetDefinition definition,
+        Status status,
+        @Nullable Long appliedRun,
+        @Nullable Instant appliedAt,
+        long runs,
+        long rows,
+        long deletes,
+        @Nullable String waitingFor,
+        @Nullable Failure error,
+        List<String> warnings) {
+
+    @Schema(name = "TargetStatus")
+    public enum Status {
+        CURRENT,
+        BEHIND,
+        HELD,
+        FAILED
+    }
+
+    /** @param run null if the failure was not one run's */
+    @Schema(name = "TargetFailure")
+    public record Failure(
+            ProblemCode code,
+            String detail,
+            boolean retryable,
+            @Nullable Long run,
+            int attempts,
+            Instant at) {}
+}

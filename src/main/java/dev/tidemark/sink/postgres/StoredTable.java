@@ -1,0 +1,165 @@
+package dev.tidemark.sink.postgres;
+
+import dev.tidemark.input.Names;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * A table or view as the target has it now.
+ *
+ * @param isTable whether it stores rows, and keeps them through a crash
+ * @param widenable whether Tidemark made it, and may therefore change the type of a column
+ */
+public record StoredTable(TableName name, boolean isTable, boolean widenable, List<StoredColumn> columns) {
+    private static final String OURS = "Kept by Tidemark";
+
+    /**
+     * @param type for a domain its base type, which is what rounds a value
+     * @param required whether an INSERT must give it a value
+     */
+    public record StoredColumn(String name, String type, boolean generated, boolean required) {}
+
+    public static Optional<StoredTable> find(Session session, TableName name) {
+        List<StoredColumn> columns = session.query(
+                """
+                SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = ''
+                FROM pg_attribute, LATERAL (
+                    WITH RECURSIVE layer (type, modifier, depth) AS (
+                        VALUES (atttypid, atttypmod, 0)
+                        UNION ALL
+                        SELECT typbasetype, typtypmod, depth + 1 FROM layer JOIN pg_type ON oid = type WHERE typtype = 'd')
+                    SELECT format_type(type, modifier) AS spelt FROM layer ORDER BY depth DESC LIMIT 1) base
+                WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+                """,
+                (row, n) -> new StoredColumn(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
+                name.toString());
+        return session.first(
+                """
+                SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
+                FROM pg_class WHERE oid = to_regclass(?)
+                """,
+                (row, n) -> new StoredTable(name, row.getBoolean(1), row.getBoolean(2), columns),
+                OURS,
+                name.toString());
+    }
+
+    /**
+     * Creates the table, or else adds and widens columns until it keeps these values exact. Nothing is ever dropped.
+     *
+     * @param types the type of each column, by name
+     * @param key the columns that must be unique; empty for none
+     */
+    public static StoredTable fit(Session session, TableName name, Map<String, String> types, List<String> key) {
+        types.keySet().forEach(column -> Sql.requireName("column", column));
+        Optional<StoredTable> found = find(session, name);
+        if (found.isEmpty()) {
+            create(session, name, types, key);
+            session.execute("COMMENT ON TABLE " + name + " IS " + Sql.literal(OURS));
+        } else if (!found.get().alter(session, types, key)) {
+            return found.get();
+        }
+        return find(session, name).orElseThrow();
+    }
+
+    /** A table that is created this way, and not by {@link #fit}, is never widened. */
+    public static void create(Session session, TableName name, Map<String, String> types, List<String> key) {
+        String columns = types.entrySet().stream()
+                .map(column -> Sql.id(column.getKey()) + " " + column.getValue())
+                .collect(Collectors.joining(", "));
+        Catalog.ensure(session, name, key.isEmpty() ? columns : columns + ", PRIMARY KEY (" + Sql.list(key) + ")");
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(StoredColumn::name).toList();
+    }
+
+    /** The column of exactly this name, or else the one that differs only in case. */
+    public Optional<StoredColumn> column(String wanted) {
+        List<String> names = columnNames();
+        return Names.find("column", wanted, names).map(found -> columns.get(names.indexOf(found)));
+    }
+
+    /** The table's own spelling of columns that it has. */
+    public List<String> spell(List<String> wanted) {
+        return wanted.stream().map(each -> column(each).orElseThrow().name()).toList();
+    }
+
+    /** Refuses a table into which rows with only these columns cannot be inserted. */
+    public void requireFilledBy(Collection<String> given) {
+        List<String> filled = spell(List.copyOf(given));
+        for (StoredColumn column : columns) {
+            if (column.required() && !filled.contains(column.name())) {
+                throw misfit("has the NOT NULL column '" + column.name()
+                        + "', which the rows lack. Give it a default, or let it be NULL.");
+            }
+        }
+    }
+
+    private boolean alter(Session session, Map<String, String> types, List<String> key) {
+        if (!isTable) {
+            throw misfit("is no table, or is UNLOGGED, so that a crash would empty it. Choose another.");
+        }
+        if (!key.isEmpty()) {
+            requireUnique(session, key);
+        }
+        List<String> changes = new ArrayList<>();
+        types.forEach((wanted, type) -> {
+            // A source may have both "id" and "ID", which then need a column each.
+            Optional<StoredColumn> stored =
+                    column(wanted).filter(found -> found.name().equals(wanted) || !types.containsKey(found.name()));
+            if (stored.isEmpty()) {
+                changes.add("ADD COLUMN " + Sql.id(wanted) + " " + type);
+            } else if (mustWiden(stored.get(), type)) {
+                changes.add("ALTER COLUMN " + Sql.id(stored.get().name()) + " TYPE " + type);
+            }
+        });
+        if (!changes.isEmpty()) {
+            session.execute("ALTER TABLE " + name + " " + String.join(", ", changes));
+        }
+        return !changes.isEmpty();
+    }
+
+    private boolean mustWiden(StoredColumn column, String type) {
+        SqlType stored = SqlType.of(column.type());
+        SqlType wanted = SqlType.of(type);
+        if (column.generated() || stored.holds(wanted)) {
+            return false;
+        }
+        // A type that is new to the target, such as an enum, is no reason to touch a column.
+        if (widenable && wanted.holds(stored) && stored.family() != SqlType.Family.OTHER) {
+            return true;
+        }
+        if (!stored.keepsExact(wanted)) {
+            throw misfit("has the column '" + column.name() + "' as " + column.type() + ", which cannot keep values of "
+                    + type + " exact. Change its type.");
+        }
+        return false;
+    }
+
+    private void requireUnique(Session session, List<String> key) {
+        boolean unique = key.stream().allMatch(part -> column(part).isPresent())
+                && session.exists("""
+                        SELECT FROM pg_index, LATERAL (
+                            SELECT array_agg(attname::text) AS names FROM pg_attribute
+                            WHERE attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])) indexed,
+                            (SELECT ?::text[] AS names) wanted
+                        WHERE indrelid = to_regclass(?) AND indisunique AND indimmediate AND indisvalid
+                          AND indpred IS NULL AND indexprs IS NULL
+                          AND indexed.names @> wanted.names AND indexed.names <@ wanted.names
+                        """, spell(key).toArray(String[]::new), name.toString());
+        if (!unique) {
+            throw misfit(
+                    "has no primary key or unique index on exactly " + key + ". Add one, or choose another table.");
+        }
+    }
+
+    private Problem misfit(String why) {
+        return ProblemCode.INVALID_DEFINITION.because("In the target, " + name.display() + " " + why);
+    }
+}

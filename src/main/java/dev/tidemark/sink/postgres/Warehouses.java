@@ -1,0 +1,39 @@
+package dev.tidemark.sink.postgres;
+
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.JdbcSource;
+import dev.tidemark.source.Source;
+import dev.tidemark.source.Sources;
+import org.springframework.stereotype.Service;
+
+/** The connections that targets may write to. */
+@Service
+public class Warehouses {
+    private final Sources sources;
+    private final TargetSettings settings;
+
+    Warehouses(Sources sources, TargetSettings settings) {
+        this.sources = sources;
+        this.settings = settings;
+    }
+
+    /** False for a connection that has left the configuration, or is no longer marked as a target. */
+    public boolean has(String connection) {
+        return sources.find(connection)
+                .filter(source -> source.settings().target())
+                .isPresent();
+    }
+
+    public Warehouse get(String connection) {
+        Source source = sources.get(connection);
+        if (!(source instanceof JdbcSource jdbc) || !source.vendor().equals("postgresql")) {
+            throw ProblemCode.INVALID_DEFINITION.because("A target must be a PostgreSQL connection, and '"
+                    + source.name() + "' is " + source.vendor() + ".");
+        }
+        if (!source.settings().target()) {
+            throw ProblemCode.INVALID_DEFINITION.because("The connection '" + source.name()
+                    + "' is not marked as a target. Set tidemark.connections." + source.name() + ".target=true.");
+        }
+        return new Warehouse(jdbc, settings);
+    }
+}

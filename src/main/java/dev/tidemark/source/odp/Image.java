@@ -1,0 +1,32 @@
+package dev.tidemark.source.odp;
+
+import dev.tidemark.problem.ProblemCode;
+
+/** What a record in SAP's queue says about its key. */
+public enum Image {
+    /** Change mode C. */
+    CREATED,
+    /** No change mode, as in a full read. */
+    PLAIN,
+    UPDATED,
+    /** The row as it was before an update. */
+    BEFORE,
+    DELETED;
+
+    static Image of(String changeMode, String counter) {
+        return switch (changeMode.strip()) {
+            case "" -> PLAIN;
+            case "C" -> CREATED;
+            case "U" -> counter.contains("-") ? BEFORE : UPDATED;
+            case "D" -> DELETED;
+            default ->
+                throw ProblemCode.SOURCE_ERROR.because(
+                        "SAP sent an " + EntitySet.CHANGE_MODE + " other than blank, C, U"
+                                + " and D, and a guess could corrupt the reader's copy. Use the method COMPARE for this set.");
+        };
+    }
+
+    public boolean isRow() {
+        return this != BEFORE && this != DELETED;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.tidemark.source.postgres;
+
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+
+/** The one place where names and values become SQL text. COPY takes no parameters, so every value passes here. */
+public final class PgSql {
+
+    private PgSql() {}
+
+    public static String identifier(String name) {
+        return '"' + withoutNul(name).replace("\"", "\"\"") + '"';
+    }
+
+    /** A string constant that reads the same under either value of {@code standard_conforming_strings}. */
+    public static String text(String value) {
+        String quoted = '\'' + withoutNul(value).replace("'", "''") + '\'';
+        return value.indexOf('\\') < 0 ? quoted : 'E' + quoted.replace("\\", "\\\\");
+    }
+
+    /**
+     * A constant to compare with the column, from the spelling of {@code Row.text} or as a user typed it. It never has
+     * the column's length or scale, which would cut the value.
+     */
+    public static String literal(Column column, String value) {
+        return Literals.of(column, value);
+    }
+
+    private static String withoutNul(String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw ProblemCode.INVALID_VALUE.because("PostgreSQL has no name or text with a NUL character. Remove it.");
+        }
+        return text;
+    }
+}

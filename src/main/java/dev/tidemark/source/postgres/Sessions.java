@@ -1,0 +1,56 @@
+package dev.tidemark.source.postgres;
+
+import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.SourceLimits;
+import dev.tidemark.source.SourcePool;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Properties;
+import org.postgresql.Driver;
+
+/** Opens connections that behave alike on every server. */
+record Sessions(ConnectionSettings settings, SourceLimits limits) implements SourcePool.Opener {
+    /** The keepalives end the locks and the snapshot of a host that has vanished, which would else last for hours. */
+    private static final String PINNED = """
+            SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'postgres';
+            SET extra_float_digits = 3; SET bytea_output = 'hex'; SET xmlbinary = 'base64';
+            SET standard_conforming_strings = on; SET array_nulls = on; SET quote_all_identifiers = off;
+            SET default_transaction_isolation = 'read committed'; SET client_min_messages = 'error';
+            SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
+            SET jit = off; SET lock_timeout = %d""";
+
+    @Override
+    public Connection open() throws SQLException {
+        Connection connection = new Driver().connect(settings.url(), properties());
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(PINNED.formatted(limits.lockTimeout().toMillis()));
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private Properties properties() {
+        Properties driver = new Properties();
+        Optional.ofNullable(settings.username()).ifPresent(user -> driver.setProperty("user", user));
+        Optional.ofNullable(settings.password()).ifPresent(password -> driver.setProperty("password", password));
+        driver.setProperty("ApplicationName", "tidemark");
+        driver.setProperty("assumeMinServerVersion", "13");
+        driver.setProperty("connectTimeout", seconds(limits.connectTimeout()));
+        driver.setProperty("loginTimeout", seconds(limits.connectTimeout()));
+        driver.setProperty("cancelSignalTimeout", "2");
+        driver.setProperty("socketTimeout", seconds(limits.readTimeout()));
+        driver.setProperty("tcpKeepAlive", "true");
+        driver.setProperty("logServerErrorDetail", "false");
+        return driver;
+    }
+
+    /** Rounded up, since 0 would mean no limit. */
+    private static String seconds(Duration duration) {
+        return Long.toString(duration.plusMillis(999).toSeconds());
+    }
+}

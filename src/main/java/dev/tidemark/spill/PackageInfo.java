@@ -1,4 +1,0 @@
-package dev.tidemark.spill;
-
-/** Size and checksum are those of the package's NDJSON. */
-public record PackageInfo(int number, int rows, long bytes, String checksum) {}

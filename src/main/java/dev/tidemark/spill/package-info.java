@@ -1,5 +1,0 @@
-/** Immutable, checksummed, compressed packages. {@code docs/stored-formats.md} specifies them. */
-@NullMarked
-package dev.tidemark.spill;
-
-import org.jspecify.annotations.NullMarked;

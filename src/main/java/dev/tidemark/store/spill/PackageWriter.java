@@ -1,0 +1,66 @@
+package dev.tidemark.store.spill;
+
+import dev.tidemark.rows.Compression;
+import dev.tidemark.rows.LargeRows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+
+/** Builds one package frame by frame. Nobody sees it before {@link #publish} commits. */
+public final class PackageWriter {
+    private static final int MOST_BYTES_HELD = 2 << 20;
+
+    private final SpillPackage draft;
+    private final Keyring keyring;
+    private final FrameTable frames;
+    private final FreshFrames fresh;
+    private final Consumer<SpillPackage> publisher;
+    private final List<StoredFrame> held = new ArrayList<>();
+    private final CRC32C checksum = new CRC32C();
+
+    PackageWriter(
+            SpillPackage draft,
+            Keyring keyring,
+            FrameTable frames,
+            FreshFrames fresh,
+            Consumer<SpillPackage> publisher) {
+        this.draft = draft;
+        this.keyring = keyring;
+        this.frames = frames;
+        this.fresh = fresh;
+        this.publisher = publisher;
+    }
+
+    /** May keep {@code lines}. */
+    public void add(byte[] lines, int length, int rows) {
+        byte[] zstd = Compression.compress(lines, length);
+        byte[] place = draft.placeOf(draft.storedBytes(), rows, length);
+        String keyId = draft.keyId();
+        byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd);
+        StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
+        held.add(frame);
+        if (length <= LargeRows.THRESHOLD) {
+            fresh.offer(draft, frame.start(), new FreshFrames.Fresh(new Frame(rows, length, zstd, lines), data.length));
+        }
+        checksum.update(lines, 0, length);
+        draft.grow(frame, (int) checksum.getValue());
+    }
+
+    /** Whether to {@link #flush}, so that memory does not grow with the package's size. */
+    public boolean isHeavy() {
+        return !held.isEmpty() && draft.storedBytes() - held.get(0).start() > MOST_BYTES_HELD;
+    }
+
+    /** Stores the frames so far, in the caller's transaction. */
+    public void flush() {
+        frames.insert(draft, held);
+        held.clear();
+    }
+
+    /** Stores the rest and the package, in the caller's transaction. */
+    public void publish() {
+        publisher.accept(draft);
+        flush();
+    }
+}

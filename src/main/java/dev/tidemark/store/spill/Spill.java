@@ -1,0 +1,140 @@
+package dev.tidemark.store.spill;
+
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.LargeRows;
+import jakarta.persistence.EntityManager;
+import java.io.IOException;
+import java.util.List;
+import org.springframework.data.domain.Limit;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Stores, reads and deletes packages. It knows a run only by its id. */
+@Service
+public class Spill {
+    private final PackageRepository packages;
+    private final FrameTable frames;
+    private final FreshFrames fresh;
+    private final Keyring keyring;
+    private final Quota quota;
+    private final EntityManager entities;
+
+    Spill(
+            PackageRepository packages,
+            FrameTable frames,
+            FreshFrames fresh,
+            Keyring keyring,
+            Quota quota,
+            EntityManager entities) {
+        this.packages = packages;
+        this.frames = frames;
+        this.fresh = fresh;
+        this.keyring = keyring;
+        this.quota = quota;
+        this.entities = entities;
+    }
+
+    /** Each attempt has frames of its own, so that one which was only paused cannot mix into its successor's. */
+    public PackageWriter writer(long runId, int attempt, int number) {
+        SpillPackage draft = new SpillPackage(new SpillPackage.Key(runId, number), attempt, keyring.activeKey());
+        return new PackageWriter(draft, keyring, frames, fresh, finished -> {
+            quota.take(finished.storedBytes());
+            entities.persist(finished);
+        });
+    }
+
+    public List<PackageInfo> list(long runId, int after, int limit) {
+        return packages.following(runId, after, Limit.of(limit)).stream()
+                .map(SpillPackage::info)
+                .toList();
+    }
+
+    public PackageInfo info(long runId, int number) {
+        return get(runId, number).info();
+    }
+
+    /** Announces a reader of a live run, until the returned action withdraws it. */
+    public Runnable follow(long runId) {
+        fresh.follow(runId);
+        return () -> fresh.unfollow(runId);
+    }
+
+    /** Gives a package's frames in order, each checked first. No transaction is open while the reader runs. */
+    public void read(long runId, int number, Frame.Reader reader) throws IOException {
+        SpillPackage stored = get(runId, number);
+        stored.requireKnownFormat();
+        long next = 0;
+        int rows = 0;
+        while (next < stored.storedBytes()) {
+            FreshFrames.Fresh made = fresh.take(stored, next);
+            if (made != null) {
+                reader.accept(made.frame());
+                next += made.storedBytes();
+                rows += made.frame().rows();
+                continue;
+            }
+            List<StoredFrame> fetched = frames.from(stored, next);
+            if (fetched.isEmpty()) {
+                throw damaged(number);
+            }
+            for (StoredFrame frame : fetched) {
+                fresh.take(stored, next);
+                next += pass(stored, frame, next, reader);
+                rows += frame.rows();
+            }
+        }
+        if (rows != stored.info().rows()) {
+            throw damaged(number);
+        }
+    }
+
+    @Transactional(propagation = Propagation.MANDATORY)
+    public void delete(long runId) {
+        packages.deleteOf(runId);
+        frames.deleteOf(runId);
+    }
+
+    /** The size of all packages as they are stored. */
+    public long storedBytes() {
+        return packages.storedBytes();
+    }
+
+    public long quotaBytes() {
+        return quota.limit();
+    }
+
+    /** Gives the frame's stored size. */
+    private int pass(SpillPackage owner, StoredFrame listed, long start, Frame.Reader reader) throws IOException {
+        try (LargeRows.Turn turn = LargeRows.FROM_SPILL.awaitTurn(listed.bytes())) {
+            StoredFrame frame =
+                    listed.data().length > 0 ? listed : frames.at(owner, start).orElse(listed);
+            reader.accept(open(owner, frame, start));
+            return frame.data().length;
+        }
+    }
+
+    private Frame open(SpillPackage owner, StoredFrame frame, long expectedStart) {
+        byte[] place = owner.placeOf(expectedStart, frame.rows(), frame.bytes());
+        if (frame.checksum() != StoredFrame.checksum(place, frame.data())) {
+            throw damaged(owner.id().number());
+        }
+        String keyId = owner.keyId();
+        return new Frame(
+                frame.rows(),
+                frame.bytes(),
+                keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()),
+                null);
+    }
+
+    private SpillPackage get(long runId, int number) {
+        return packages.find(runId, number).orElseThrow(() -> damaged(number));
+    }
+
+    private static Problem damaged(int number) {
+        return ProblemCode.SPILL_UNREADABLE.because("Package " + number
+                + " is damaged, or was deleted while it was being read. Restore the state database, or reinit the"
+                + " subscription and confirm this run unread.");
+    }
+}

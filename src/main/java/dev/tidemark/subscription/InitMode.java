@@ -1,8 +1,0 @@
-package dev.tidemark.subscription;
-
-public enum InitMode {
-    WITH_DATA,
-    WITHOUT_DATA,
-    FILTERED,
-    FULL_EACH_RUN
-}

@@ -1,4 +1,0 @@
-package dev.tidemark.target;
-
-/** A subscription with its checked target. */
-public record Target(TargetDefinition definition, Feeder feeder) {}

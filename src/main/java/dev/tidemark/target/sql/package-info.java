@@ -1,5 +1,0 @@
-/** Talks to a target database: transactions, names, column types, tables and errors. */
-@NullMarked
-package dev.tidemark.target.sql;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,338 @@
+package dev.tidemark.observability.monitor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tidemark.api.security.KeyedService;
+import dev.tidemark.input.Json;
+import dev.tidemark.support.Api;
+import dev.tidemark.support.ServiceTest;
+import dev.tidemark.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chromium.ChromiumNetworkConditions;
+import org.openqa.selenium.interactions.Actions;
+
+class MonitorIT extends ServiceTest {
+    private static final String MARKUP = "<img src=x id=injected>[[${7*6}]]";
+
+    private Chromium browser;
+
+    @BeforeAll
+    void startBrowser() {
+        browser = Chromium.start();
+    }
+
+    @AfterAll
+    void stopBrowser() {
+        if (browser != null) {
+            browser.close();
+        }
+    }
+
+    @BeforeEach
+    void resetBrowser() {
+        browser.driver().get("about:blank");
+        browser.useKey(null);
+        browser.resize(1280, 900);
+        browser.errors();
+    }
+
+    @Test
+    void theOverviewPutsTheWorstFirstAndSaysWhatHoldsEach() throws SQLException {
+        String entity = entity();
+        String path = "/subscriptions/" + entity;
+        List.of("a-fine", "b-held", "c-gone")
+                .forEach(name -> api.post(path + "/" + name + "/delta?ack=auto").expect(200));
+        api.post(path + "/d-unread/delta").expect(200);
+        api.post(path + "/f-full/delta").expect(200);
+        STATE.execute("""
+                INSERT INTO run SELECT copy.*
+                FROM run, generate_series(2, 10000) n,
+                     jsonb_populate_record(run, jsonb_build_object('id', -n, 'number', n)) copy
+                WHERE run.entity = ? AND run.subscriber = 'f-full'
+                """, entity);
+        try (Connection open = db.begin("INSERT INTO " + entity + " VALUES (4)")) {
+            db.execute("INSERT INTO " + entity + " VALUES (5)");
+            api.post(path + "/b-held/delta?ack=auto").expect(200);
+            open.rollback();
+        }
+        api.put(path + "/e-failed").expect(201);
+        db.execute("DROP TABLE " + entity);
+        String detail = api.post(path + "/e-failed/runs").detail();
+        STATE.execute(
+                "UPDATE subscription SET last_success_at = now() - interval '50 h' WHERE entity = ? AND subscriber = 'c-gone'",
+                entity);
+        STATE.execute(
+                "UPDATE run SET ended_at = now() - interval '30 h' WHERE entity = ? AND subscriber = 'd-unread'",
+                entity);
+
+        open("/?q=" + entity + "/");
+
+        assertThat(browser.findAll("#subscriptions tbody tr"))
+                .map(WebElement::getText)
+                .satisfiesExactly(
+                        row -> assertThat(row).contains("e-failed", "Run 1 failed", detail),
+                        row -> assertThat(row).contains("f-full", "Backlog is full", "10,000 runs"),
+                        row -> assertThat(row).contains("b-held", "Pointer held"),
+                        row -> assertThat(row).contains("c-gone", "2 d 2 h", "Nobody reads"),
+                        row -> assertThat(row).contains("d-unread", "3 rows", "1 run, oldest 1 d 6 h", "Not confirmed"),
+                        row -> assertThat(row).contains("a-fine", "ACTIVE", "nothing"));
+        assertThat(browser.driver().getTitle()).matches("\\(\\d+\\) Tidemark");
+
+        api.delete(path + "/f-full").expect(200);
+        browser.find("#search").sendKeys(" HELD");
+        await().until(() -> browser.findAll("#subscriptions tbody tr").size() == 1);
+        assertThat(browser.driver().switchTo().activeElement().getDomProperty("value"))
+                .endsWith("/ HELD");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void anAdminRunsPausesAndReinitsByKeyboardAlone() {
+        String entity = entity();
+        api.put("/subscriptions/" + entity + "/reader").expect(201);
+        open("/?q=" + entity + "/");
+
+        press(entity + " / reader");
+        awaitText("h1", "reader");
+        press("Run now");
+        awaitText("#runs", "COMPLETE");
+        awaitText("#pointer", "3");
+        assertThat(browser.findAll("#charts canvas")).hasSize(2).allMatch(WebElement::isDisplayed);
+
+        press("Pause");
+        awaitText("#status", "PAUSED");
+        assertThat(focused()).isEqualTo("Resume");
+        press("Resume");
+        awaitText("#status", "ACTIVE");
+
+        press("Reinit");
+        press("Go back");
+        assertThat(api.get("/subscriptions/" + entity + "/reader").text("/pointer"))
+                .isEqualTo("3");
+        press("Reinit");
+        press("Reinit");
+        awaitText("#outcome", "initial load");
+        awaitText("#pointer", "–");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aQuestionAskedAgainAtOnceTakesItsOwnAnswer() {
+        String entity = entity();
+        api.post("/subscriptions/" + entity + "/reader/delta?ack=auto").expect(200);
+        open("/monitor/" + entity + "/reader");
+
+        // As in a busy browser, the dialog is open again before its first closing is announced.
+        browser.driver().executeAsyncScript("""
+                document.getElementById('confirm').addEventListener('close', () => arguments[0]());
+                ['reinit', 'confirm-no', 'reinit'].forEach(id => document.getElementById(id).click());
+                """);
+        assertThat(browser.text("#outcome")).isEmpty();
+        browser.find("#confirm-yes").click();
+
+        awaitText("#pointer", "–");
+    }
+
+    @Test
+    void aLiveRunShowsItsProgressAndCanBeCancelled() throws SQLException {
+        String entity = unique("slow");
+        db.execute("""
+                CREATE TABLE %1$s (id int PRIMARY KEY, filler text);
+                INSERT INTO %1$s SELECT n, repeat('x', 500) FROM generate_series(1, 9000) n;
+                ANALYZE %1$s;
+                CREATE VIEW %1$s_view AS
+                SELECT *, CASE WHEN id = 8000 THEN pg_advisory_xact_lock_shared(7)::text END AS gate FROM %1$s
+                """.formatted(entity));
+        api.put("/entities/" + entity, """
+                {"connection": "%s", "table": "%s_view", "delta": {"method": "NONE"}}
+                """, connection, entity).expect(201);
+        api.put("/subscriptions/" + entity + "/reader", "{\"packageRows\": 1000}")
+                .expect(201);
+
+        try (Connection gate = db.begin("SELECT pg_advisory_xact_lock(7)")) {
+            open("/monitor/" + entity + "/reader");
+            browser.find("#run").click();
+            awaitText("#findings", ",000 rows of about 9,000");
+            assertThat(browser.find("progress").getDomAttribute("max")).isEqualTo("9000");
+            assertThat(browser.find("#run").isEnabled()).isFalse();
+
+            browser.find("#cancel").click();
+            browser.find("#confirm-yes").click();
+            awaitText("#runs", "CANCELLED");
+            gate.rollback();
+        }
+        assertThat(browser.findAll("progress")).isEmpty();
+    }
+
+    @Test
+    void aTargetShowsWithItsCyclesOrItsPendingMasterData() {
+        String entity = entity();
+        String name = unique("dwh");
+        TestDatabase warehouse = newDatabase();
+        String dwh = connection(warehouse.settings().asTarget());
+        String staged = "/subscriptions/" + entity + "/staged";
+        String master = "/subscriptions/" + entity + "/master";
+        api.put("/staging-areas/" + name, "{\"connection\": \"%s\", \"schema\": \"stage\"}", dwh)
+                .expect(201);
+        api.put("/characteristics/" + name, """
+                {"connection": "%s", "schema": "md", "key": ["id"], "attributes": ["owner"]}
+                """, dwh).expect(201);
+        api.put(staged).expect(201);
+        api.put(master).expect(201);
+        api.put(staged + "/target", "{\"kind\": \"STAGING\", \"area\": \"%s\", \"table\": \"items\"}", name)
+                .expect(201);
+        api.put(master + "/target", "{\"kind\": \"ATTRIBUTES\", \"characteristic\": \"%s\"}", name)
+                .expect(201);
+        api.post("/staging-areas/" + name + "/cycles").expect(201);
+        api.post(master + "/runs").expect(201);
+        db.execute("UPDATE " + entity + " SET owner = 'Bob' WHERE id < 3");
+        api.post(master + "/runs", "{\"type\": \"FULL\"}").expect(201);
+        await().until(() ->
+                api.get(master + "/target").json().path("appliedRun").asLong() == 2);
+
+        open("/monitor/" + entity + "/staged");
+        awaitText("#target", "items: 3 rows");
+        assertThat(browser.text("#target")).contains("STAGING", "OPEN");
+        open("/monitor/" + entity + "/master");
+        awaitText("#target", "2 changed, 0 deleted");
+
+        warehouse.execute("ALTER TABLE md.p_" + name + " ADD CHECK (owner <> 'Cy')");
+        db.execute("UPDATE " + entity + " SET owner = 'Cy'");
+        api.post(master + "/runs", "{\"type\": \"FULL\"}").expect(201);
+        open("/?q=" + entity + "/master");
+        awaitText("#subscriptions", "Target failed");
+        assertThat(api.root().get("/actuator/prometheus").lines())
+                .contains("tidemark_target_failed{entity=\"" + entity + "\",subscriber=\"master\"} 1.0");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void markupInANameAnErrorOrAPointerShowsAsText() {
+        String entity = unique("markup");
+        String table = '"' + MARKUP + '"';
+        db.execute("CREATE TABLE " + table + " (id int PRIMARY KEY, range text NOT NULL)");
+        db.execute("INSERT INTO " + table + " VALUES (1, ?)", MARKUP);
+        api.put("/entities/" + entity, """
+                {"connection": "%s", "table": %s, "delta": {"method": "NUMERIC", "field": "id", "rangeBy": "range"}}
+                """, connection, Json.write(table)).expect(201);
+        api.post("/subscriptions/" + entity + "/reader/delta?ack=auto").expect(200);
+        db.execute("DROP TABLE " + table);
+
+        open("/monitor/" + entity + "/reader");
+        browser.find("#run").click();
+        awaitText("#findings", MARKUP);
+        assertThat(List.of("#pointer", "#definition", "#runs"))
+                .allMatch(part -> browser.text(part).contains(MARKUP));
+        assertThat(browser.findAll("#injected")).isEmpty();
+
+        open("/");
+        browser.find("#search").sendKeys(MARKUP + " no-such-word");
+        awaitText("#no-match", MARKUP);
+        open("/?q=" + entity + "/");
+        assertThat(browser.text("#subscriptions")).contains(MARKUP);
+        assertThat(browser.findAll("#injected")).isEmpty();
+    }
+
+    @Test
+    void bothPagesFitAPhoneAndLoadNothingFromElsewhere() {
+        String entity = entity();
+        String subscriber = "x".repeat(63);
+        api.post("/subscriptions/" + entity + "/" + subscriber + "/delta").expect(200);
+        browser.resize(360, 740);
+
+        for (String page : List.of("/", "/monitor/" + entity + "/" + subscriber)) {
+            open(page);
+            assertThat((Long) browser.driver().executeScript("return document.documentElement.scrollWidth"))
+                    .isLessThanOrEqualTo(360);
+            assertThat((List<?>) browser.driver()
+                            .executeScript("return performance.getEntriesByType('resource').map(r => r.name)"))
+                    .isNotEmpty()
+                    .allMatch(address -> address.toString().startsWith(api.origin()));
+        }
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aPageThatCannotRefreshSaysThatItIsOld() {
+        open("/");
+        ChromiumNetworkConditions offline = new ChromiumNetworkConditions();
+        offline.setOffline(true);
+        browser.driver().setNetworkConditions(offline);
+        try {
+            browser.find("#search").sendKeys("x");
+            awaitText("#stale", "does not answer");
+        } finally {
+            browser.driver().deleteNetworkConditions();
+        }
+        browser.find("#search").sendKeys("x");
+        await().until(() -> !browser.find("#stale").isDisplayed());
+
+        open("/monitor/absent/reader");
+        assertThat(browser.text("main")).contains("There is no subscription absent/reader");
+    }
+
+    @Test
+    void eachRoleSeesAndMayDoOnlyItsPart() {
+        String entity = KeyedService.newEntity("own");
+        Api admin = KeyedService.as(KeyedService.ADMIN);
+        admin.put("/subscriptions/" + entity + "/own").expect(201);
+        admin.put("/subscriptions/" + entity + "/theirs").expect(201);
+        String page = "/monitor/" + entity + "/own";
+
+        browser.useKey(KeyedService.CONSUMER);
+        browser.driver().get(admin.origin());
+        assertThat(browser.text("main")).contains(entity + " / own").doesNotContain("theirs", "Spill");
+
+        browser.useKey(KeyedService.VIEWER);
+        browser.driver().get(admin.origin());
+        assertThat(browser.text("main")).contains(entity + " / theirs", "Spill");
+        browser.driver().get(admin.origin() + page);
+        assertThat(browser.findAll("[data-post]")).isEmpty();
+
+        // As a person logs in: once, with Basic credentials that the browser then sends by itself.
+        browser.useKey(null);
+        browser.driver().get(admin.origin().replace("//", "//me:" + KeyedService.ADMIN + "@") + page);
+        browser.find("#pause").click();
+        awaitText("#status", "PAUSED");
+    }
+
+    private String entity() {
+        String name = unique("watched");
+        db.execute("CREATE TABLE " + name + " (id int PRIMARY KEY, owner text); INSERT INTO " + name
+                + " VALUES (1), (2), (3)");
+        api.put("/entities/" + name, """
+                {"connection": "%s", "table": "%s", "delta": {"method": "NUMERIC", "field": "id"}}
+                """, connection, name).expect(201);
+        return name;
+    }
+
+    private void open(String path) {
+        browser.driver().get(api.origin() + path);
+    }
+
+    private void awaitText(String selector, String text) {
+        await().untilAsserted(() -> assertThat(browser.text(selector)).contains(text));
+    }
+
+    /** Tabs to the control with this text, and presses Enter. */
+    private void press(String text) {
+        for (int tabs = 0; tabs < 40 && !focused().equals(text); tabs++) {
+            new Actions(browser.driver()).sendKeys(Keys.TAB).perform();
+        }
+        assertThat(focused()).isEqualTo(text);
+        new Actions(browser.driver()).sendKeys(Keys.ENTER).perform();
+    }
+
+    private String focused() {
+        return (String) browser.driver().executeScript("return document.activeElement.innerText");
+    }
+}

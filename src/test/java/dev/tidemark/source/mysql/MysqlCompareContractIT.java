@@ -1,0 +1,25 @@
+package dev.tidemark.source.mysql;
+
+import dev.tidemark.contract.CaptureContract;
+import dev.tidemark.contract.TestSource;
+import java.util.EnumSet;
+import java.util.Set;
+
+class MysqlCompareContractIT extends CaptureContract {
+
+    @Override
+    protected TestSource openSource() {
+        return TestMysql.create();
+    }
+
+    @Override
+    protected String delta() {
+        return """
+                {"method":"COMPARE"}""";
+    }
+
+    @Override
+    protected Set<Feature> features() {
+        return EnumSet.of(Feature.DELTAS, Feature.DELETES, Feature.REPEAT);
+    }
+}
