@@ -1,14 +1,11 @@
 package dev.tidemark.observability.monitor;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
+import dev.tidemark.support.Programs;
 import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.logging.Level;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
@@ -27,18 +24,13 @@ final class Chromium implements AutoCloseable {
         this.driver = driver;
     }
 
-    /** Skips the calling tests where there is no browser. */
+    /** Ends the calling tests where there is no browser. */
     static Chromium start() {
-        Optional<File> browser = onPath("chromium", "chromium-browser", "google-chrome");
-        Optional<File> chromedriver = onPath("chromedriver");
-        assumeTrue(browser.isPresent() && chromedriver.isPresent(), () -> {
-            String reason = "Skipping the browser tests: chromium and chromedriver are not both on PATH.";
-            System.err.println(reason);
-            return reason;
-        });
-
+        File browser = Programs.require("chromium", "chromium-browser", "google-chrome")
+                .toFile();
+        File chromedriver = Programs.require("chromedriver").toFile();
         ChromeOptions options = new ChromeOptions()
-                .setBinary(browser.orElseThrow())
+                .setBinary(browser)
                 .addArguments(
                         "--headless",
                         "--disable-gpu",
@@ -58,7 +50,7 @@ final class Chromium implements AutoCloseable {
         logging.enable(LogType.BROWSER, Level.SEVERE);
         options.setCapability(ChromeOptions.LOGGING_PREFS, logging);
         ChromeDriverService service = new ChromeDriverService.Builder()
-                .usingDriverExecutable(chromedriver.orElseThrow())
+                .usingDriverExecutable(chromedriver)
                 .build();
         return new Chromium(new ChromeDriver(service, options));
     }
@@ -104,14 +96,5 @@ final class Chromium implements AutoCloseable {
     @Override
     public void close() {
         driver.quit();
-    }
-
-    private static Optional<File> onPath(String... names) {
-        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-                .flatMap(folder -> Stream.of(names)
-                        .flatMap(name -> Stream.of(name, name + ".exe"))
-                        .map(name -> new File(folder, name)))
-                .filter(file -> file.isFile() && file.canExecute())
-                .findFirst();
     }
 }

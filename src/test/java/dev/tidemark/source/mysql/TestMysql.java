@@ -2,13 +2,12 @@ package dev.tidemark.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.contract.TestSource;
 import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.support.Programs;
 import dev.tidemark.support.TestPostgres;
 import dev.tidemark.support.Unique;
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 import org.testcontainers.mariadb.MariaDBContainer;
@@ -35,7 +33,9 @@ public record TestMysql(String name, String user, String password) implements Te
     private static final String ADDRESS = start();
 
     public static TestMysql create() {
-        assumeTrue(ADDRESS != null, "Skipped: install mariadb-server, or start Docker, to test MySQL and MariaDB");
+        if (ADDRESS == null) {
+            return Programs.missing("mariadbd or Docker");
+        }
         String name = Unique.name("db");
         new TestMysql("", "root", "")
                 .execute("CREATE DATABASE " + name + " CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci");
@@ -102,8 +102,8 @@ public record TestMysql(String name, String user, String password) implements Te
         if (given != null) {
             return given;
         }
-        Optional<Path> server = program("mariadbd");
-        Optional<Path> installer = program("mariadb-install-db");
+        Optional<Path> server = Programs.find("mariadbd");
+        Optional<Path> installer = Programs.find("mariadb-install-db");
         try {
             if (server.isPresent() && installer.isPresent()) {
                 return startInstalled(installer.get(), server.get());
@@ -168,13 +168,5 @@ public record TestMysql(String name, String user, String password) implements Te
                 .redirectErrorStream(true)
                 .redirectOutput(home.resolve(program.getFileName() + ".log").toFile())
                 .start();
-    }
-
-    private static Optional<Path> program(String name) {
-        String path = System.getenv().getOrDefault("PATH", "") + File.pathSeparator + "/usr/sbin";
-        return Stream.of(path.split(File.pathSeparator))
-                .map(folder -> Path.of(folder, name))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 }
