@@ -11,4 +11,9 @@ import java.util.List;
  * @param key empty only for ADDITIVE and NONE
  */
 public record CapturedEntity(
-        String installation, String name, Source source, Origin origin, List<String> key, DeltaSpec delta) {}
+        String installation, String name, Source source, Origin origin, List<String> key, Delta delta) {
+
+    public CapturedEntity with(Delta other) {
+        return new CapturedEntity(installation, name, source, origin, key, other);
+    }
+}

@@ -1,32 +1,67 @@
 package dev.tidemark.capture;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Finds the capture for a definition. */
+/** Finds the delta method of an entity, and gives each caller its side of it. */
 @Service
 public class Captures {
-    private final List<Capture> captures;
 
-    Captures(List<Capture> captures) {
-        this.captures = captures;
+    /** A definition as it is to be stored. */
+    public record Resolved(DeltaSpec delta, List<String> warnings) {}
+
+    private final List<CaptureProvider> providers;
+
+    Captures(List<CaptureProvider> providers) {
+        this.providers = providers;
     }
 
     public Capture of(CapturedEntity entity) {
+        return provider(entity);
+    }
+
+    public CaptureSetup setupOf(CapturedEntity entity) {
+        return provider(entity);
+    }
+
+    public CaptureMaintenance maintenanceOf(CapturedEntity entity) {
+        return provider(entity);
+    }
+
+    /**
+     * Checks a definition against its source.
+     *
+     * @param reconcile as the user typed it
+     * @param stored what the entity has now, if it exists
+     */
+    public Resolved resolve(
+            CapturedEntity draft, Relation relation, @Nullable Boolean reconcile, @Nullable DeltaSpec stored) {
+        CaptureSetup.Checked checked = provider(draft).check(draft, relation);
+        DeltaSpec delta = DeltaSpec.of(checked.delta(), reconcile);
+        List<String> blindSpots = delta.reconciles() ? List.of() : checked.blindSpots();
+        return new Resolved(
+                delta,
+                Stream.concat(checked.warnings().stream(), blindSpots.stream()).toList());
+    }
+
+    public List<CaptureMaintenance.Registration> registrations(Source source) {
+        return providers.stream()
+                .flatMap(provider -> provider.registrations(source).stream())
+                .toList();
+    }
+
+    private CaptureProvider provider(CapturedEntity entity) {
         Source source = entity.source();
-        return captures.stream()
-                .filter(capture -> capture.serves(source, entity.delta()))
+        return providers.stream()
+                .filter(provider -> provider.serves(source, entity.delta()))
                 .findFirst()
                 .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("The " + source.vendor() + " connection '"
                         + source.name() + "' does not offer the delta method "
                         + entity.delta().method() + "."));
-    }
-
-    public List<Capture.Registration> registrations(Source source) {
-        return captures.stream()
-                .flatMap(capture -> capture.registrations(source).stream())
-                .toList();
     }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code delta} part of an entity's definition. Null means that the user left a field out. */
+/** The {@code delta} part of an entity's definition, as it is typed and stored. Null means that a field is left out. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record DeltaSpec(
         DeltaMethod method,
@@ -49,8 +49,58 @@ public record DeltaSpec(
             @Nullable String via,
             @Nullable Map<String, String> join) {}
 
-    public static DeltaSpec of(DeltaMethod method) {
-        return new DeltaSpec(method, null, null, null, null, null, null, null, null, null, null, null, null);
+    /** With every default spelled out. */
+    static DeltaSpec of(Delta delta, @Nullable Boolean reconcile) {
+        List<Filter> deletedWhen = delta.deletion().isEmpty() ? null : delta.deletion();
+        if (delta instanceof Delta.Pointer pointer) {
+            return new DeltaSpec(
+                    pointer.method(),
+                    pointer.field(),
+                    pointer.timeField(),
+                    pointer.fallbackField(),
+                    pointer.zone(),
+                    pointer.rangeBy(),
+                    pointer.additive() ? Type.ADDITIVE : Type.NEW_STATUS,
+                    pointer.safetyUpper(),
+                    pointer.safetyLower(),
+                    pointer.guard(),
+                    deletedWhen,
+                    null,
+                    reconcile);
+        }
+        List<BaseTable> tables = delta instanceof Delta.Trigger trigger ? trigger.tables() : null;
+        return new DeltaSpec(
+                delta.method(), null, null, null, null, null, null, null, null, null, deletedWhen, tables, reconcile);
+    }
+
+    /** Refuses fields that the method does not have, or that cannot work together. */
+    public Delta parse() {
+        return parse(deletion());
+    }
+
+    /** @param deletion stands in for {@code deletedWhen}, once its columns have their exact names */
+    public Delta parse(List<Filter> deletion) {
+        DeltaRules.enforce(this);
+        return switch (method) {
+            case NUMERIC, CALDAY, TIMESTAMP ->
+                new Delta.Pointer(
+                        method,
+                        Objects.requireNonNull(field),
+                        timeField,
+                        fallbackField,
+                        zone,
+                        rangeBy,
+                        additive(),
+                        Objects.requireNonNullElse(safetyUpper, method == DeltaMethod.CALDAY ? 1L : 0L),
+                        Objects.requireNonNullElse(safetyLower, 0L),
+                        Objects.requireNonNullElse(guard, true),
+                        deletion,
+                        reconciles());
+            case TRIGGER -> new Delta.Trigger(tables, deletion, reconciles());
+            case COMPARE -> new Delta.Compare(deletion);
+            case ODP -> new Delta.Odp(deletion);
+            case NONE -> new Delta.None(deletion);
+        };
     }
 
     public boolean additive() {
@@ -64,39 +114,5 @@ public record DeltaSpec(
     /** The conditions that together mark a row as deleted; empty if no row ever is. */
     public List<Filter> deletion() {
         return Objects.requireNonNullElse(deletedWhen, List.of());
-    }
-
-    public DeltaSpec withTables(@Nullable List<BaseTable> resolved) {
-        return new DeltaSpec(
-                method,
-                field,
-                timeField,
-                fallbackField,
-                zone,
-                rangeBy,
-                type,
-                safetyUpper,
-                safetyLower,
-                guard,
-                deletedWhen,
-                resolved,
-                reconcile);
-    }
-
-    public DeltaSpec withDeletedWhen(@Nullable List<Filter> resolved) {
-        return new DeltaSpec(
-                method,
-                field,
-                timeField,
-                fallbackField,
-                zone,
-                rangeBy,
-                type,
-                safetyUpper,
-                safetyLower,
-                guard,
-                resolved,
-                tables,
-                reconcile);
     }
 }

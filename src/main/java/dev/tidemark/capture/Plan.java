@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param bounds the capture's own versioned record as JSON
  * @param from the selection's lower end, for users
  * @param guard null for methods that have none
+ * @param heldBy the open transactions that hold the pointer back, which may be worth an alarm
+ * @param openDay the running day, which holds a CALDAY pointer back by design
  * @param empty true if it is certain that there is nothing to read, so that {@code read} is not called
  * @param resumable whether rows come in key order, so that the run can go on behind its checkpoint
  */
@@ -21,6 +23,7 @@ public record Plan(
         @Nullable String to,
         @Nullable Guard guard,
         @Nullable String heldBy,
+        @Nullable String openDay,
         List<String> warnings,
         boolean empty,
         boolean resumable)
@@ -32,45 +35,38 @@ public record Plan(
         OFF
     }
 
-    private static final String OPEN_DAY = "the day ";
-
-    /** What holds a CALDAY pointer all the time and by design, as {@code heldBy} names it. */
-    public static String openDay(String day) {
-        return OPEN_DAY + day + ", which has not ended";
-    }
-
-    /** Whether {@code heldBy} is worth an alarm. */
-    public static boolean namesTransactions(@Nullable String heldBy) {
-        return heldBy != null && !heldBy.startsWith(OPEN_DAY);
+    /** What holds the pointer back, for users. */
+    public @Nullable String holder() {
+        return heldBy == null ? openDay : heldBy;
     }
 
     public static Plan of(@Nullable Position next, String bounds) {
-        return new Plan(next, bounds, null, null, null, null, List.of(), false, true);
+        return new Plan(next, bounds, null, null, null, null, null, List.of(), false, true);
     }
 
     public Plan leadingTo(@Nullable Position position) {
-        return new Plan(position, bounds, from, to, guard, heldBy, warnings, empty, resumable);
+        return new Plan(position, bounds, from, to, guard, heldBy, openDay, warnings, empty, resumable);
     }
 
     public Plan selecting(@Nullable String lower, @Nullable String upper) {
-        return new Plan(next, bounds, lower, upper, guard, heldBy, warnings, empty, resumable);
+        return new Plan(next, bounds, lower, upper, guard, heldBy, openDay, warnings, empty, resumable);
     }
 
-    public Plan guarded(Guard verdict, @Nullable String holder) {
-        return new Plan(next, bounds, from, to, verdict, holder, warnings, empty, resumable);
+    public Plan guarded(Guard verdict, @Nullable String transactions, @Nullable String day) {
+        return new Plan(next, bounds, from, to, verdict, transactions, day, warnings, empty, resumable);
     }
 
     public Plan warning(List<String> more) {
         List<String> all =
                 Stream.concat(warnings.stream(), more.stream()).distinct().toList();
-        return new Plan(next, bounds, from, to, guard, heldBy, all, empty, resumable);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, all, empty, resumable);
     }
 
     public Plan emptyIf(boolean certain) {
-        return new Plan(next, bounds, from, to, guard, heldBy, warnings, certain, resumable);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, certain, resumable);
     }
 
     public Plan resumableIf(boolean inKeyOrder) {
-        return new Plan(next, bounds, from, to, guard, heldBy, warnings, empty, inKeyOrder);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, empty, inKeyOrder);
     }
 }

@@ -1,4 +1,4 @@
-/** What changed between two positions. Each delta method is one {@link dev.tidemark.capture.Capture}. */
+/** What changed between two positions. Each delta method is one {@link dev.tidemark.capture.CaptureProvider}. */
 @NullMarked
 package dev.tidemark.capture;
 

@@ -1,11 +1,10 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.FullScan;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
@@ -24,7 +23,7 @@ import org.springframework.stereotype.Component;
 
 /** Finds changes in any source by reading all of it. It needs nothing but the right to read. */
 @Component
-class CompareCapture implements Capture {
+class CompareCapture implements CaptureProvider {
     private static final String LOADED_NOTHING = "{\"withData\":false}";
 
     private final JdbcClient state;
@@ -34,8 +33,8 @@ class CompareCapture implements Capture {
     }
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
-        return delta.method() == DeltaMethod.COMPARE;
+    public boolean serves(Source source, Delta delta) {
+        return delta instanceof Delta.Compare;
     }
 
     @Override

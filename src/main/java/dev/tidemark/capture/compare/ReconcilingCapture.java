@@ -1,10 +1,10 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 
 /** A pointer with a ledger of what it has sent, so that a RECONCILE run can find what the pointer cannot see. */
 @Component
-class ReconcilingCapture implements Capture {
+class ReconcilingCapture implements CaptureProvider {
     private final PointerCapture pointer;
     private final JdbcClient state;
 
@@ -33,7 +33,7 @@ class ReconcilingCapture implements Capture {
     }
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
+    public boolean serves(Source source, Delta delta) {
         return delta.reconciles() && delta.method().isPointer() && pointer.supports(source);
     }
 

@@ -1,11 +1,10 @@
 package dev.tidemark.capture.full;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.FullScan;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
@@ -19,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 @Component
-class FullCapture implements Capture {
+class FullCapture implements CaptureProvider {
     private static final Position LOADED = new Position("loaded", "{}");
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
-        return delta.method() == DeltaMethod.NONE;
+    public boolean serves(Source source, Delta delta) {
+        return delta instanceof Delta.None;
     }
 
     @Override

@@ -1,11 +1,10 @@
 package dev.tidemark.capture.odp;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -35,7 +34,7 @@ import org.springframework.stereotype.Component;
  * token before all rows of this one are in the spill.
  */
 @Component
-class OdpCapture implements Capture {
+class OdpCapture implements CaptureProvider {
     private static final int STATE_VERSION = 1;
 
     private record State(int version, String token) {}
@@ -47,8 +46,8 @@ class OdpCapture implements Capture {
     }
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
-        return delta.method() == DeltaMethod.ODP && source instanceof OdpSource;
+    public boolean serves(Source source, Delta delta) {
+        return delta instanceof Delta.Odp && source instanceof OdpSource;
     }
 
     @Override

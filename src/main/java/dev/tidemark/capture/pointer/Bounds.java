@@ -1,6 +1,6 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.source.Filter;
 import java.math.BigDecimal;
@@ -36,12 +36,12 @@ record Bounds(int version, Mark from, @Nullable Mark to, boolean withEmpty) {
         return new Bounds(version, from, to, true);
     }
 
-    boolean selectsNothing(DeltaSpec delta) {
+    boolean selectsNothing(Delta.Pointer delta) {
         return !withEmpty && spans(delta).isEmpty();
     }
 
     /** What the run's rows match. Not for bounds that select nothing. */
-    List<Filter> filters(DeltaSpec delta, Stamp stamp) {
+    List<Filter> filters(Delta.Pointer delta, Stamp stamp) {
         if (to == null) {
             return List.of();
         }
@@ -67,7 +67,7 @@ record Bounds(int version, Mark from, @Nullable Mark to, boolean withEmpty) {
     }
 
     /** The first value selected where values are whole, else the value behind which the selection starts. */
-    Mark first(DeltaSpec delta, boolean wholeValues) {
+    Mark first(Delta.Pointer delta, boolean wholeValues) {
         BigDecimal lower = safetyLower(delta);
         return from.map(pointer -> {
             if (lower.signum() > 0) {
@@ -78,7 +78,7 @@ record Bounds(int version, Mark from, @Nullable Mark to, boolean withEmpty) {
     }
 
     /** For each range that may have rows. */
-    private Map<String, Span<BigDecimal>> spans(DeltaSpec delta) {
+    private Map<String, Span<BigDecimal>> spans(Delta.Pointer delta) {
         Map<String, Span<BigDecimal>> spans = new TreeMap<>();
         Scale scale = Scale.of(delta);
         BigDecimal lower = safetyLower(delta);
@@ -112,7 +112,7 @@ record Bounds(int version, Mark from, @Nullable Mark to, boolean withEmpty) {
         return filters;
     }
 
-    private static BigDecimal safetyLower(DeltaSpec delta) {
-        return BigDecimal.valueOf(Objects.requireNonNullElse(delta.safetyLower(), 0L));
+    private static BigDecimal safetyLower(Delta.Pointer delta) {
+        return BigDecimal.valueOf(delta.safetyLower());
     }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -22,7 +22,7 @@ record Notation(Scale scale, @Nullable String rangeBy) {
 
     private static final String NOTHING_YET = "-Infinity";
 
-    static Notation of(DeltaSpec delta) {
+    static Notation of(Delta.Pointer delta) {
         return new Notation(Scale.of(delta), delta.rangeBy());
     }
 

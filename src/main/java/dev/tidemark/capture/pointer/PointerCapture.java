@@ -1,10 +1,10 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -22,7 +22,7 @@ import org.springframework.stereotype.Component;
 
 /** NUMERIC, CALDAY and TIMESTAMP, on every vendor that has a {@link PointerDialect}. */
 @Component
-public class PointerCapture implements Capture {
+public class PointerCapture implements CaptureProvider {
     private final List<PointerDialect> dialects;
     private final GuardSettings settings;
 
@@ -33,7 +33,7 @@ public class PointerCapture implements Capture {
 
     /** An entity that reconciles is served by a capture that keeps a ledger around this one. */
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
+    public boolean serves(Source source, Delta delta) {
         return delta.method().isPointer() && !delta.reconciles() && supports(source);
     }
 
@@ -67,16 +67,14 @@ public class PointerCapture implements Capture {
 
     @Override
     public Position positionAt(CapturedSubscription subscription, String pointer) {
-        Notation notation = Notation.of(subscription.entity().delta());
+        Notation notation = Notation.of(Delta.Pointer.of(subscription.entity()));
         return Progress.startingAt(notation.parse("The pointer", pointer)).position(notation);
     }
 
     @Override
     public List<Privilege> authorization(CapturedEntity entity) {
         Source source = entity.source();
-        return Boolean.FALSE.equals(entity.delta().guard())
-                ? List.of()
-                : dialect(source).guardPrivileges(source);
+        return !Delta.Pointer.of(entity).guard() ? List.of() : dialect(source).guardPrivileges(source);
     }
 
     private PointerDialect dialect(Source source) {

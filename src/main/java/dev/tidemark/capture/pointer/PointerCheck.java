@@ -1,9 +1,8 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureSetup;
 import dev.tidemark.capture.CapturedEntity;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -37,12 +36,11 @@ final class PointerCheck {
         this.relation = relation;
     }
 
-    Capture.Checked check() {
-        PointerRules.enforce(entity.delta());
-        DeltaSpec delta = resolve(entity.delta());
+    CaptureSetup.Checked check() {
+
+        Delta.Pointer delta = resolve(Delta.Pointer.of(entity));
         Stamp stamp = Stamps.of(delta, relation);
-        CapturedEntity resolved = new CapturedEntity(
-                entity.installation(), entity.name(), entity.source(), entity.origin(), entity.key(), delta);
+        CapturedEntity resolved = entity.with(delta);
         boolean sawEmpty = stamp.inDigits() && sample(stamp);
         if (sawEmpty || (delta.fallbackField() == null && stamp.columns().get(0).nullable())) {
             warnings.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
@@ -56,11 +54,11 @@ final class PointerCheck {
         }
         warnOfLateCommits(resolved);
         warnings.addAll(dialect.warnings(resolved, relation));
-        return new Capture.Checked(delta, List.copyOf(warnings));
+        return new CaptureSetup.Checked(delta, List.copyOf(warnings));
     }
 
-    private DeltaSpec resolve(DeltaSpec typed) {
-        String field = exact(typed.field());
+    private Delta.Pointer resolve(Delta.Pointer typed) {
+        String field = relation.column(typed.field()).name();
         String timeField = exact(typed.timeField());
         String fallbackField = exact(typed.fallbackField());
         String rangeBy = exact(typed.rangeBy());
@@ -76,20 +74,19 @@ final class PointerCheck {
             throw ProblemCode.INVALID_DEFINITION.because(
                     "The column '" + rangeBy + "' is an array, and cannot be delta.rangeBy.");
         }
-        return new DeltaSpec(
+        return new Delta.Pointer(
                 typed.method(),
                 field,
                 timeField,
                 fallbackField,
                 zone(typed),
                 rangeBy,
-                Objects.requireNonNullElse(typed.type(), DeltaSpec.Type.NEW_STATUS),
-                Objects.requireNonNullElse(typed.safetyUpper(), typed.method() == DeltaMethod.CALDAY ? 1L : 0L),
-                Objects.requireNonNullElse(typed.safetyLower(), 0L),
-                Objects.requireNonNullElse(typed.guard(), true),
-                typed.deletedWhen(),
-                null,
-                typed.reconcile());
+                typed.additive(),
+                typed.safetyUpper(),
+                typed.safetyLower(),
+                typed.guard(),
+                typed.deletion(),
+                typed.reconciles());
     }
 
     private @Nullable String exact(@Nullable String typed) {
@@ -97,7 +94,7 @@ final class PointerCheck {
     }
 
     /** The server's zone is written into the definition, so that users see it and no run reads in another. */
-    private @Nullable String zone(DeltaSpec delta) {
+    private @Nullable String zone(Delta.Pointer delta) {
         String typed = delta.zone();
         if (typed != null) {
             return Zones.find(typed)
@@ -151,20 +148,20 @@ final class PointerCheck {
             return;
         }
         String column = stamp.columns().get(0).name();
-        BigDecimal value = Scale.of(resolved.delta()) instanceof TimeScale scale
+        BigDecimal value = Scale.of(Delta.Pointer.of(resolved)) instanceof TimeScale scale
                 ? scale.at(entity.source().clock())
                 : BigDecimal.ONE;
         List<Filter> range = stamp.within(new Span<>(Edge.including(value), Edge.including(value)));
         if (relation.kind() != Relation.Kind.FUNCTION && !dialect.isIndexed(resolved, relation, column, range)) {
-            String rangeBy = resolved.delta().rangeBy();
+            String rangeBy = Delta.Pointer.of(resolved).rangeBy();
             warnings.add("No index serves the pointer column '" + column + "', so every delta reads the whole source."
                     + " Create an index on (" + (rangeBy == null ? "" : rangeBy + ", ") + column + ").");
         }
     }
 
     private void warnOfLateCommits(CapturedEntity resolved) {
-        DeltaSpec delta = resolved.delta();
-        if (Boolean.TRUE.equals(delta.guard())) {
+        Delta.Pointer delta = Delta.Pointer.of(resolved);
+        if (delta.guard()) {
             dialect.blindSpot(resolved, relation).ifPresent(warnings::add);
         } else {
             warnings.add("The guard is off, so a row is lost if it commits later than the safety intervals allow.");

@@ -2,8 +2,8 @@ package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -30,7 +30,7 @@ final class PointerPlanner {
     private final GuardSettings settings;
     private final CapturedSubscription subscription;
     private final CaptureRequest request;
-    private final DeltaSpec delta;
+    private final Delta.Pointer delta;
     private final Notation notation;
 
     /** What the source says as the run begins. */
@@ -42,7 +42,7 @@ final class PointerPlanner {
         this.settings = settings;
         this.subscription = subscription;
         this.request = request;
-        this.delta = subscription.entity().delta();
+        this.delta = Delta.Pointer.of(subscription.entity());
         this.notation = Notation.of(delta);
     }
 
@@ -65,7 +65,7 @@ final class PointerPlanner {
     private Planning advance(Progress progress, boolean first) {
         Survey survey = survey(progress.pointer());
         UpperBound upper = survey.upper();
-        boolean wanted = !Boolean.FALSE.equals(delta.guard());
+        boolean wanted = delta.guard();
         Optional<String> blindSpot =
                 wanted ? dialect.blindSpot(subscription.entity(), survey.relation()) : Optional.empty();
         boolean guarded = wanted && blindSpot.isEmpty();
@@ -83,14 +83,14 @@ final class PointerPlanner {
         Mark pointer = cleared == null ? progress.pointer() : progress.pointer().max(cleared.min(upper.ended()));
         Progress next =
                 new Progress(pointer, first && !request.withData() ? pointer : progress.start(), verdict.pending());
-        String heldBy = verdict.heldBy() == null ? upper.stillOpen() : verdict.heldBy();
+        boolean held = verdict.heldBy() != null || upper.stillOpen() != null;
         Plan plan = planFor(bounds(progress.pointer(), pointer, upper, first), survey.stamp())
                 .leadingTo(next.position(notation))
                 .warning(survey.warnings())
                 .warning(blindSpot.stream().toList());
         return guarded
-                ? plan.guarded(heldBy == null ? Plan.Guard.CLEAR : Plan.Guard.HELD, heldBy)
-                : plan.guarded(Plan.Guard.OFF, null);
+                ? plan.guarded(held ? Plan.Guard.HELD : Plan.Guard.CLEAR, verdict.heldBy(), upper.stillOpen())
+                : plan.guarded(Plan.Guard.OFF, null, null);
     }
 
     /** NEW_STATUS reads on to the upper bound, since a row may come again. ADDITIVE stops at the new pointer. */

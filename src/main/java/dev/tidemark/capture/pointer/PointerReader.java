@@ -2,7 +2,7 @@ package dev.tidemark.capture.pointer;
 
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.pointer.Span.Edge;
@@ -25,7 +25,7 @@ final class PointerReader {
     private final Snapshot snapshot;
     private final CapturedSubscription subscription;
     private final CaptureRequest request;
-    private final DeltaSpec delta;
+    private final Delta.Pointer delta;
     private final Relation relation;
     private final Stamp stamp;
 
@@ -33,7 +33,7 @@ final class PointerReader {
         this.snapshot = snapshot;
         this.subscription = subscription;
         this.request = request;
-        this.delta = subscription.entity().delta();
+        this.delta = Delta.Pointer.of(subscription.entity());
         this.relation = snapshot.relation();
         this.stamp = Stamps.of(delta, relation);
     }

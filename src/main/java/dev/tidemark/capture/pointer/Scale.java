@@ -1,6 +1,6 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.problem.ProblemCode;
 import java.math.BigDecimal;
 import java.time.ZoneId;
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** A method's unit, and how users write its values. */
 sealed interface Scale permits Scale.Counts, TimeScale {
 
-    static Scale of(DeltaSpec delta) {
+    static Scale of(Delta.Pointer delta) {
         ZoneId zone = delta.zone() == null ? ZoneOffset.UTC : ZoneId.of(delta.zone());
         return switch (delta.method()) {
             case CALDAY -> new Days(zone);

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.ColumnType;
@@ -24,7 +24,7 @@ final class StampedRows {
     private final @Nullable WithChangeTime withChangeTime;
 
     /** @param names the columns of each row, behind which comes the flag of {@code deletedWhen} if there is one */
-    StampedRows(RunWriter writer, DeltaSpec delta, Stamp stamp, List<String> names) {
+    StampedRows(RunWriter writer, Delta.Pointer delta, Stamp stamp, List<String> names) {
         this.writer = writer;
         this.stamp = stamp;
         this.names = names;

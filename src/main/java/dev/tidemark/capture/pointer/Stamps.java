@@ -1,7 +1,7 @@
 package dev.tidemark.capture.pointer;
 
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
@@ -18,8 +18,8 @@ final class Stamps {
 
     private Stamps() {}
 
-    static Stamp of(DeltaSpec delta, Relation relation) {
-        Column field = relation.column(Objects.requireNonNull(delta.field()));
+    static Stamp of(Delta.Pointer delta, Relation relation) {
+        Column field = relation.column(delta.field());
         Stamp stamp = of(delta, relation, field, false);
         if (delta.method() == DeltaMethod.TIMESTAMP && stamp instanceof DayStamp) {
             throw wrongType(field, "it holds days. Use CALDAY, or name the time of day in delta.timeField");
@@ -37,7 +37,7 @@ final class Stamps {
     }
 
     /** Whether a day must be cut from the clock, or a column stores no zone of its own. */
-    static boolean needZone(DeltaSpec delta, Relation relation) {
+    static boolean needZone(Delta.Pointer delta, Relation relation) {
         return delta.method() == DeltaMethod.CALDAY
                 || (delta.method() == DeltaMethod.TIMESTAMP
                         && Stream.of(delta.field(), delta.fallbackField())
@@ -45,7 +45,7 @@ final class Stamps {
                                 .anyMatch(name -> relation.column(name).type() != ColumnType.TIMESTAMP_TZ));
     }
 
-    private static Stamp of(DeltaSpec delta, Relation relation, Column column, boolean isFallback) {
+    private static Stamp of(Delta.Pointer delta, Relation relation, Column column, boolean isFallback) {
         if (!(Scale.of(delta) instanceof TimeScale scale)) {
             return number(column);
         }
@@ -65,7 +65,7 @@ final class Stamps {
         throw wrongType(column, "NUMERIC needs an integer, a decimal, or text of a fixed length padded with zeros");
     }
 
-    private static boolean holdsDays(DeltaSpec delta, Column column) {
+    private static boolean holdsDays(Delta.Pointer delta, Column column) {
         int room = Spelling.room(column);
         if (Spelling.isDigits(column) && room >= DAY_DIGITS) {
             boolean expected = delta.method() == DeltaMethod.CALDAY || delta.timeField() != null;

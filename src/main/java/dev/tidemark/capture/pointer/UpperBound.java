@@ -1,10 +1,8 @@
 package dev.tidemark.capture.pointer;
 
-import dev.tidemark.capture.DeltaSpec;
-import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Delta;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +19,21 @@ record UpperBound(Mark mark, Mark ended, @Nullable String stillOpen) {
     }
 
     /** For CALDAY and TIMESTAMP. May wait for the end of the running second. */
-    static UpperBound ofClock(BigDecimal now, DeltaSpec delta, TimeScale scale, Stamp stamp, @Nullable Mark until) {
+    static UpperBound ofClock(BigDecimal now, Delta.Pointer delta, TimeScale scale, Stamp stamp, @Nullable Mark until) {
         BigDecimal value = lessSafety(delta, Mark.at(now), until).ranges().get(Mark.ONLY);
         if (value == null || scale.isBeforeAll(value)) {
             return at(Mark.NONE);
         }
         Mark mark = Mark.at(stamp.isWhole() ? Seconds.whole(value) : value);
         BigDecimal end = Seconds.whole(value).add(BigDecimal.ONE);
-        if (Boolean.FALSE.equals(delta.guard()) || end.compareTo(now) <= 0) {
+        if (!delta.guard() || end.compareTo(now) <= 0) {
             return at(mark);
         }
         if (scale instanceof Days) {
-            return new UpperBound(mark, Mark.at(value.subtract(BigDecimal.ONE)), Plan.openDay(scale.print(value)));
+            return new UpperBound(
+                    mark,
+                    Mark.at(value.subtract(BigDecimal.ONE)),
+                    "the day " + scale.print(value) + ", which has not ended");
         }
         if (stamp.isWhole() || stamp.isCoarse() || delta.additive()) {
             Guard.sleep(Duration.between(Seconds.instant(now), Seconds.instant(end)));
@@ -42,8 +43,8 @@ record UpperBound(Mark mark, Mark ended, @Nullable String stillOpen) {
         return at(mark.inOpenSecond());
     }
 
-    static Mark lessSafety(DeltaSpec delta, Mark top, @Nullable Mark until) {
-        BigDecimal safety = BigDecimal.valueOf(Objects.requireNonNullElse(delta.safetyUpper(), 0L));
+    static Mark lessSafety(Delta.Pointer delta, Mark top, @Nullable Mark until) {
+        BigDecimal safety = BigDecimal.valueOf(delta.safetyUpper());
         return (until == null ? top : top.min(until)).map(value -> value.subtract(safety));
     }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger;
 
 import dev.tidemark.capture.CapturedEntity;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaSpec.BaseTable;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
@@ -34,9 +34,10 @@ public final class BaseTableCheck {
         this.catalogue = catalogue;
     }
 
-    public DeltaSpec resolve(Relation relation) {
-        List<BaseTable> typed = Objects.requireNonNullElse(entity.delta().tables(), List.of());
-        return entity.delta()
+    public Delta.Trigger resolve(Relation relation) {
+        List<BaseTable> typed =
+                Objects.requireNonNullElse(Delta.Trigger.of(entity).tables(), List.of());
+        return Delta.Trigger.of(entity)
                 .withTables(
                         switch (relation.kind()) {
                             case TABLE, PARTITIONED_TABLE -> {

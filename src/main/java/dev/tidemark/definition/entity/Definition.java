@@ -58,7 +58,7 @@ public record Definition(
         return Objects.requireNonNullElse(mask, Map.of());
     }
 
-    static Definition of(CapturedEntity entity, Map<String, Mask> masks) {
+    static Definition of(CapturedEntity entity, Map<String, Mask> masks, DeltaSpec delta) {
         Origin origin = entity.origin();
         return new Definition(
                 entity.source().name(),
@@ -69,10 +69,10 @@ public record Definition(
                 origin instanceof Origin.EntitySet set ? set.name() : null,
                 entity.key(),
                 masks.isEmpty() ? null : masks,
-                entity.delta());
+                delta);
     }
 
-    /** Whether positions and readers' copies made under {@code before} still hold. Safety and guard may change. */
+    /** Whether positions and readers' copies made under {@code before} still hold. Safety, guard and reconcile may change. */
     boolean continues(Definition before) {
         return Json.same(essence(), before.essence());
     }
@@ -94,7 +94,6 @@ public record Definition(
                 delta.rangeBy(),
                 delta.additive(),
                 delta.deletion(),
-                delta.tables(),
-                delta.reconciles());
+                delta.tables());
     }
 }

@@ -1,8 +1,8 @@
 package dev.tidemark.definition.entity;
 
-import dev.tidemark.capture.Capture;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Captures;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.definition.installation.Installation;
@@ -18,7 +18,6 @@ import dev.tidemark.source.Sources;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -42,59 +41,33 @@ class DefinitionCheck {
         this.installation = installation;
     }
 
-    Result check(String name, Definition typed) {
+    Result check(String name, Definition typed, @Nullable Definition stored) {
         if (typed.connection() == null) {
             throw invalid("Give the connection. GET /api/v1/connections lists them.");
         }
         if (typed.delta() == null || typed.delta().method() == null) {
             throw invalid("Give delta.method, one of " + Arrays.toString(DeltaMethod.values()) + ".");
         }
-        requireFieldsOfMethod(typed.delta());
+
         Source source = sources.get(typed.connection());
         Relation relation = source.describe(typed.origin());
         List<String> key = key(typed, relation);
         List<Filter> deletion = filters.resolve(
                 typed.delta().deletedWhen(), column -> relation.column(column).name());
-        DeltaSpec delta = typed.delta().withDeletedWhen(deletion.isEmpty() ? null : deletion);
+        Delta delta = typed.delta().parse(deletion);
 
         CapturedEntity draft = new CapturedEntity(installation.name(), name, source, relation.origin(), key, delta);
-        Capture.Checked checked = captures.of(draft).check(draft, relation);
-        CapturedEntity entity =
-                new CapturedEntity(installation.name(), name, source, relation.origin(), key, checked.delta());
+        Captures.Resolved checked =
+                captures.resolve(draft, relation, typed.delta().reconcile(), stored == null ? null : stored.delta());
+        CapturedEntity entity = draft.with(checked.delta().parse());
         Map<String, Mask> masks = masks(typed, relation, entity);
         Probe.read(entity, deletion);
         return new Result(
-                Definition.of(entity, masks),
+                Definition.of(entity, masks, checked.delta()),
                 installation.masking(masks).applyTo(relation.columns()),
                 Stream.concat(relation.warnings().stream(), checked.warnings().stream())
                         .distinct()
                         .toList());
-    }
-
-    private static void requireFieldsOfMethod(DeltaSpec delta) {
-        DeltaMethod method = delta.method();
-        if (delta.tables() != null && method != DeltaMethod.TRIGGER) {
-            throw invalid("delta.tables belongs to TRIGGER, not to " + method + ". Leave it out.");
-        }
-        if (method.isPointer()) {
-            return;
-        }
-        Map<String, Boolean> given = new TreeMap<>(Map.of(
-                "field", delta.field() != null,
-                "timeField", delta.timeField() != null,
-                "fallbackField", delta.fallbackField() != null,
-                "zone", delta.zone() != null,
-                "rangeBy", delta.rangeBy() != null,
-                "type ADDITIVE", delta.additive(),
-                "safetyUpper", Objects.requireNonNullElse(delta.safetyUpper(), 0L) != 0,
-                "safetyLower", Objects.requireNonNullElse(delta.safetyLower(), 0L) != 0,
-                "reconcile", delta.reconciles()));
-        given.forEach((field, present) -> {
-            if (present) {
-                throw invalid("delta." + field + " belongs to NUMERIC, CALDAY and TIMESTAMP, not to " + method
-                        + ". Leave it out.");
-            }
-        });
     }
 
     private static List<String> key(Definition typed, Relation relation) {
@@ -116,9 +89,7 @@ class DefinitionCheck {
     }
 
     private static Map<String, Mask> masks(Definition typed, Relation relation, CapturedEntity entity) {
-        DeltaSpec delta = entity.delta();
-        List<@Nullable String> pointer =
-                Arrays.asList(delta.field(), delta.timeField(), delta.fallbackField(), delta.rangeBy());
+        List<String> pointer = entity.delta() instanceof Delta.Pointer delta ? delta.columns() : List.of();
         Map<String, Mask> masks = new TreeMap<>();
         typed.masks().forEach((column, mask) -> {
             String exact = relation.column(column).name();

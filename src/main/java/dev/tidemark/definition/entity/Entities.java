@@ -77,7 +77,7 @@ public class Entities {
                 sources.get(definition.connection()),
                 definition.origin(),
                 definition.keyColumns(),
-                definition.delta());
+                definition.delta().parse());
     }
 
     public Masking masking(DefinedEntity entity) {
@@ -85,7 +85,10 @@ public class Entities {
     }
 
     public Defined define(String name, Definition typed) {
-        DefinitionCheck.Result checked = check.check(Names.requireValid("entity", name), typed);
+        Definition stored = records.findByName(Names.requireValid("entity", name))
+                .map(record -> record.view().definition())
+                .orElse(null);
+        DefinitionCheck.Result checked = check.check(name, typed, stored);
         return transaction.execute(status -> {
             records.lockName(name);
             EntityRecord record = records.findLockedByName(name).orElse(null);

@@ -71,14 +71,14 @@ public class EntityInspection {
         CapturedEntity captured = entities.captured(entities.get(name));
         return Stream.concat(
                         captured.source().readPrivileges(captured.origin()).stream(),
-                        captures.of(captured).authorization(captured).stream())
+                        captures.setupOf(captured).authorization(captured).stream())
                 .distinct()
                 .toList();
     }
 
     public String script(String name, boolean remove) {
         CapturedEntity captured = entities.captured(entities.get(name));
-        String script = captures.of(captured).script(captured, remove);
+        String script = captures.setupOf(captured).script(captured, remove);
         return script.isEmpty() ? "-- " + captured.delta().method() + " installs nothing in the source.\n" : script;
     }
 

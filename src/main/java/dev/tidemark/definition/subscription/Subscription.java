@@ -1,6 +1,6 @@
 package dev.tidemark.definition.subscription;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Position;
 import dev.tidemark.input.Durations;
@@ -165,7 +165,7 @@ public class Subscription {
         expiredThrough = Math.max(expiredThrough, run);
     }
 
-    public void measured(Capture.Footprint footprint) {
+    public void measured(CaptureMaintenance.Footprint footprint) {
         logRows = footprint.logRows();
         logBytes = footprint.logBytes();
     }

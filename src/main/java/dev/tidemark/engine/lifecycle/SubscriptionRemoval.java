@@ -103,7 +103,7 @@ public class SubscriptionRemoval {
                                 + "' is not configured. Configure it, or DELETE with ?force=true to leave what is in that source.";
             }
             CapturedSubscription captured = subscriptions.captured(subscription);
-            captures.of(captured.entity()).release(captured);
+            captures.maintenanceOf(captured.entity()).release(captured);
             return null;
         } catch (RuntimeException e) {
             return Failures.explain(e).detail();

@@ -1,6 +1,6 @@
 package dev.tidemark.engine.lifecycle;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.definition.subscription.Settings;
@@ -84,7 +84,7 @@ public class SubscriptionViews {
 
     /** A source that is down is left out: its outage must not hide the others. */
     private Stream<ListedSubscription.Foreign> foreignIn(Source source) {
-        List<Capture.Registration> registered = new ArrayList<>();
+        List<CaptureMaintenance.Registration> registered = new ArrayList<>();
         Chores.forEach(
                 "list the subscriptions in",
                 List.of(source),

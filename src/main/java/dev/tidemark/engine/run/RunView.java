@@ -40,6 +40,7 @@ public record RunView(
         @Nullable String pointer,
         Plan.@Nullable Guard guard,
         @Nullable String heldBy,
+        @JsonIgnore boolean heldByTransactions,
         @Nullable RowSchema schema,
         List<String> warnings,
         @Nullable RunError error,

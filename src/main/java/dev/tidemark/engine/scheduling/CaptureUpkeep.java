@@ -1,6 +1,6 @@
 package dev.tidemark.engine.scheduling;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.definition.subscription.Subscription;
@@ -59,8 +59,8 @@ public class CaptureUpkeep {
             return;
         }
         try {
-            Capture.Footprint footprint =
-                    captures.of(subscription.entity()).maintain(subscription, seen.oldestNeeded(clock.instant()));
+            CaptureMaintenance.Footprint footprint = captures.maintenanceOf(subscription.entity())
+                    .maintain(subscription, seen.oldestNeeded(clock.instant()));
             record(seen, current -> current.measured(footprint));
         } catch (Problem problem) {
             if (problem.code() != ProblemCode.NEEDS_REINIT) {

@@ -110,7 +110,7 @@ public class HealthQueries {
     }
 
     private static @Nullable String holder(@Nullable Plan plan) {
-        return plan != null && Plan.namesTransactions(plan.heldBy()) ? plan.heldBy() : null;
+        return plan == null ? null : plan.heldBy();
     }
 
     private static <T> @Nullable T read(@Nullable String json, Class<T> type) {

@@ -1,6 +1,5 @@
 package dev.tidemark.observability.metrics;
 
-import dev.tidemark.capture.Plan;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunEnded;
 import dev.tidemark.engine.run.RunError;
@@ -89,7 +88,7 @@ class RunMeters {
                 rows.increment((double) run.rows());
                 deletes.increment((double) run.deletes());
                 bytes.increment((double) run.bytes());
-                holds.increment(Plan.namesTransactions(run.heldBy()) ? 1 : 0);
+                holds.increment(run.heldByTransactions() ? 1 : 0);
                 if (run.startedAt() != null && run.endedAt() != null) {
                     duration.record(Duration.between(run.startedAt(), run.endedAt()));
                 }

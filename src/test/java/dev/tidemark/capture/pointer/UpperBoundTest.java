@@ -2,12 +2,13 @@ package dev.tidemark.capture.pointer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import java.math.BigDecimal;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -22,7 +23,8 @@ class UpperBoundTest {
 
         UpperBound upper = UpperBound.ofClock(
                 new BigDecimal("1154691000.91"),
-                DeltaSpec.of(DeltaMethod.TIMESTAMP),
+                new Delta.Pointer(
+                        DeltaMethod.TIMESTAMP, "changed", null, null, null, null, false, 0, 0, true, List.of(), false),
                 scale,
                 new TimeStamp(column, scale),
                 null);

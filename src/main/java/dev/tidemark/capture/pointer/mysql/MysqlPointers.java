@@ -1,6 +1,7 @@
 package dev.tidemark.capture.pointer.mysql;
 
 import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.PointerDialect;
 import dev.tidemark.capture.pointer.Zones;
 import dev.tidemark.rows.RowCursor;
@@ -115,7 +116,7 @@ class MysqlPointers implements PointerDialect {
         if (relation.kind() != Relation.Kind.TABLE) {
             return true;
         }
-        String rangeBy = entity.delta().rangeBy();
+        String rangeBy = Delta.Pointer.of(entity).rangeBy();
         List<String> wanted = rangeBy == null ? List.of(column) : List.of(rangeBy, column);
         Map<String, List<String>> indexes = new HashMap<>();
         mysql(entity.source())

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.pointer.postgres;
 
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.source.postgres.Catalog;
 import dev.tidemark.source.postgres.PgTable;
 import dev.tidemark.source.postgres.PostgresSnapshot;
@@ -10,7 +10,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** Finds pointer values that are made outside the transaction that stores them, which the guard cannot wait for. */
 final class LateValues {
@@ -52,7 +51,7 @@ final class LateValues {
 
     private LateValues() {}
 
-    static List<String> of(PostgresSnapshot snapshot, DeltaSpec delta) throws SQLException {
+    static List<String> of(PostgresSnapshot snapshot, Delta.Pointer delta) throws SQLException {
         Connection connection = snapshot.connection();
         List<String> warnings = new ArrayList<>(Catalog.list(
                 connection,
@@ -62,7 +61,7 @@ final class LateValues {
                 snapshot.table().map(PgTable::oid).orElse(0L),
                 TABLES_NAMED));
         if (delta.method() == DeltaMethod.NUMERIC) {
-            String field = Objects.requireNonNull(delta.field());
+            String field = delta.field();
             Catalog.list(connection, SEQUENCES, (row, number) -> faults(row), field)
                     .forEach(warnings::addAll);
         }

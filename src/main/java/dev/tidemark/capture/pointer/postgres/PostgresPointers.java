@@ -1,6 +1,7 @@
 package dev.tidemark.capture.pointer.postgres;
 
 import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.PointerDialect;
 import dev.tidemark.capture.pointer.Zones;
 import dev.tidemark.rows.RowCursor;
@@ -116,7 +117,7 @@ class PostgresPointers implements PointerDialect {
             if (relation.kind() != Relation.Kind.TABLE && relation.kind() != Relation.Kind.MATERIALIZED_VIEW) {
                 return Indexes.serve(snapshot, range);
             }
-            String rangeBy = entity.delta().rangeBy();
+            String rangeBy = Delta.Pointer.of(entity).rangeBy();
             return Indexes.startWith(snapshot, rangeBy == null ? List.of(column) : List.of(rangeBy, column));
         }
     }
@@ -124,7 +125,7 @@ class PostgresPointers implements PointerDialect {
     @Override
     public List<String> warnings(CapturedEntity entity, Relation relation) {
         try (PostgresSnapshot snapshot = snapshot(entity)) {
-            return snapshot.call(connection -> LateValues.of(snapshot, entity.delta()));
+            return snapshot.call(connection -> LateValues.of(snapshot, Delta.Pointer.of(entity)));
         }
     }
 

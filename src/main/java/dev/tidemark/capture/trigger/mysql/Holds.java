@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.mysql;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.input.Moment;
 import dev.tidemark.source.mysql.MysqlCatalog;
@@ -107,14 +107,14 @@ record Holds(Connection connection, String schema) {
                         + ownedBy(subscription));
     }
 
-    List<Capture.Registration> registrations() throws SQLException {
+    List<CaptureMaintenance.Registration> registrations() throws SQLException {
         if (!exist()) {
             return List.of();
         }
         return MysqlSql.list(
                 connection,
                 REGISTRATIONS.formatted(table()),
-                (row, number) -> new Capture.Registration(
+                (row, number) -> new CaptureMaintenance.Registration(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),

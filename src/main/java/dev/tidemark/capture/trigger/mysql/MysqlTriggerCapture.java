@@ -1,11 +1,10 @@
 package dev.tidemark.capture.trigger.mysql;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.FullScan;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
@@ -34,7 +33,7 @@ import org.springframework.stereotype.Component;
 
 /** TRIGGER on MySQL and MariaDB. A run's bounds are two positions, which its request and its plan hold already. */
 @Component
-class MysqlTriggerCapture implements Capture {
+class MysqlTriggerCapture implements CaptureProvider {
     private static final String NO_BOUNDS = "{}";
 
     private final TriggerSettings settings;
@@ -44,8 +43,8 @@ class MysqlTriggerCapture implements Capture {
     }
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
-        return delta.method() == DeltaMethod.TRIGGER && source instanceof MysqlSource;
+    public boolean serves(Source source, Delta delta) {
+        return delta instanceof Delta.Trigger && source instanceof MysqlSource;
     }
 
     @Override

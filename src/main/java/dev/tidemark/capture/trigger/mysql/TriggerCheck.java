@@ -1,8 +1,8 @@
 package dev.tidemark.capture.trigger.mysql;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureSetup;
 import dev.tidemark.capture.CapturedEntity;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.trigger.BaseTableCheck;
 import dev.tidemark.capture.trigger.WatchedTables;
 import dev.tidemark.rows.Column;
@@ -22,12 +22,12 @@ final class TriggerCheck {
 
     private TriggerCheck() {}
 
-    static Capture.Checked check(MysqlSource source, CapturedEntity draft, Relation relation) {
-        DeltaSpec delta = new BaseTableCheck(draft, typed -> source.call(connection -> find(connection, typed)))
+    static CaptureSetup.Checked check(MysqlSource source, CapturedEntity draft, Relation relation) {
+        Delta delta = new BaseTableCheck(draft, typed -> source.call(connection -> find(connection, typed)))
                 .resolve(relation);
         CapturedEntity entity =
                 new CapturedEntity(draft.installation(), draft.name(), source, draft.origin(), draft.key(), delta);
-        return new Capture.Checked(delta, source.callAsGranted(connection -> warnings(connection, entity)));
+        return new CaptureSetup.Checked(delta, source.callAsGranted(connection -> warnings(connection, entity)));
     }
 
     private static BaseTableCheck.Found find(Connection connection, String typed) throws SQLException {

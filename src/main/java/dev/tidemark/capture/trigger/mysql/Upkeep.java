@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.mysql;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import java.sql.Connection;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What is done in a source between runs: moving a hold on, enforcing the limit, pruning and checking. */
 record Upkeep(Connection connection, CapturedSubscription subscription, TriggerSettings settings) {
 
-    Capture.Footprint maintain(@Nullable LogPosition keepFrom) throws SQLException {
+    CaptureMaintenance.Footprint maintain(@Nullable LogPosition keepFrom) throws SQLException {
         long rows = 0;
         long bytes = 0;
         for (String schema : Installer.schemas(subscription)) {
@@ -29,7 +29,7 @@ record Upkeep(Connection connection, CapturedSubscription subscription, TriggerS
         if (keepFrom != null) {
             keepFrom.verify(connection, subscription);
         }
-        return new Capture.Footprint(rows, bytes);
+        return new CaptureMaintenance.Footprint(rows, bytes);
     }
 
     private static long needed(LogPosition keepFrom, Holds.Hold hold) {

@@ -1,8 +1,9 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureSetup;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.capture.trigger.BaseTableCheck;
 import dev.tidemark.capture.trigger.WatchedTables;
@@ -57,8 +58,8 @@ final class EntityCheck {
         }
     }
 
-    Capture.Checked check(CapturedEntity draft, Relation relation) {
-        DeltaSpec delta = new BaseTableCheck(draft, this::find).resolve(relation);
+    CaptureSetup.Checked check(CapturedEntity draft, Relation relation) {
+        Delta delta = new BaseTableCheck(draft, this::find).resolve(relation);
         CapturedEntity entity =
                 new CapturedEntity(draft.installation(), draft.name(), source, draft.origin(), draft.key(), delta);
         WatchedTables watched = WatchedTables.of(entity);
@@ -80,7 +81,7 @@ final class EntityCheck {
                 entity,
                 watched,
                 theirs.stream().map(Privilege::privilege).noneMatch(Set.of("USAGE", "SELECT")::contains));
-        return new Capture.Checked(delta, warnings);
+        return new CaptureSetup.Checked(delta, warnings);
     }
 
     private BaseTableCheck.Found find(String typed) {

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.source.postgres.Catalog;
@@ -144,14 +144,14 @@ final class Holds {
                 of(subscription, held.log().value(), held.load()));
     }
 
-    static List<Capture.Registration> registrations(Connection connection) throws SQLException {
+    static List<CaptureMaintenance.Registration> registrations(Connection connection) throws SQLException {
         if (!areKept(connection)) {
             return List.of();
         }
         return Catalog.list(
                 connection,
                 REGISTRATIONS,
-                (row, number) -> new Capture.Registration(
+                (row, number) -> new CaptureMaintenance.Registration(
                         row.getString(1),
                         row.getString(2),
                         row.getString(3),

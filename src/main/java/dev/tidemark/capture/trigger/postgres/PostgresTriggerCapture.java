@@ -1,11 +1,10 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureProvider;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
@@ -26,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 /** TRIGGER on PostgreSQL. */
 @Component
-class PostgresTriggerCapture implements Capture {
+class PostgresTriggerCapture implements CaptureProvider {
 
     private final TriggerSettings settings;
 
@@ -35,8 +34,8 @@ class PostgresTriggerCapture implements Capture {
     }
 
     @Override
-    public boolean serves(Source source, DeltaSpec delta) {
-        return delta.method() == DeltaMethod.TRIGGER && source instanceof PostgresSource;
+    public boolean serves(Source source, Delta delta) {
+        return delta instanceof Delta.Trigger && source instanceof PostgresSource;
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.problem.ProblemCode;
@@ -28,7 +28,7 @@ final class Upkeep {
         this.remover = new Remover(connection, source, settings);
     }
 
-    Capture.Footprint maintain(CapturedSubscription subscription, @Nullable TriggerPosition keepFrom)
+    CaptureMaintenance.Footprint maintain(CapturedSubscription subscription, @Nullable TriggerPosition keepFrom)
             throws SQLException {
         if (!Holds.of(connection, subscription).isEmpty()) {
             Sql.transaction(connection, writing -> {
@@ -54,7 +54,7 @@ final class Upkeep {
             new Continuity(subscription, keepFrom, Inspection.since(connection, subscription, keepFrom))
                     .requireCapture();
         }
-        return holds.isEmpty() ? Capture.Footprint.NONE : new Capture.Footprint(rows, bytes);
+        return holds.isEmpty() ? CaptureMaintenance.Footprint.NONE : new CaptureMaintenance.Footprint(rows, bytes);
     }
 
     void release(CapturedSubscription subscription) throws SQLException {

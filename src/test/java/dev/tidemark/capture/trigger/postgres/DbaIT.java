@@ -6,8 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.source.ConnectionSettings;
@@ -71,7 +70,7 @@ class DbaIT extends TriggerTestBase {
                 sources.get(connection),
                 new Origin.Table(here("$.t")),
                 List.of("id"),
-                DeltaSpec.of(DeltaMethod.TRIGGER));
+                new Delta.Trigger(null, List.of(), false));
         CapturedSubscription theirs =
                 new CapturedSubscription(1, "tidemark_elsewhere123_stock_other", "other", entity, List.of(), List.of());
         assertThat(capture.plan(

@@ -3,7 +3,7 @@ package dev.tidemark.capture.trigger.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.tidemark.capture.Capture;
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -86,7 +86,7 @@ class PruningIT extends TriggerTestBase {
         reading.sync();
 
         // The service's own upkeep puts its limit back now and then, so this may take a second round.
-        Capture strict = new PostgresTriggerCapture(new TriggerSettings(2, 1000, Duration.ofMillis(100)));
+        CaptureMaintenance strict = new PostgresTriggerCapture(new TriggerSettings(2, 1000, Duration.ofMillis(100)));
         await().atMost(Duration.ofMinutes(1)).until(() -> {
             for (String subscriber : List.of("reader", "lagging")) {
                 strict.maintain(subscriptions.captured(subscriptions.get(new SubscriptionId(name, subscriber))), null);

@@ -1,22 +1,54 @@
-package dev.tidemark.capture.pointer;
+package dev.tidemark.capture;
 
-import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The combinations of {@code delta} fields that cannot work on any source. */
-final class PointerRules {
+final class DeltaRules {
     private static final long CENTURY_IN_DAYS = 36_500;
 
-    private PointerRules() {}
+    private DeltaRules() {}
 
     static void enforce(DeltaSpec delta) {
         DeltaMethod method = delta.method();
+        refuseIf(
+                delta.tables() != null && method != DeltaMethod.TRIGGER,
+                "delta.tables belongs to TRIGGER, not to " + method + ". Leave it out.");
+        if (method.isPointer()) {
+            checkPointer(delta);
+        } else {
+            refusePointerFields(delta);
+        }
+    }
+
+    private static void refusePointerFields(DeltaSpec delta) {
+        DeltaMethod method = delta.method();
+        Map<String, Boolean> given = new TreeMap<>(Map.of(
+                "field", delta.field() != null,
+                "timeField", delta.timeField() != null,
+                "fallbackField", delta.fallbackField() != null,
+                "zone", delta.zone() != null,
+                "rangeBy", delta.rangeBy() != null,
+                "type ADDITIVE", delta.additive(),
+                "safetyUpper", Objects.requireNonNullElse(delta.safetyUpper(), 0L) != 0,
+                "safetyLower", Objects.requireNonNullElse(delta.safetyLower(), 0L) != 0));
+        given.forEach((field, present) -> refuseIf(
+                present,
+                "delta." + field + " belongs to NUMERIC, CALDAY and TIMESTAMP, not to " + method + ". Leave it out."));
+        refuseIf(
+                delta.reconciles() && method != DeltaMethod.TRIGGER,
+                "delta.reconcile belongs to NUMERIC, CALDAY, TIMESTAMP and TRIGGER, not to " + method
+                        + ". Leave it out.");
+    }
+
+    private static void checkPointer(DeltaSpec delta) {
+        DeltaMethod method = delta.method();
         refuseIf(delta.field() == null, method + " needs delta.field: the column that grows with every change.");
-        refuseIf(delta.tables() != null, "delta.tables is only for TRIGGER. A pointer reads a view or query as it is.");
+
         refuseIf(
                 delta.timeField() != null && method != DeltaMethod.TIMESTAMP, "delta.timeField is only for TIMESTAMP.");
         refuseIf(delta.rangeBy() != null && method != DeltaMethod.NUMERIC, "delta.rangeBy is only for NUMERIC.");

@@ -1,0 +1,93 @@
+package dev.tidemark.capture;
+
+import dev.tidemark.source.Filter;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How an entity's changes are found, with only the settings that its method has. {@link DeltaSpec} is its JSON. */
+public sealed interface Delta {
+
+    DeltaMethod method();
+
+    /** The conditions that together mark a row as deleted; empty if no row ever is. */
+    List<Filter> deletion();
+
+    /** Whether each row is an amount to add, and must come exactly once. */
+    default boolean additive() {
+        return false;
+    }
+
+    /** Whether deltas are backed by a comparison with a ledger of what was sent. */
+    default boolean reconciles() {
+        return false;
+    }
+
+    /** NUMERIC, CALDAY or TIMESTAMP. The safety intervals are in counts, days or seconds. */
+    record Pointer(
+            DeltaMethod method,
+            String field,
+            @Nullable String timeField,
+            @Nullable String fallbackField,
+            @Nullable String zone,
+            @Nullable String rangeBy,
+            boolean additive,
+            long safetyUpper,
+            long safetyLower,
+            boolean guard,
+            List<Filter> deletion,
+            boolean reconciles)
+            implements Delta {
+
+        public static Pointer of(CapturedEntity entity) {
+            return (Pointer) entity.delta();
+        }
+
+        /** The columns that the pointer reads. */
+        public List<String> columns() {
+            return Stream.of(field, timeField, fallbackField, rangeBy)
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+    }
+
+    /** @param tables the tables under a view or a query; null for an entity that is itself a table */
+    record Trigger(@Nullable List<DeltaSpec.BaseTable> tables, List<Filter> deletion, boolean reconciles)
+            implements Delta {
+
+        public static Trigger of(CapturedEntity entity) {
+            return (Trigger) entity.delta();
+        }
+
+        @Override
+        public DeltaMethod method() {
+            return DeltaMethod.TRIGGER;
+        }
+
+        public Trigger withTables(@Nullable List<DeltaSpec.BaseTable> resolved) {
+            return new Trigger(resolved, deletion, reconciles);
+        }
+    }
+
+    record Compare(List<Filter> deletion) implements Delta {
+        @Override
+        public DeltaMethod method() {
+            return DeltaMethod.COMPARE;
+        }
+    }
+
+    record Odp(List<Filter> deletion) implements Delta {
+        @Override
+        public DeltaMethod method() {
+            return DeltaMethod.ODP;
+        }
+    }
+
+    record None(List<Filter> deletion) implements Delta {
+        @Override
+        public DeltaMethod method() {
+            return DeltaMethod.NONE;
+        }
+    }
+}
