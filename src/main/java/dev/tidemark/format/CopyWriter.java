@@ -39,7 +39,7 @@ public final class CopyWriter {
         this.chosen =
                 fields.stream().mapToInt(Column.names(line.fields())::indexOf).toArray();
         this.literals = Arrays.stream(chosen)
-                .mapToObj(field -> new PostgresLiteral(line.fields().get(field), schema.vendor()))
+                .mapToObj(field -> new PostgresLiteral(line.fields().get(field)))
                 .toArray(PostgresLiteral[]::new);
     }
 

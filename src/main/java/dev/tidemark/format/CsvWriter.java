@@ -24,9 +24,7 @@ final class CsvWriter implements RowWriter {
         this.out = out;
         this.forSpreadsheets = forSpreadsheets;
         this.line = new Line(schema);
-        this.literals = line.fields().stream()
-                .map(field -> new PostgresLiteral(field, schema.vendor()))
-                .toArray(PostgresLiteral[]::new);
+        this.literals = line.fields().stream().map(PostgresLiteral::new).toArray(PostgresLiteral[]::new);
         putHeader();
     }
 

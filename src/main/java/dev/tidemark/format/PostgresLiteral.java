@@ -1,6 +1,7 @@
 package dev.tidemark.format;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
 import java.nio.charset.StandardCharsets;
@@ -16,14 +17,12 @@ final class PostgresLiteral {
     private final char delimiter;
     private final JsonBuffer element = new JsonBuffer(0);
 
-    PostgresLiteral(Column column, String vendor) {
+    PostgresLiteral(Column column) {
         ColumnType type = column.type();
         binary = type == ColumnType.BINARY;
-        // Elsewhere the year 0000 marks a missing date, not 1 BC.
-        hasEras = vendor.equals("postgresql")
+        hasEras = !column.has(ColumnTrait.ZERO_DATES)
                 && (type == ColumnType.DATE || type == ColumnType.TIMESTAMP || type == ColumnType.TIMESTAMP_TZ);
-        // The one built-in type whose arrays use no comma.
-        delimiter = column.sourceType().equals("box[]") ? ';' : ',';
+        delimiter = column.has(ColumnTrait.SEMICOLON_SEPARATED) ? ';' : ',';
     }
 
     void put(byte[] json, int from, int to, JsonBuffer out) {

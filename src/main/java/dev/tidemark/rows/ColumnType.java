@@ -20,6 +20,10 @@ public enum ColumnType {
         return this == INT16 || this == INT32 || this == INT64;
     }
 
+    public boolean hasTimeOfDay() {
+        return this == TIME || this == TIMESTAMP || this == TIMESTAMP_TZ;
+    }
+
     public boolean isNumber() {
         return isWholeNumber() || this == DECIMAL || this == FLOAT32 || this == FLOAT64;
     }

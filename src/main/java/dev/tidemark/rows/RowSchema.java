@@ -23,6 +23,12 @@ public record RowSchema(
         @Nullable String changeTimeField) {
     public static final String DEFAULT_OPERATION_FIELD = "_op";
 
+    public RowSchema {
+        columns = columns.stream()
+                .map(column -> ColumnSpellings.resolve(column, vendor))
+                .toList();
+    }
+
     public static void requireDistinctFields(
             List<Column> columns, String operationField, @Nullable String changeTimeField) {
         Set<String> taken = new HashSet<>(Column.names(columns));

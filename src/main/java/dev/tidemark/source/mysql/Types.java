@@ -1,6 +1,7 @@
 package dev.tidemark.source.mysql;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnSpellings;
 import dev.tidemark.rows.ColumnType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -38,11 +39,12 @@ final class Types {
             boolean declared = base.equals("decimal");
             Integer precision = declared ? length : Integer.valueOf(UNSIGNED_BIGINT_DIGITS);
             int scale = declared && parts.group(3) != null ? Integer.parseInt(parts.group(3)) : 0;
-            return new Column(name, type, false, spelling, precision, scale, nullable);
+            return ColumnSpellings.mysql(new Column(name, type, false, spelling, precision, scale, nullable));
         }
         // Unlike in standard SQL, a time that names no precision has whole seconds.
         boolean wholeSeconds = length == null && base.matches("time|datetime|timestamp");
-        return new Column(name, type, false, wholeSeconds ? base + "(0)" : spelling, null, null, nullable);
+        return ColumnSpellings.mysql(
+                new Column(name, type, false, wholeSeconds ? base + "(0)" : spelling, null, null, nullable));
     }
 
     /** A column of a query's result, which the catalogue does not know. */

@@ -1,6 +1,7 @@
 package dev.tidemark.source.postgres;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnSpellings;
 import dev.tidemark.rows.ColumnType;
 import java.util.regex.Pattern;
 import org.postgresql.core.Oid;
@@ -18,13 +19,14 @@ final class Types {
         ColumnType type = of(oid);
         String sourceType = array ? spelling + "[]" : spelling;
         if (type != ColumnType.DECIMAL || modifier < MODIFIER_HEADER) {
-            return new Column(name, type, array, sourceType, null, null, nullable);
+            return ColumnSpellings.postgres(new Column(name, type, array, sourceType, null, null, nullable));
         }
         int digits = (modifier - MODIFIER_HEADER) >> 16;
         // Eleven signed bits: since version 15 a scale may be negative, or above the precision.
         int scale = (modifier - MODIFIER_HEADER) << 21 >> 21;
         int precision = scale < 0 ? digits - scale : Math.max(digits, scale);
-        return new Column(name, type, array, sourceType, precision, Math.max(scale, 0), nullable);
+        return ColumnSpellings.postgres(
+                new Column(name, type, array, sourceType, precision, Math.max(scale, 0), nullable));
     }
 
     /** Whether the column, or each of its elements, is one of the built-in character types. */

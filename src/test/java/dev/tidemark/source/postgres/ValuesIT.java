@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.input.Json;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Filter;
 import dev.tidemark.support.Unique;
@@ -58,17 +59,32 @@ class ValuesIT extends SourceTest {
     void describesColumnsByTheTypeUnderTheirDomains() {
         db.execute(
                 "CREATE TABLE shapes (a low_price NOT NULL, b feeling[], c tags, d varchar(3), e numeric, f timetz)");
+        List<ColumnTrait> characters = List.of(ColumnTrait.CHARACTERS);
 
         assertThat(source.describe(table("shapes")).columns())
                 .containsExactly(
-                        new Column("a", ColumnType.DECIMAL, false, "numeric(8,2)", 8, 2, false),
-                        new Column("b", ColumnType.TEXT, true, "mood[]", null, null, true),
-                        new Column("c", ColumnType.TEXT, true, "text[]", null, null, true),
-                        Column.of("d", ColumnType.TEXT, "character varying(3)"),
-                        Column.of("e", ColumnType.DECIMAL, "numeric"),
-                        Column.of("f", ColumnType.TEXT, "time with time zone"));
+                        plain(new Column("a", ColumnType.DECIMAL, false, "numeric(8,2)", 8, 2, false)),
+                        plain(new Column("b", ColumnType.TEXT, true, "mood[]", null, null, true)),
+                        new Column("c", ColumnType.TEXT, true, "text[]", null, null, true, null, null, characters),
+                        new Column(
+                                "d",
+                                ColumnType.TEXT,
+                                false,
+                                "character varying(3)",
+                                null,
+                                null,
+                                true,
+                                3,
+                                null,
+                                characters),
+                        plain(Column.of("e", ColumnType.DECIMAL, "numeric")),
+                        plain(Column.of("f", ColumnType.TEXT, "time with time zone")));
         assertThat(source.describe(query("SELECT a FROM shapes")).columns())
-                .containsExactly(new Column("a", ColumnType.DECIMAL, false, "numeric(8,2)", 8, 2, true));
+                .containsExactly(plain(new Column("a", ColumnType.DECIMAL, false, "numeric(8,2)", 8, 2, true)));
+    }
+
+    private static Column plain(Column column) {
+        return column.resolved(null, List.of());
     }
 
     @Test
