@@ -48,7 +48,7 @@ public record MysqlAlias(String name, Relation relation) {
         List<String> choices = new ArrayList<>();
         String equalSoFar = "";
         for (Term term : sortTerms(key)) {
-            String value = Literals.of(column(key.get(term.part())), values.get(term.part()));
+            String value = MysqlLiterals.of(column(key.get(term.part())), values.get(term.part()));
             choices.add(equalSoFar + term.sql() + " > " + value);
             equalSoFar += term.sql() + " = " + value + " AND ";
         }
@@ -76,7 +76,7 @@ public record MysqlAlias(String name, Relation relation) {
             String ref = ref(column.name());
             boolean looseText = column.type() == ColumnType.TEXT && !unique;
             // A query does not tell an enum from text.
-            terms.add(new Term(part, looseText || Types.isEnumerated(column) ? "CONCAT(" + ref + ")" : ref));
+            terms.add(new Term(part, looseText || MysqlTypes.isEnumerated(column) ? "CONCAT(" + ref + ")" : ref));
             if (looseText) {
                 tieBreakers.add(new Term(part, bytes(ref)));
             }
@@ -97,7 +97,7 @@ public record MysqlAlias(String name, Relation relation) {
                 return left + " LIKE " + MysqlSql.text(values.get(0));
             }
             List<String> literals = values.stream()
-                    .map(value -> Literals.of(column(field), value))
+                    .map(value -> MysqlLiterals.of(column(field), value))
                     .toList();
             return switch (op) {
                 case EQ, LIKE -> left + " = " + literals.get(0);

@@ -129,7 +129,7 @@ public record MysqlCatalog(Connection connection) {
             MysqlSql.execute(connection, statement);
             return true;
         } catch (SQLException e) {
-            if (Errors.isDenial(e)) {
+            if (MysqlErrors.isDenial(e)) {
                 return false;
             }
             throw e;
@@ -151,7 +151,7 @@ public record MysqlCatalog(Connection connection) {
     private List<Relation> describe(List<MysqlTable> tables, String condition) throws SQLException {
         Map<List<String>, List<Column>> columns = byTable(
                 COLUMNS.formatted(condition),
-                (row, number) -> Types.column(row.getString(3), row.getString(4), row.getBoolean(5)));
+                (row, number) -> MysqlTypes.column(row.getString(3), row.getString(4), row.getBoolean(5)));
         Map<List<String>, List<String>> keys =
                 byTable(PRIMARY_KEYS.formatted(condition), (row, number) -> row.getString(3));
         List<Relation> relations = new ArrayList<>();

@@ -41,7 +41,7 @@ public final class MysqlSnapshot implements Snapshot {
             relation = catalog.describe(table);
         } else if (origin instanceof Origin.Query query) {
             table = null;
-            from = "(" + QueryText.statement(query.sql()) + ")";
+            from = "(" + MysqlQueryText.statement(query.sql()) + ")";
             relation = new Relation(origin, Relation.Kind.QUERY, resultColumns(connection, from), List.of(), List.of());
         } else {
             throw ProblemCode.INVALID_DEFINITION.because(
@@ -153,7 +153,7 @@ public final class MysqlSnapshot implements Snapshot {
                     .getMetaData();
             List<Column> columns = new ArrayList<>();
             for (int index = 1; index <= result.getColumnCount(); index++) {
-                columns.add(Types.column(result, index));
+                columns.add(MysqlTypes.column(result, index));
             }
             return columns;
         }

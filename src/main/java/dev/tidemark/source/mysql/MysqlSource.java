@@ -25,7 +25,7 @@ public final class MysqlSource implements JdbcSource {
     private final String name;
     private final ConnectionSettings settings;
     private final SourcePool pool;
-    private final Errors errors;
+    private final MysqlErrors errors;
     private final AtomicInteger grantsHash = new AtomicInteger();
 
     /** Work on a connection. */
@@ -37,7 +37,7 @@ public final class MysqlSource implements JdbcSource {
         this.name = name;
         this.settings = settings;
         this.pool = new SourcePool(name, settings, limits, new Sessions(settings, limits));
-        this.errors = new Errors(name);
+        this.errors = new MysqlErrors(name);
     }
 
     @Override

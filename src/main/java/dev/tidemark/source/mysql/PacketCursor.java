@@ -45,7 +45,7 @@ final class PacketCursor implements RowCursor {
         this.few = few;
         // The driver shows its packet only for a value that is not NULL, so an empty one leads.
         String select = IntStream.range(0, types.length)
-                .mapToObj(i -> ", " + Types.request(columns.get(i), values.get(i)))
+                .mapToObj(i -> ", " + MysqlTypes.request(columns.get(i), values.get(i)))
                 .collect(Collectors.joining("", MysqlSql.OUR_MARK + " SELECT ''", " " + rest));
         statement = session.driverConnection().createStatement();
         statement.setEscapeProcessing(false);

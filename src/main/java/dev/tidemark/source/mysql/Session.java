@@ -9,7 +9,7 @@ import java.sql.SQLException;
 /** A borrowed connection that another thread can stop. It goes back to its pool rolled back, or not at all. */
 final class Session {
     private final SourcePool pool;
-    private final Errors errors;
+    private final MysqlErrors errors;
     private final Cancellation cancellation;
     private final Connection pooled;
     private final Connection driverConnection;
@@ -17,7 +17,7 @@ final class Session {
     private volatile boolean aborted;
     private boolean closed;
 
-    Session(SourcePool pool, Errors errors, Cancellation cancellation) throws SQLException {
+    Session(SourcePool pool, MysqlErrors errors, Cancellation cancellation) throws SQLException {
         this.pool = pool;
         this.errors = errors;
         this.cancellation = cancellation;

@@ -25,7 +25,7 @@ public record Alias(String name, List<Column> columns) {
 
     /** {@code t."a"} */
     public String ref(String columnName) {
-        return name + "." + PgSql.identifier(column(columnName).name());
+        return name + "." + PostgresSql.identifier(column(columnName).name());
     }
 
     /** {@code t."a", t."b"}: a select list, or the key order behind ORDER BY. */
@@ -45,7 +45,7 @@ public record Alias(String name, List<Column> columns) {
         }
         String left = key.stream().map(this::againstLiteral).collect(Collectors.joining(", ", "(", ")"));
         String right = IntStream.range(0, key.size())
-                .mapToObj(i -> PgSql.literal(column(key.get(i)), values.get(i)))
+                .mapToObj(i -> PostgresSql.literal(column(key.get(i)), values.get(i)))
                 .collect(Collectors.joining(", ", "(", ")"));
         Stream<String> nulls =
                 key.stream().filter(part -> column(part).nullable()).map(part -> ref(part) + " IS NULL");
@@ -55,8 +55,8 @@ public record Alias(String name, List<Column> columns) {
     /** The column, ready for a comparison: a domain over an enum has no operators. Indexes see through the cast. */
     public String operand(String columnName) {
         Column column = column(columnName);
-        return Literals.isNamedType(column)
-                ? ref(columnName) + "::" + Literals.unbounded(column.sourceType())
+        return PostgresLiterals.isNamedType(column)
+                ? ref(columnName) + "::" + PostgresLiterals.unbounded(column.sourceType())
                 : ref(columnName);
     }
 
@@ -83,7 +83,7 @@ public record Alias(String name, List<Column> columns) {
                 case IN -> values.isEmpty() ? "FALSE" : left + " IN " + literals(field, values);
                 case NOT_IN -> values.isEmpty() ? "TRUE" : left + " NOT IN " + literals(field, values);
                 case BETWEEN -> left + " BETWEEN " + literal(field, values, 0) + " AND " + literal(field, values, 1);
-                case LIKE -> likeOperand(field) + " LIKE " + PgSql.text(values.get(0));
+                case LIKE -> likeOperand(field) + " LIKE " + PostgresSql.text(values.get(0));
                 // IS NULL would also hold for a composite value whose fields are all NULL.
                 case IS_NULL -> ref(field) + " IS NOT DISTINCT FROM NULL";
                 case NOT_NULL -> ref(field) + " IS DISTINCT FROM NULL";
@@ -103,18 +103,22 @@ public record Alias(String name, List<Column> columns) {
         private String likeOperand(String field) {
             Column column = column(field);
             boolean hasLike = !column.array()
-                    && (Types.isString(column) || column.sourceType().endsWith("citext"));
+                    && (PostgresTypes.isString(column) || column.sourceType().endsWith("citext"));
             return hasLike ? ref(field) : ref(field) + "::text";
         }
 
         private String literal(String field, List<String> values, int index) {
-            return PgSql.literal(column(field), values.get(index));
+            return PostgresSql.literal(column(field), values.get(index));
         }
 
         private String literals(String field, List<String> values) {
             Column column = column(field);
             return joined(
-                    values.stream().map(value -> PgSql.literal(column, value)).toList(), ", ", "");
+                    values.stream()
+                            .map(value -> PostgresSql.literal(column, value))
+                            .toList(),
+                    ", ",
+                    "");
         }
     }
 }

@@ -61,7 +61,7 @@ record Codec(Form form, boolean array, char delimiter) {
             case "json", "json[]" -> Form.STRING;
             case "jsonb", "jsonb[]" -> Form.JSONB;
             case "uuid", "uuid[]" -> Form.UUID;
-            default -> Types.isString(column) ? Form.STRING : Form.PRINTED;
+            default -> PostgresTypes.isString(column) ? Form.STRING : Form.PRINTED;
         };
     }
 

@@ -55,9 +55,9 @@ final class CopyCursor implements RowCursor {
             int at = 0;
             if (!headerRead) {
                 headerRead = true;
-                at = SIGNATURE_AND_FLAGS + Integer.BYTES + Wire.int32(row, SIGNATURE_AND_FLAGS);
+                at = SIGNATURE_AND_FLAGS + Integer.BYTES + NetworkOrder.int32(row, SIGNATURE_AND_FLAGS);
             }
-            if (Wire.int16(row, at) != TRAILER) {
+            if (NetworkOrder.int16(row, at) != TRAILER) {
                 findValues(at + Short.BYTES);
                 return true;
             }
@@ -68,7 +68,7 @@ final class CopyCursor implements RowCursor {
     private void findValues(int first) {
         int at = first;
         for (int i = 0; i < starts.length; i++) {
-            int length = Wire.int32(row, at);
+            int length = NetworkOrder.int32(row, at);
             at += Integer.BYTES;
             starts[i] = at;
             lengths[i] = length;

@@ -42,7 +42,7 @@ final class Finder {
             return table(table.name());
         }
         if (origin instanceof Origin.Query query) {
-            return new Located.Query(origin, QueryText.statement(query.sql()));
+            return new Located.Query(origin, PostgresQueryText.statement(query.sql()));
         }
         if (origin instanceof Origin.Function function) {
             return function(function.name());
@@ -52,7 +52,7 @@ final class Finder {
 
     Located.Table table(String typed) throws SQLException {
         return search(new TypedName(typed), TABLES + "{name}", "c.relname", (row, number) -> {
-                    PgTable table = Catalog.table(row);
+                    PostgresTable table = PostgresCatalog.table(row);
                     boolean stored =
                             table.kind() == Relation.Kind.TABLE || table.kind() == Relation.Kind.PARTITIONED_TABLE;
                     Located.Table found = new Located.Table(table, stored && row.getBoolean("readable"));
@@ -78,7 +78,8 @@ final class Finder {
     private <T> Optional<T> search(TypedName name, String sql, String nameColumn, RowMapper<Candidate<T>> mapper)
             throws SQLException {
         String exact = sql.replace("{name}", nameColumn + " = ANY (?::name[])");
-        Optional<T> found = name.choose(Catalog.list(connection, exact, mapper, (Object) name.names()), String::equals);
+        Optional<T> found =
+                name.choose(PostgresSql.list(connection, exact, mapper, (Object) name.names()), String::equals);
         if (found.isPresent() || !anyCase) {
             return found;
         }
@@ -87,6 +88,6 @@ final class Finder {
         int[] lengths = Arrays.stream(name.names())
                 .mapToInt(one -> one.codePointCount(0, one.length()))
                 .toArray();
-        return name.choose(Catalog.list(connection, similar, mapper, (Object) lengths), String::equalsIgnoreCase);
+        return name.choose(PostgresSql.list(connection, similar, mapper, (Object) lengths), String::equalsIgnoreCase);
     }
 }

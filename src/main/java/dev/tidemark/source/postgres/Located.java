@@ -15,7 +15,7 @@ sealed interface Located {
     String from(List<Filter> filters);
 
     /** @param lockable whether LOCK TABLE takes all the locks that a read needs, and our role may run it */
-    record Table(PgTable table, boolean lockable) implements Located {
+    record Table(PostgresTable table, boolean lockable) implements Located {
         @Override
         public Origin origin() {
             return table.origin();
@@ -43,7 +43,7 @@ sealed interface Located {
         /** Wrapped, since the one column of a scalar function would take the name of the alias. */
         @Override
         public String from(List<Filter> filters) {
-            String argument = takesFilters ? PgSql.text(Json.write(filters)) + "::jsonb" : "";
+            String argument = takesFilters ? PostgresSql.text(Json.write(filters)) + "::jsonb" : "";
             return "(SELECT * FROM " + sql + "(" + argument + "))";
         }
     }

@@ -16,7 +16,7 @@ final class NumericWriter {
     private byte[] text = new byte[64];
 
     void write(byte[] in, int at, JsonBuffer out) {
-        int sign = Wire.int16(in, at + 4) & 0xffff;
+        int sign = NetworkOrder.int16(in, at + 4) & 0xffff;
         switch (sign) {
             case NAN -> out.putString("NaN");
             case INFINITY -> out.putString("Infinity");
@@ -26,9 +26,9 @@ final class NumericWriter {
     }
 
     private void finite(byte[] in, int at, boolean negative, JsonBuffer out) {
-        int count = Wire.int16(in, at) & 0xffff;
-        int weight = Wire.int16(in, at + 2);
-        int scale = Wire.int16(in, at + 6);
+        int count = NetworkOrder.int16(in, at) & 0xffff;
+        int weight = NetworkOrder.int16(in, at + 2);
+        int scale = NetworkOrder.int16(in, at + 6);
         int highest = Math.max(weight, 0);
         int point = 1 + 4 * (highest + 1);
         if (text.length < point + scale + 5) {
@@ -37,7 +37,7 @@ final class NumericWriter {
         int end = scale == 0 ? point : point + 1 + scale;
         text[point] = '.';
         for (int to = 1, index = weight - highest; to < end; index++) {
-            int digit = index >= 0 && index < count ? Wire.int16(in, at + HEADER + 2 * index) : 0;
+            int digit = index >= 0 && index < count ? NetworkOrder.int16(in, at + HEADER + 2 * index) : 0;
             TimeWriter.twoDigits(digit / 100, text, to);
             TimeWriter.twoDigits(digit % 100, text, to + 2);
             to += to + 4 == point ? 5 : 4;

@@ -45,7 +45,7 @@ public final class PostgresSnapshot implements Snapshot {
     }
 
     /** The table or view as it was locked; empty for a query or function. */
-    public Optional<PgTable> table() {
+    public Optional<PostgresTable> table() {
         return located instanceof Located.Table found ? Optional.of(found.table()) : Optional.empty();
     }
 

@@ -39,7 +39,7 @@ public final class PostgresSource implements JdbcSource {
     private final ConnectionSettings settings;
     private final SourceLimits limits;
     private final SourcePool pool;
-    private final Errors errors;
+    private final PostgresErrors errors;
 
     /** Work on a connection. */
     public interface Work<T> {
@@ -54,7 +54,7 @@ public final class PostgresSource implements JdbcSource {
         this.settings = settings;
         this.limits = limits;
         this.pool = new SourcePool(name, settings, limits, new Sessions(settings, limits));
-        this.errors = new Errors(name);
+        this.errors = new PostgresErrors(name);
     }
 
     @Override
@@ -98,7 +98,7 @@ public final class PostgresSource implements JdbcSource {
 
     @Override
     public Instant clock() {
-        return call(connection -> Catalog.list(
+        return call(connection -> PostgresSql.list(
                         connection, "SELECT clock_timestamp()", (row, number) -> row.getObject(1, OffsetDateTime.class))
                 .get(0)
                 .toInstant());
@@ -119,11 +119,11 @@ public final class PostgresSource implements JdbcSource {
 
     @Override
     public List<Relation> tables() {
-        return call(Catalog::tables);
+        return call(PostgresCatalog::tables);
     }
 
     /** The table or view that a user means by this name. */
-    public PgTable table(String typed) {
+    public PostgresTable table(String typed) {
         return call(connection -> new Finder(connection, true).table(typed).table());
     }
 
@@ -165,6 +165,6 @@ public final class PostgresSource implements JdbcSource {
     }
 
     private static List<String> strings(Connection connection, String sql) throws SQLException {
-        return Catalog.list(connection, sql, (row, number) -> row.getString(1));
+        return PostgresSql.list(connection, sql, (row, number) -> row.getString(1));
     }
 }

@@ -27,11 +27,11 @@ final class ReadPrivileges {
 
     static List<Privilege> of(Connection connection, Located located) throws SQLException {
         if (located instanceof Located.Table found) {
-            PgTable table = found.table();
-            return Catalog.list(connection, OF_TABLE, ReadPrivileges::privilege, table.sql(), table.oid());
+            PostgresTable table = found.table();
+            return PostgresSql.list(connection, OF_TABLE, ReadPrivileges::privilege, table.sql(), table.oid());
         }
         if (located instanceof Located.Function function) {
-            return Catalog.list(connection, OF_FUNCTION, ReadPrivileges::privilege, function.sql(), function.oid());
+            return PostgresSql.list(connection, OF_FUNCTION, ReadPrivileges::privilege, function.sql(), function.oid());
         }
         return List.of();
     }

@@ -16,7 +16,7 @@ import org.postgresql.core.QueryExecutor;
 /** A borrowed connection that another thread can stop. It goes back to its pool rolled back, or not at all. */
 final class Session {
     private final SourcePool pool;
-    private final Errors errors;
+    private final PostgresErrors errors;
     private final SourceLimits limits;
     private final Cancellation cancellation;
     private final Connection connection;
@@ -25,7 +25,7 @@ final class Session {
     private volatile boolean aborted;
     private boolean closed;
 
-    private Session(SourcePool pool, Errors errors, SourceLimits limits, Cancellation cancellation)
+    private Session(SourcePool pool, PostgresErrors errors, SourceLimits limits, Cancellation cancellation)
             throws SQLException {
         this.pool = pool;
         this.errors = errors;
@@ -35,7 +35,7 @@ final class Session {
         this.executor = connection.unwrap(BaseConnection.class).getQueryExecutor();
     }
 
-    static Session borrow(SourcePool pool, Errors errors, SourceLimits limits, Cancellation cancellation) {
+    static Session borrow(SourcePool pool, PostgresErrors errors, SourceLimits limits, Cancellation cancellation) {
         Session session;
         try {
             session = new Session(pool, errors, limits, cancellation);

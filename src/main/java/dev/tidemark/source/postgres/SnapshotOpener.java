@@ -63,7 +63,7 @@ final class SnapshotOpener {
 
     /** The tables that this transaction has locked, and that were rewritten or replaced since its snapshot. */
     static List<String> replaced(Connection connection) throws SQLException {
-        return Catalog.list(connection, REPLACED, (row, number) -> row.getString(1));
+        return PostgresSql.list(connection, REPLACED, (row, number) -> row.getString(1));
     }
 
     static Problem stale(List<String> replaced) {
@@ -84,13 +84,13 @@ final class SnapshotOpener {
                     found.lockable()
                             ? begin
                             : begin + "; SELECT FROM " + found.table().sql() + " LIMIT 0");
-            Catalog.Described described = Catalog.describe(session.connection(), found.table());
+            PostgresCatalog.Described described = PostgresCatalog.describe(session.connection(), found.table());
             return new PostgresSnapshot(
                     session, new Located.Table(described.table(), found.lockable()), described.relation());
         }
         session.execute(begin);
-        List<Column> columns =
-                Catalog.resultColumns(session.connection(), "SELECT * FROM " + located.from(List.of()) + " t LIMIT 0");
+        List<Column> columns = PostgresCatalog.resultColumns(
+                session.connection(), "SELECT * FROM " + located.from(List.of()) + " t LIMIT 0");
         Relation.Kind kind = located instanceof Located.Query ? Relation.Kind.QUERY : Relation.Kind.FUNCTION;
         return new PostgresSnapshot(
                 session, located, new Relation(located.origin(), kind, columns, List.of(), List.of()));
@@ -102,7 +102,7 @@ final class SnapshotOpener {
                 .filter(type -> type.contains("."))
                 .toArray(String[]::new);
         if (offPath.length > 0) {
-            Catalog.list(connection, FIND_OPERATORS, (row, number) -> number, (Object) offPath);
+            PostgresSql.list(connection, FIND_OPERATORS, (row, number) -> number, (Object) offPath);
         }
     }
 

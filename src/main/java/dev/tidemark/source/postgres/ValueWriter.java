@@ -30,11 +30,11 @@ final class ValueWriter {
             scalar(codec.form(), in, at, length, out);
         } else if (codec.isPrinted()) {
             printedArrays.write(codec, in, at, length, out);
-        } else if (Wire.int32(in, at) == 0) {
+        } else if (NetworkOrder.int32(in, at) == 0) {
             out.put('[');
             out.put(']');
         } else {
-            int first = at + ARRAY_HEADER + DIMENSION * Wire.int32(in, at);
+            int first = at + ARRAY_HEADER + DIMENSION * NetworkOrder.int32(in, at);
             dimension(codec.form(), in, at + ARRAY_HEADER, first, first, out);
         }
     }
@@ -52,12 +52,15 @@ final class ValueWriter {
         switch (form) {
             case BOOLEAN -> out.put(in[at] == 0 ? FALSE : TRUE);
             case INTEGER ->
-                out.putLong(length == 8 ? Wire.int64(in, at) : length == 4 ? Wire.int32(in, at) : Wire.int16(in, at));
+                out.putLong(
+                        length == 8
+                                ? NetworkOrder.int64(in, at)
+                                : length == 4 ? NetworkOrder.int32(in, at) : NetworkOrder.int16(in, at));
             case NUMERIC -> numerics.write(in, at, out);
-            case DATE -> times.date(Wire.int32(in, at), out);
-            case TIME -> times.time(Wire.int64(in, at), out);
-            case TIMESTAMP -> times.timestamp(Wire.int64(in, at), false, out);
-            case TIMESTAMP_TZ -> times.timestamp(Wire.int64(in, at), true, out);
+            case DATE -> times.date(NetworkOrder.int32(in, at), out);
+            case TIME -> times.time(NetworkOrder.int64(in, at), out);
+            case TIMESTAMP -> times.timestamp(NetworkOrder.int64(in, at), false, out);
+            case TIMESTAMP_TZ -> times.timestamp(NetworkOrder.int64(in, at), true, out);
             case BYTES -> base64(in, at, at + length, out);
             case STRING, PRINTED -> out.putString(in, at, length);
             // A version byte, then the text.
@@ -71,7 +74,7 @@ final class ValueWriter {
     private int dimension(Form form, byte[] in, int size, int endOfSizes, int from, JsonBuffer out) {
         int at = from;
         out.put('[');
-        for (int i = 0, count = Wire.int32(in, size); i < count; i++) {
+        for (int i = 0, count = NetworkOrder.int32(in, size); i < count; i++) {
             if (i > 0) {
                 out.put(',');
             }
@@ -79,7 +82,7 @@ final class ValueWriter {
                 at = dimension(form, in, size + DIMENSION, endOfSizes, at, out);
                 continue;
             }
-            int length = Wire.int32(in, at);
+            int length = NetworkOrder.int32(in, at);
             at += Integer.BYTES;
             if (length < 0) {
                 out.putNull();

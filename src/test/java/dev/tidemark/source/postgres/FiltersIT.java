@@ -145,7 +145,7 @@ class FiltersIT extends SourceTest {
             String after = snapshot.alias("t").after(List.of("k", "n"), List.of(value, "1"));
             List<String> plan = snapshot.call(connection -> {
                 connection.createStatement().execute("SET LOCAL enable_seqscan = off");
-                return Catalog.list(
+                return PostgresSql.list(
                         connection, "EXPLAIN SELECT FROM " + name + " t WHERE " + after, (row, n) -> row.getString(1));
             });
             assertThat(plan).anyMatch(line -> line.contains("Index Cond: (ROW("));

@@ -130,7 +130,7 @@ class RandomValuesIT extends SourceTest {
     @MethodSource({"kinds", "unordered"})
     void spellsValuesAsPostgresDoesAloneAndInArrays(Kind kind) {
         String table = fill(kind);
-        List<String> printed = source.call(connection -> Catalog.list(
+        List<String> printed = source.call(connection -> PostgresSql.list(
                 connection, "SELECT concat(v) FROM " + table + " ORDER BY n", (row, number) -> row.getString(1)));
 
         assertThat(texts(query("SELECT v FROM " + table + " ORDER BY n"), List.of(), List.of()))

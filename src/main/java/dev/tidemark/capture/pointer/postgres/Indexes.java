@@ -1,8 +1,8 @@
 package dev.tidemark.capture.pointer.postgres;
 
 import dev.tidemark.source.Filter;
-import dev.tidemark.source.postgres.Catalog;
 import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.List;
@@ -29,7 +29,7 @@ final class Indexes {
     /** False for an origin that is no table. */
     static boolean startWith(PostgresSnapshot snapshot, List<String> columns) {
         return snapshot.table()
-                .filter(table -> !snapshot.call(connection -> Catalog.list(
+                .filter(table -> !snapshot.call(connection -> PostgresSql.list(
                                 connection,
                                 STARTING_WITH,
                                 (row, number) -> number,

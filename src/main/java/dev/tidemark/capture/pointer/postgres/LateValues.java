@@ -2,9 +2,9 @@ package dev.tidemark.capture.pointer.postgres;
 
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
-import dev.tidemark.source.postgres.Catalog;
-import dev.tidemark.source.postgres.PgTable;
 import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSql;
+import dev.tidemark.source.postgres.PostgresTable;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -53,16 +53,16 @@ final class LateValues {
 
     static List<String> of(PostgresSnapshot snapshot, Delta.Pointer delta) throws SQLException {
         Connection connection = snapshot.connection();
-        List<String> warnings = new ArrayList<>(Catalog.list(
+        List<String> warnings = new ArrayList<>(PostgresSql.list(
                 connection,
                 FILLED_ELSEWHERE,
                 (row, number) -> "The rows of " + row.getString(1) + " are written elsewhere and arrive later, which"
                         + " the guard cannot see. Set delta.safetyUpper above that lag, or read them at their origin.",
-                snapshot.table().map(PgTable::oid).orElse(0L),
+                snapshot.table().map(PostgresTable::oid).orElse(0L),
                 TABLES_NAMED));
         if (delta.method() == DeltaMethod.NUMERIC) {
             String field = delta.field();
-            Catalog.list(connection, SEQUENCES, (row, number) -> faults(row), field)
+            PostgresSql.list(connection, SEQUENCES, (row, number) -> faults(row), field)
                     .forEach(warnings::addAll);
         }
         return warnings;

@@ -11,9 +11,9 @@ import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.postgres.Alias;
-import dev.tidemark.source.postgres.Catalog;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,7 @@ class PostgresPointers implements PointerDialect {
                     + " cannot see. Connect to that server, or set delta.safetyUpper above the longest transaction.");
         }
         boolean standby = postgres(entity.source())
-                .call(connection -> Catalog.list(
+                .call(connection -> PostgresSql.list(
                                 connection, "SELECT pg_is_in_recovery()", (row, number) -> row.getBoolean(1))
                         .get(0));
         return standby
@@ -78,7 +78,7 @@ class PostgresPointers implements PointerDialect {
     @Override
     public List<OpenTransaction> openTransactions(CapturedEntity entity) {
         return postgres(entity.source())
-                .call(connection -> Catalog.list(
+                .call(connection -> PostgresSql.list(
                         connection,
                         OPEN_TRANSACTIONS,
                         (row, number) -> new OpenTransaction(row.getString("id"), row.getString("holder"))));

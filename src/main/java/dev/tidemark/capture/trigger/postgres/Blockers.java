@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.Catalog;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -78,7 +78,7 @@ final class Blockers {
     }
 
     private List<Holder> holders() throws SQLException {
-        return Catalog.list(
+        return PostgresSql.list(
                 connection, query, (row, number) -> new Holder(row.getString(1), row.getBoolean(2), row.getString(3)));
     }
 

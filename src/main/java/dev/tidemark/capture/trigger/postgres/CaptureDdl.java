@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.PgSql;
 import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -204,7 +204,7 @@ final class CaptureDdl {
                 LOG,
                 Map.of(
                         "columns", log.each(", ", (column, n) -> "k" + n + " " + column.loggedType()),
-                        "columnNames", log.each(", ", (column, n) -> PgSql.text(column.name())),
+                        "columnNames", log.each(", ", (column, n) -> PostgresSql.text(column.name())),
                         "functions", TriggerFunctions.create(log),
                         "format", String.valueOf(ChangeLog.FORMAT),
                         "manual", String.valueOf(manual),

@@ -2,7 +2,7 @@ package dev.tidemark.capture.trigger.postgres;
 
 import dev.tidemark.capture.trigger.SourceNames;
 import dev.tidemark.capture.trigger.WatchedTables;
-import dev.tidemark.source.postgres.PgSql;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -64,7 +64,7 @@ record ChangeLog(LogName name, String table, List<TableColumn> columns) {
     }
 
     static String oid(String table) {
-        return Sql.fill(OID, Map.of("table", PgSql.text(table)));
+        return Sql.fill(OID, Map.of("table", PostgresSql.text(table)));
     }
 
     /** The oids of the table and of all that is read with it, as an array. */
@@ -86,7 +86,7 @@ record ChangeLog(LogName name, String table, List<TableColumn> columns) {
     String fill(String template, Map<String, String> more) {
         Map<String, String> values = new HashMap<>(more);
         values.put("table", table);
-        values.put("tableText", PgSql.text(table));
+        values.put("tableText", PostgresSql.text(table));
         values.put("members", members(table));
         values.put("wellFormed", name.fill(WELL_FORMED));
         return name.fill(template, values);

@@ -3,7 +3,7 @@ package dev.tidemark.capture.trigger.postgres;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.WatchedTables;
-import dev.tidemark.source.postgres.PgSql;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
@@ -57,8 +57,8 @@ final class DbaScript {
     }
 
     String remove() throws SQLException {
-        Map<String, String> owner =
-                Map.of("installation", PgSql.text(entity.installation()), "entity", PgSql.text(entity.name()));
+        Map<String, String> owner = Map.of(
+                "installation", PostgresSql.text(entity.installation()), "entity", PostgresSql.text(entity.name()));
         return REMOVE.formatted(entity.name())
                 + Sql.join(
                         logsToRemove(),

@@ -7,8 +7,8 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.postgres.Alias;
-import dev.tidemark.source.postgres.PgSql;
 import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -196,8 +196,8 @@ final class DeltaQuery {
         if (checkpoint.isEmpty() || inexact.isEmpty()) {
             return behind;
         }
-        Function<KeyPart, String> last = part -> PgSql.literal(part.column(), checkpoint.get(part.number() - 1)) + "::"
-                + part.column().sourceType();
+        Function<KeyPart, String> last = part -> PostgresSql.literal(part.column(), checkpoint.get(part.number() - 1))
+                + "::" + part.column().sourceType();
         String equal = Sql.join(key, " AND ", part -> part.value() + " = " + last.apply(part));
         String same = Sql.join(inexact, " AND ", part -> part.spelling() + " = " + spelled(last.apply(part)));
         String turn = "coalesce((SELECT turn FROM changed WHERE " + equal + " AND " + same + "), 'infinity')";

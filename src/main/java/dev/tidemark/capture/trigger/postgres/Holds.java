@@ -3,7 +3,7 @@ package dev.tidemark.capture.trigger.postgres;
 import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.trigger.TriggerSettings;
-import dev.tidemark.source.postgres.Catalog;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -72,7 +72,7 @@ final class Holds {
         if (!areKept(connection)) {
             return List.of();
         }
-        return Catalog.list(
+        return PostgresSql.list(
                 connection,
                 "SELECT log, load, keep_from, lost IS NOT NULL FROM tidemark_capture.hold WHERE " + OURS
                         + " ORDER BY log",
@@ -93,7 +93,7 @@ final class Holds {
     static TriggerPosition sign(Connection connection, TriggerPosition position, boolean read) throws SQLException {
         List<Long> receipts = Sql.transaction(
                 connection,
-                signing -> Catalog.list(
+                signing -> PostgresSql.list(
                         signing,
                         SIGN,
                         (row, number) -> row.getLong(1),
@@ -148,7 +148,7 @@ final class Holds {
         if (!areKept(connection)) {
             return List.of();
         }
-        return Catalog.list(
+        return PostgresSql.list(
                 connection,
                 REGISTRATIONS,
                 (row, number) -> new CaptureMaintenance.Registration(

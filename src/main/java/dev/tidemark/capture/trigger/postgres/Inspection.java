@@ -3,7 +3,7 @@ package dev.tidemark.capture.trigger.postgres;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.input.Json;
-import dev.tidemark.source.postgres.PgSql;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -148,7 +148,8 @@ record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> 
                                 Sql.join(
                                         logs,
                                         ",\n",
-                                        log -> log.fill(FINDING, Map.of("description", PgSql.text(Json.write(log)))))));
+                                        log -> log.fill(
+                                                FINDING, Map.of("description", PostgresSql.text(Json.write(log)))))));
         CapturedEntity entity = subscription.entity();
         try {
             String json = Sql.strings(

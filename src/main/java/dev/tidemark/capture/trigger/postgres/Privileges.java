@@ -5,7 +5,7 @@ import dev.tidemark.capture.trigger.WatchedTables;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.postgres.Catalog;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
@@ -88,7 +88,7 @@ final class Privileges {
                     Sql.fill(READING, Map.of("scope", watched.plain() ? "any_column" : "table", "table", oid)), role));
             if (installs) {
                 String owning = Sql.fill(OWNING, Map.of("members", ChangeLog.members(table), "table", oid));
-                all.addAll(Catalog.list(
+                all.addAll(PostgresSql.list(
                         connection,
                         owning,
                         (row, number) ->
@@ -103,7 +103,7 @@ final class Privileges {
     }
 
     private List<Privilege> grantable(String sql, String role, Object... parameters) throws SQLException {
-        return Catalog.list(
+        return PostgresSql.list(
                 connection,
                 sql,
                 (row, number) -> new Privilege(

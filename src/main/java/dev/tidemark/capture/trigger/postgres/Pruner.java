@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.Catalog;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -81,7 +81,7 @@ final class Pruner {
 
     /** Under {@link CaptureDdl#LOCK}. A log that is new, emptied or from another database serves no earlier hold. */
     void startAfreshIfUnsound() throws SQLException {
-        for (Soundness found : Catalog.list(
+        for (Soundness found : PostgresSql.list(
                 connection,
                 log.fill(SOUNDNESS),
                 (row, number) -> new Soundness(row.getString(1), row.getBoolean(2), row.getBoolean(3)))) {
@@ -171,7 +171,7 @@ final class Pruner {
     }
 
     private List<Live> liveHolds() throws SQLException {
-        return Catalog.list(
+        return PostgresSql.list(
                 connection,
                 log.fill(LIVE_HOLDS),
                 (row, number) -> new Live(

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.Catalog;
 import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -63,11 +63,11 @@ final class Sql {
     }
 
     static List<String> strings(Connection connection, String sql, Object... parameters) throws SQLException {
-        return Catalog.list(connection, sql, (row, number) -> row.getString(1), parameters);
+        return PostgresSql.list(connection, sql, (row, number) -> row.getString(1), parameters);
     }
 
     static long number(Connection connection, String sql, Object... parameters) throws SQLException {
-        return Catalog.list(connection, sql, (row, number) -> row.getLong(1), parameters)
+        return PostgresSql.list(connection, sql, (row, number) -> row.getLong(1), parameters)
                 .get(0);
     }
 

@@ -1,8 +1,7 @@
 package dev.tidemark.capture.trigger.postgres;
 
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.source.postgres.Catalog;
-import dev.tidemark.source.postgres.PgSql;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,7 +46,7 @@ record TableColumn(
             ORDER BY a.attnum""";
 
     static List<TableColumn> of(Connection connection, String table) throws SQLException {
-        return Catalog.list(
+        return PostgresSql.list(
                 connection,
                 Sql.fill(OF_TABLE, Map.of("table", ChangeLog.oid(table))),
                 (row, number) -> new TableColumn(
@@ -88,6 +87,6 @@ record TableColumn(
     }
 
     String in(String row) {
-        return row + "." + PgSql.identifier(name);
+        return row + "." + PostgresSql.identifier(name);
     }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.PgSql;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -120,7 +120,7 @@ final class TriggerFunctions {
                         "retyped",
                         retyped(log, "NEW"),
                         "unplanned",
-                        PgSql.text(unplanned),
+                        PostgresSql.text(unplanned),
                         "assignments",
                         log.each(
                                 "\n    ",
@@ -145,7 +145,7 @@ final class TriggerFunctions {
         String count = "SELECT count(*), bool_or(" + retyped(log, "t") + ") FROM (SELECT * FROM ONLY ";
         String copy = "INSERT INTO " + log.name().table() + " SELECT pg_current_xact_id(), clock_timestamp(), "
                 + log.each(", ", (column, n) -> column.toLog("t")) + " FROM ONLY ";
-        return log.fill(TRUNCATE, Map.of("count", PgSql.text(count), "copy", PgSql.text(copy)));
+        return log.fill(TRUNCATE, Map.of("count", PostgresSql.text(count), "copy", PostgresSql.text(copy)));
     }
 
     /** Else a cast would round the key, or run its author's code as our role. coalesce strips domains. */
@@ -158,6 +158,6 @@ final class TriggerFunctions {
                         typed,
                         " OR ",
                         column -> "pg_typeof(coalesce(" + column.in(row) + ", NULL)) <> "
-                                + PgSql.text(column.bareType()) + "::regtype");
+                                + PostgresSql.text(column.bareType()) + "::regtype");
     }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import dev.tidemark.source.postgres.Catalog;
 import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.util.List;
 
 /**
@@ -23,7 +23,7 @@ record Underlying(List<Long> views, List<String> tables) {
 
     /** Of a snapshot that has read nothing else yet. */
     static Underlying of(PostgresSnapshot snapshot) {
-        List<Locked> locked = snapshot.call(connection -> Catalog.list(
+        List<Locked> locked = snapshot.call(connection -> PostgresSql.list(
                 connection, LOCKED, (row, number) -> new Locked(row.getLong(1), row.getBoolean(2), row.getString(3))));
         return new Underlying(
                 locked.stream().filter(Locked::view).map(Locked::oid).toList(),

@@ -4,7 +4,6 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Relation;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -24,11 +23,9 @@ import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.ResultCursor;
 import org.postgresql.core.ResultHandlerBase;
 import org.postgresql.core.Tuple;
-import org.springframework.jdbc.core.RowMapper;
-import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 
 /** Reads columns and keys from the catalogue. */
-public final class Catalog {
+final class PostgresCatalog {
     /**
      * What is left of each {@code a.atttypid} under its domains and one array. OFFSET 0 keeps each step an index
      * lookup; a join would hash all of pg_type.
@@ -75,24 +72,29 @@ public final class Catalog {
             FROM unnest(?::text[], ?::int8[]::oid[], ?::int4[]) WITH ORDINALITY a(attname, atttypid, atttypmod, attnum)
             """ + BASE_TYPE + "ORDER BY a.attnum";
 
-    private Catalog() {}
+    private PostgresCatalog() {}
 
-    record Described(PgTable table, Relation relation) {}
+    record Described(PostgresTable table, Relation relation) {}
 
     private record Attribute(
-            PgTable table, boolean unlogged, boolean inherited, Column column, boolean readable, int keyPosition) {}
+            PostgresTable table,
+            boolean unlogged,
+            boolean inherited,
+            Column column,
+            boolean readable,
+            int keyPosition) {}
 
     static List<Relation> tables(Connection connection) throws SQLException {
-        return list(connection, ALL_TABLES, Catalog::attribute).stream()
+        return PostgresSql.list(connection, ALL_TABLES, PostgresCatalog::attribute).stream()
                 .collect(Collectors.groupingBy(Attribute::table, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .map(Catalog::relation)
+                .map(PostgresCatalog::relation)
                 .toList();
     }
 
-    static Described describe(Connection connection, PgTable table) throws SQLException {
-        List<Attribute> attributes = list(connection, ONE_TABLE, Catalog::attribute, table.sql());
+    static Described describe(Connection connection, PostgresTable table) throws SQLException {
+        List<Attribute> attributes = PostgresSql.list(connection, ONE_TABLE, PostgresCatalog::attribute, table.sql());
         if (attributes.isEmpty()) {
             throw ProblemCode.INVALID_DEFINITION.because(table.sql() + " has no columns, so there is nothing to read.");
         }
@@ -112,7 +114,7 @@ public final class Catalog {
         if (names.isEmpty()) {
             throw ProblemCode.INVALID_DEFINITION.because("The result has no columns. Select at least one.");
         }
-        return list(
+        return PostgresSql.list(
                 connection,
                 RESULT_COLUMNS,
                 (row, number) -> column(row),
@@ -123,7 +125,7 @@ public final class Catalog {
                 fields.stream().mapToInt(Field::getMod).toArray());
     }
 
-    static PgTable table(ResultSet row) throws SQLException {
+    static PostgresTable table(ResultSet row) throws SQLException {
         Relation.Kind kind = switch (row.getString("relkind")) {
             case "p" -> Relation.Kind.PARTITIONED_TABLE;
             case "f" -> Relation.Kind.FOREIGN_TABLE;
@@ -131,21 +133,8 @@ public final class Catalog {
             case "m" -> Relation.Kind.MATERIALIZED_VIEW;
             default -> Relation.Kind.TABLE;
         };
-        return new PgTable(
+        return new PostgresTable(
                 row.getLong("oid"), row.getString("nspname"), row.getString("relname"), row.getString("sql"), kind);
-    }
-
-    /** Runs a query with parameters, and maps its rows. */
-    public static <T> List<T> list(Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
-            throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                statement.setObject(i + 1, parameters[i]);
-            }
-            try (ResultSet rows = statement.executeQuery()) {
-                return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
-            }
-        }
     }
 
     /** JDBC's metadata hides a type's modifier, so this asks one level below. */
@@ -179,7 +168,7 @@ public final class Catalog {
     }
 
     private static Column column(ResultSet row) throws SQLException {
-        return Types.column(
+        return PostgresTypes.column(
                 row.getString("attname"),
                 row.getLong("type"),
                 row.getInt("modifier"),

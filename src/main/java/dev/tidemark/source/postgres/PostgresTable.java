@@ -8,7 +8,7 @@ import dev.tidemark.source.Relation;
  *
  * @param sql its qualified name, quoted where it must be: ready for SQL, and the spelling of its {@code Origin}
  */
-public record PgTable(long oid, String schema, String name, String sql, Relation.Kind kind) {
+public record PostgresTable(long oid, String schema, String name, String sql, Relation.Kind kind) {
 
     public Origin.Table origin() {
         return new Origin.Table(sql);

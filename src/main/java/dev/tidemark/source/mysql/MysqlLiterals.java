@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * Reads values in Tidemark's spelling, or a user's, and spells them for MySQL. Each is checked here, because the
  * server would compare a value that does not fit as zero.
  */
-final class Literals {
+final class MysqlLiterals {
     private static final int MOST_DIGITS = 400;
     private static final Pattern TIME = Pattern.compile("-?\\d{1,3}:[0-5]\\d(:[0-5]\\d(\\.\\d{1,9})?)?");
 
@@ -31,7 +31,7 @@ final class Literals {
     private static final DateTimeFormatter DATETIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
-    private Literals() {}
+    private MysqlLiterals() {}
 
     static String of(Column column, String value) {
         String typed = value.strip();

@@ -7,12 +7,12 @@ import java.util.regex.Pattern;
 import org.postgresql.core.Oid;
 
 /** PostgreSQL's types as column types. */
-final class Types {
+final class PostgresTypes {
     private static final Pattern STRING =
             Pattern.compile("(text|name|bpchar|character( varying)?(\\(\\d+\\))?)(\\[])?");
     private static final int MODIFIER_HEADER = 4;
 
-    private Types() {}
+    private PostgresTypes() {}
 
     /** The type, with its modifier, is what remains under all domains and one array. */
     static Column column(String name, long oid, int modifier, boolean array, String spelling, boolean nullable) {

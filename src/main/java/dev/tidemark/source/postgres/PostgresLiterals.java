@@ -21,22 +21,23 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /** Reads values in Tidemark's spelling, or a user's, and spells them as PostgreSQL reads them. */
-final class Literals {
+final class PostgresLiterals {
     private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
     private static final Pattern INFINITY = Pattern.compile("(?i)-?infinity");
     private static final Pattern END_OF_DAY = Pattern.compile("24:?00(:?00(\\.0+)?)?");
     private static final Pattern MODIFIER = Pattern.compile("\\([^\"()]*\\)(?=[^\"]*$)");
 
-    private Literals() {}
+    private PostgresLiterals() {}
 
     static String of(Column column, String value) {
         try {
             if (column.array()) {
                 // Untyped, it takes the column's type, even where the elements are of a domain.
-                return PgSql.text(value.strip().startsWith("{") ? value : array(column, Json.MAPPER.readTree(value)));
+                return PostgresSql.text(
+                        value.strip().startsWith("{") ? value : array(column, Json.MAPPER.readTree(value)));
             }
             String input = input(column, value);
-            return PgSql.text(input) + cast(column, input);
+            return PostgresSql.text(input) + cast(column, input);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException | JacksonException e) {
             throw misfit(column);
         }
@@ -60,7 +61,7 @@ final class Literals {
 
     /** Whether the column has a type of its own kind, which its values and a domain over it must be cast to. */
     static boolean isNamedType(Column column) {
-        return column.type() == ColumnType.TEXT && !column.array() && !Types.isString(column);
+        return column.type() == ColumnType.TEXT && !column.array() && !PostgresTypes.isString(column);
     }
 
     private static String cast(Column column, String input) {

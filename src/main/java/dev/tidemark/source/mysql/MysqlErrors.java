@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.mariadb.jdbc.export.MaxAllowedPacketException;
 
 /** Turns the server's errors into problems. Its message is repeated only where that holds names and no values. */
-record Errors(String connection) {
+record MysqlErrors(String connection) {
     /** No access to a database, a table, a column, a global right, a view's tables, a routine; the binary log's rule. */
     private static final Set<Integer> DENIALS = Set.of(1044, 1142, 1143, 1227, 1345, 1370, 1419);
 

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks that a user's query is one SELECT which stays inside the parentheses that it is put in. */
-final class QueryText {
+final class MysqlQueryText {
     private static final Pattern SELECT = Pattern.compile("(?i)\\(|(select|with|values|table)\\b");
     private static final Pattern BLANK =
             Pattern.compile("\\s+|(?:#|--(?=[\\x00-\\x20]|$))[^\\n]*|/\\*(?!!|M!).*?\\*/", Pattern.DOTALL);
@@ -15,7 +15,7 @@ final class QueryText {
     private static final Pattern TOKEN =
             Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|\"[^\"\\\\]*+\"|`[^`]*+`|/(?!\\*)|[^'\"`/\\x00]", Pattern.DOTALL);
 
-    private QueryText() {}
+    private MysqlQueryText() {}
 
     /** The query without the comments and semicolons around it. */
     static String statement(String sql) {

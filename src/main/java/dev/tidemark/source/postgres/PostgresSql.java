@@ -2,11 +2,18 @@ package dev.tidemark.source.postgres;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 
 /** The one place where names and values become SQL text. COPY takes no parameters, so every value passes here. */
-public final class PgSql {
+public final class PostgresSql {
 
-    private PgSql() {}
+    private PostgresSql() {}
 
     public static String identifier(String name) {
         return '"' + withoutNul(name).replace("\"", "\"\"") + '"';
@@ -23,7 +30,20 @@ public final class PgSql {
      * the column's length or scale, which would cut the value.
      */
     public static String literal(Column column, String value) {
-        return Literals.of(column, value);
+        return PostgresLiterals.of(column, value);
+    }
+
+    /** Runs a query with parameters, and maps its rows. */
+    public static <T> List<T> list(Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setObject(i + 1, parameters[i]);
+            }
+            try (ResultSet rows = statement.executeQuery()) {
+                return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
+            }
+        }
     }
 
     private static String withoutNul(String text) {

@@ -16,10 +16,10 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Turns PostgreSQL's errors into problems. A server's message is repeated only where it cannot hold a row's value. */
-final class Errors {
+final class PostgresErrors {
     private final String connection;
 
-    Errors(String connection) {
+    PostgresErrors(String connection) {
         this.connection = connection;
     }
 
@@ -67,9 +67,9 @@ final class Errors {
         int characters = Math.min(server.getPosition() - 1, sql.codePointCount(0, sql.length()));
         String before = sql.substring(0, sql.offsetByCodePoints(0, characters));
         return columns.stream()
-                .filter(column -> before.contains("." + PgSql.identifier(column.name())))
-                .max(Comparator.comparingInt(column -> before.lastIndexOf("." + PgSql.identifier(column.name()))))
-                .map(Literals::misfit)
+                .filter(column -> before.contains("." + PostgresSql.identifier(column.name())))
+                .max(Comparator.comparingInt(column -> before.lastIndexOf("." + PostgresSql.identifier(column.name()))))
+                .map(PostgresLiterals::misfit)
                 .orElseGet(() -> translate(failure));
     }
 

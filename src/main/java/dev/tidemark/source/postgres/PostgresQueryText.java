@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks that a user's query is one SELECT which stays inside the parentheses that it is put in. */
-final class QueryText {
+final class PostgresQueryText {
     private static final Pattern SELECT = Pattern.compile("(?i)\\(|(select|with|values|table)\\b");
     private static final Pattern WORD = Pattern.compile("[A-Za-z_[^\\x00-\\x7f]][\\w$[^\\x00-\\x7f]]*");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([A-Za-z_[^\\x00-\\x7f]][\\w[^\\x00-\\x7f]]*)?\\$");
@@ -19,7 +19,7 @@ final class QueryText {
     private final String sql;
     private int at;
 
-    private QueryText(String sql) {
+    private PostgresQueryText(String sql) {
         this.sql = sql;
     }
 
@@ -28,7 +28,7 @@ final class QueryText {
         if (sql.indexOf('\0') >= 0) {
             throw refusal("has a NUL character");
         }
-        return new QueryText(sql).scan();
+        return new PostgresQueryText(sql).scan();
     }
 
     private String scan() {

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's types as column types. */
-final class Types {
+final class MysqlTypes {
     private static final Pattern SPELLING = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?.*", Pattern.DOTALL);
     private static final int UNSIGNED_BIGINT_DIGITS = 20;
     private static final Set<String> SHAPES = Set.of(
@@ -27,7 +27,7 @@ final class Types {
             "geomcollection",
             "vector");
 
-    private Types() {}
+    private MysqlTypes() {}
 
     /** @param spelling as in DDL, such as {@code decimal(12,2) unsigned} */
     static Column column(String name, String spelling, boolean nullable) {
