@@ -8,8 +8,8 @@ import dev.tidemark.engine.run.Runs;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.sink.postgres.Session;
-import dev.tidemark.sink.postgres.TargetSettings;
+import dev.tidemark.sink.postgres.TableWriter;
+import dev.tidemark.sink.postgres.WarehouseSession;
 import dev.tidemark.store.spill.Spill;
 import java.time.Clock;
 import java.time.Duration;
@@ -31,7 +31,7 @@ class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
     private final TargetStore store;
-    private final Destinations destinations;
+    private final Sinks destinations;
     private final Backlog backlog;
     private final Subscriptions subscriptions;
     private final Runs runs;
@@ -53,7 +53,7 @@ class Applier {
 
     Applier(
             TargetStore store,
-            Destinations destinations,
+            Sinks destinations,
             Backlog backlog,
             Subscriptions subscriptions,
             Runs runs,
@@ -97,8 +97,8 @@ class Applier {
     }
 
     private Step step(TargetStore.Stored target) {
-        Destination destination =
-                destinations.open(target.definition(), destinations.feeder(subscriptions.get(target.id())));
+        TableWriter destination =
+                destinations.open(target.definition(), destinations.subscribed(subscriptions.get(target.id())));
         Step step;
         try {
             step = destination.warehouse().transaction(session -> step(session, target, destination, null));
@@ -121,7 +121,10 @@ class Applier {
     }
 
     private Step step(
-            Session session, TargetStore.Stored target, Destination destination, @Nullable RunView replacement) {
+            WarehouseSession session,
+            TargetStore.Stored target,
+            TableWriter destination,
+            @Nullable RunView replacement) {
         if (!session.tryLock(destination.table())) {
             return new Busy();
         }
@@ -153,7 +156,7 @@ class Applier {
         }
         store.keepDue(target);
         try {
-            destination.apply(session, new Load(run, spill, bookmark.reread()));
+            destination.apply(session, new StoredRun(run, spill, bookmark.reread()));
             session.execute("SET CONSTRAINTS ALL IMMEDIATE");
         } catch (Problem problem) {
             throw problem.with("run", run.number());

@@ -5,7 +5,6 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunEnded;
 import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.engine.scheduling.RecurringWork;
-import dev.tidemark.sink.postgres.TargetSettings;
 import java.time.Duration;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.annotation.Bean;
@@ -18,15 +17,15 @@ public class ApplyQueue implements DisposableBean {
     private static final Duration SWEEP = Duration.ofMillis(500);
 
     private final TargetStore store;
-    private final Turns<SubscriptionId> turns;
+    private final KeyedExecutor<SubscriptionId> turns;
 
     ApplyQueue(TargetStore store, Applier applier, TargetSettings settings) {
         this.store = store;
-        this.turns = new Turns<>("target", settings.workers(), applier::catchUp);
+        this.turns = new KeyedExecutor<>("target", settings.workers(), applier::catchUp);
     }
 
     /** The turn ends once all runs that are complete now have been applied, or are held. */
-    public Turns.Turn request(SubscriptionId id) {
+    public KeyedExecutor.Turn request(SubscriptionId id) {
         return turns.request(id);
     }
 

@@ -2,10 +2,10 @@ package dev.tidemark.sink;
 
 import dev.tidemark.capture.RunType;
 import dev.tidemark.engine.run.RunView;
-import dev.tidemark.sink.postgres.Catalog;
-import dev.tidemark.sink.postgres.Session;
-import dev.tidemark.sink.postgres.Sql;
 import dev.tidemark.sink.postgres.TableName;
+import dev.tidemark.sink.postgres.TargetSql;
+import dev.tidemark.sink.postgres.WarehouseCatalog;
+import dev.tidemark.sink.postgres.WarehouseSession;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -36,7 +36,7 @@ record Bookmark(
         return new Bookmark(owner, 0, Instant.EPOCH, false, null, 0, 0, 0);
     }
 
-    static Optional<Bookmark> read(Session session, TableName table) {
+    static Optional<Bookmark> read(WarehouseSession session, TableName table) {
         if (!session.has(shelf(table))) {
             return Optional.empty();
         }
@@ -45,17 +45,17 @@ record Bookmark(
                 (row, n) -> new Bookmark(
                         row.getString("owner"),
                         row.getLong("run"),
-                        Objects.requireNonNull(Session.instant(row, "run_ended_at")),
+                        Objects.requireNonNull(WarehouseSession.instant(row, "run_ended_at")),
                         row.getBoolean("reread"),
-                        Session.instant(row, "applied_at"),
+                        WarehouseSession.instant(row, "applied_at"),
                         row.getLong("runs"),
                         row.getLong("row_count"),
                         row.getLong("deletes")),
                 table.name());
     }
 
-    static void ensureShelf(Session session, TableName table) {
-        Catalog.ensure(session, shelf(table), """
+    static void ensureShelf(WarehouseSession session, TableName table) {
+        WarehouseCatalog.ensure(session, shelf(table), """
                 table_name text PRIMARY KEY, owner text NOT NULL, run bigint NOT NULL, run_ended_at timestamptz NOT NULL,
                 reread boolean NOT NULL, applied_at timestamptz, runs bigint NOT NULL, row_count bigint NOT NULL,
                 deletes bigint NOT NULL
@@ -78,11 +78,11 @@ record Bookmark(
                 deletes + applied.deletes());
     }
 
-    void write(Session session, TableName table) {
+    void write(WarehouseSession session, TableName table) {
         session.execute(
                 "INSERT INTO " + shelf(table)
                         + " VALUES (?, ?, ?, ?, ?, ?::timestamptz, ?, ?, ?) ON CONFLICT (table_name) DO UPDATE SET "
-                        + Sql.each(
+                        + TargetSql.each(
                                 List.of(
                                         "owner",
                                         "run",
@@ -106,6 +106,6 @@ record Bookmark(
     }
 
     private static TableName shelf(TableName table) {
-        return table.sibling(Sql.OWN_PREFIX + "applied");
+        return table.sibling(TargetSql.OWN_PREFIX + "applied");
     }
 }

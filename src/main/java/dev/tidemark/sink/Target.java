@@ -1,4 +1,4 @@
 package dev.tidemark.sink;
 
 /** A subscription with its checked target. */
-public record Target(TargetDefinition definition, Feeder feeder) {}
+public record Target(TargetDefinition definition, SubscribedTable subscribed) {}

@@ -6,6 +6,7 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.postgres.TableWriter;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,7 +18,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Service
 public class Targets {
     private final TargetStore store;
-    private final Destinations destinations;
+    private final Sinks destinations;
     private final Subscriptions subscriptions;
     private final Runs runs;
     private final ApplyQueue queue;
@@ -25,7 +26,7 @@ public class Targets {
 
     Targets(
             TargetStore store,
-            Destinations destinations,
+            Sinks destinations,
             Subscriptions subscriptions,
             Runs runs,
             ApplyQueue queue,
@@ -56,29 +57,29 @@ public class Targets {
         return store.ofCharacteristic(name).stream().map(this::target).toList();
     }
 
-    TargetView get(SubscriptionId id) {
+    public TargetView get(SubscriptionId id) {
         subscriptions.get(id);
         return find(id).orElseThrow(() -> ProblemCode.NOT_FOUND.because(
                 "The subscription " + id + " has no target. PUT " + id.path() + "/target gives it one."));
     }
 
     /** Whether the subscription had no target before. */
-    boolean define(SubscriptionId id, TargetDefinition typed) {
+    public boolean define(SubscriptionId id, TargetDefinition typed) {
         Subscription subscription = subscriptions.get(id);
         subscription.requireNotDropping();
         if (!subscription.settings().spill()) {
             throw ProblemCode.INVALID_DEFINITION.because(
                     "A target reads stored runs, so the subscription needs spill true.");
         }
-        Feeder feeder = destinations.feeder(subscription);
-        TargetDefinition definition = destinations.resolve(typed, feeder);
+        SubscribedTable subscribed = destinations.subscribed(subscription);
+        TargetDefinition definition = destinations.resolve(typed, subscribed);
         Optional<TargetStore.Stored> before = store.find(id);
         if (before.filter(
                         old -> old.definition().equals(definition) && old.seen().error() == null)
                 .isPresent()) {
             return false;
         }
-        Destination destination = destinations.open(definition, feeder);
+        TableWriter destination = destinations.open(definition, subscribed);
         store.claiming(destination.claim())
                 .filter(other -> !other.id().equals(id))
                 .ifPresent(other -> {
@@ -101,7 +102,7 @@ public class Targets {
     }
 
     /** Whether there was one. Its tables stay, with the bookmark from which a later PUT goes on. */
-    boolean delete(SubscriptionId id) {
+    public boolean delete(SubscriptionId id) {
         return transaction.execute(status -> {
             Subscription locked = subscriptions.lock(id);
             locked.stampChanges(false);
@@ -116,7 +117,7 @@ public class Targets {
     }
 
     private Target target(TargetStore.Stored stored) {
-        return new Target(stored.definition(), destinations.feeder(subscriptions.get(stored.id())));
+        return new Target(stored.definition(), destinations.subscribed(subscriptions.get(stored.id())));
     }
 
     private TargetView view(TargetStore.Stored stored) {

@@ -25,7 +25,7 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
      */
     public record StoredColumn(String name, String type, boolean generated, boolean required) {}
 
-    public static Optional<StoredTable> find(Session session, TableName name) {
+    public static Optional<StoredTable> find(WarehouseSession session, TableName name) {
         List<StoredColumn> columns = session.query(
                 """
                 SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = ''
@@ -55,12 +55,13 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
      * @param types the type of each column, by name
      * @param key the columns that must be unique; empty for none
      */
-    public static StoredTable fit(Session session, TableName name, Map<String, String> types, List<String> key) {
-        types.keySet().forEach(column -> Sql.requireName("column", column));
+    public static StoredTable fit(
+            WarehouseSession session, TableName name, Map<String, String> types, List<String> key) {
+        types.keySet().forEach(column -> TargetSql.requireName("column", column));
         Optional<StoredTable> found = find(session, name);
         if (found.isEmpty()) {
             create(session, name, types, key);
-            session.execute("COMMENT ON TABLE " + name + " IS " + Sql.literal(OURS));
+            session.execute("COMMENT ON TABLE " + name + " IS " + TargetSql.literal(OURS));
         } else if (!found.get().alter(session, types, key)) {
             return found.get();
         }
@@ -68,11 +69,12 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
     }
 
     /** A table that is created this way, and not by {@link #fit}, is never widened. */
-    public static void create(Session session, TableName name, Map<String, String> types, List<String> key) {
+    public static void create(WarehouseSession session, TableName name, Map<String, String> types, List<String> key) {
         String columns = types.entrySet().stream()
-                .map(column -> Sql.id(column.getKey()) + " " + column.getValue())
+                .map(column -> TargetSql.id(column.getKey()) + " " + column.getValue())
                 .collect(Collectors.joining(", "));
-        Catalog.ensure(session, name, key.isEmpty() ? columns : columns + ", PRIMARY KEY (" + Sql.list(key) + ")");
+        WarehouseCatalog.ensure(
+                session, name, key.isEmpty() ? columns : columns + ", PRIMARY KEY (" + TargetSql.list(key) + ")");
     }
 
     public List<String> columnNames() {
@@ -101,7 +103,7 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
         }
     }
 
-    private boolean alter(Session session, Map<String, String> types, List<String> key) {
+    private boolean alter(WarehouseSession session, Map<String, String> types, List<String> key) {
         if (!isTable) {
             throw misfit("is no table, or is UNLOGGED, so that a crash would empty it. Choose another.");
         }
@@ -114,9 +116,9 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
             Optional<StoredColumn> stored =
                     column(wanted).filter(found -> found.name().equals(wanted) || !types.containsKey(found.name()));
             if (stored.isEmpty()) {
-                changes.add("ADD COLUMN " + Sql.id(wanted) + " " + type);
+                changes.add("ADD COLUMN " + TargetSql.id(wanted) + " " + type);
             } else if (mustWiden(stored.get(), type)) {
-                changes.add("ALTER COLUMN " + Sql.id(stored.get().name()) + " TYPE " + type);
+                changes.add("ALTER COLUMN " + TargetSql.id(stored.get().name()) + " TYPE " + type);
             }
         });
         if (!changes.isEmpty()) {
@@ -142,7 +144,7 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
         return false;
     }
 
-    private void requireUnique(Session session, List<String> key) {
+    private void requireUnique(WarehouseSession session, List<String> key) {
         boolean unique = key.stream().allMatch(part -> column(part).isPresent())
                 && session.exists("""
                         SELECT FROM pg_index, LATERAL (

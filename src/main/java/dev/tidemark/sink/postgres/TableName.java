@@ -32,13 +32,13 @@ public record TableName(String schema, String name) {
     /** For people, and for {@link #parse}. */
     public String display() {
         return Stream.of(schema, name)
-                .map(part -> PLAIN.matcher(part).matches() ? part : Sql.id(part))
+                .map(part -> PLAIN.matcher(part).matches() ? part : TargetSql.id(part))
                 .collect(Collectors.joining("."));
     }
 
     @Override
     public String toString() {
-        return Sql.id(schema) + "." + Sql.id(name);
+        return TargetSql.id(schema) + "." + TargetSql.id(name);
     }
 
     private static String unquoted(String part) {

@@ -1,6 +1,7 @@
 package dev.tidemark.sink.postgres;
 
 import dev.tidemark.http.Page;
+import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,11 +39,11 @@ public final class Warehouse {
     }
 
     /** Commits all of the work or none of it. */
-    public <T> T transaction(Function<Session, T> work) {
+    public <T> T transaction(Function<WarehouseSession, T> work) {
         // The pool rolls back what has not been committed.
         try (Connection connection = source.dataSource().getConnection()) {
             connection.setAutoCommit(false);
-            Session session = new Session(connection, name());
+            WarehouseSession session = new WarehouseSession(connection, name());
             session.execute(BEGIN.formatted(settings.lockTimeout().toMillis()));
             T result = work.apply(session);
             connection.commit();
@@ -52,7 +53,7 @@ public final class Warehouse {
         }
     }
 
-    public void run(Consumer<Session> work) {
+    public void run(Consumer<WarehouseSession> work) {
         transaction(session -> {
             work.accept(session);
             return true;

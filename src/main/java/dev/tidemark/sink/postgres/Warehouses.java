@@ -1,6 +1,7 @@
 package dev.tidemark.sink.postgres;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.JdbcSource;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;

@@ -1,8 +1,0 @@
-package dev.tidemark.sink.masterdata;
-
-import java.time.Instant;
-import java.util.List;
-
-/** One activation of modified master data. */
-public record ChangeRun(
-        long id, String connection, Instant activatedAt, List<String> characteristics, List<Changes> changes) {}

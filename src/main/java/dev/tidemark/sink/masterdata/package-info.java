@@ -1,5 +1,0 @@
-/** Master data with an active and a modified version, and the change run that activates it. */
-@NullMarked
-package dev.tidemark.sink.masterdata;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package dev.tidemark.sink.postgres;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.PGCopyOutputStream;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.RowMapperResultSetExtractor;
+
+/** One transaction in a target. Every method fails with a problem that holds no row data. */
+public final class WarehouseSession {
+    private final Connection connection;
+    private final String warehouse;
+
+    /** Writes rows in the text format of COPY. */
+    public interface CopyData {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    WarehouseSession(Connection connection, String warehouse) {
+        this.connection = connection;
+        this.warehouse = warehouse;
+    }
+
+    /** Returns the number of rows that the statement changed. */
+    public long execute(String sql, @Nullable Object... arguments) {
+        try (PreparedStatement statement = prepare(sql, arguments)) {
+            statement.execute();
+            return statement.getLargeUpdateCount();
+        } catch (SQLException e) {
+            throw TargetErrors.explain(warehouse, e);
+        }
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... arguments) {
+        try (PreparedStatement statement = prepare(sql, arguments);
+                ResultSet rows = statement.executeQuery()) {
+            return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
+        } catch (SQLException e) {
+            throw TargetErrors.explain(warehouse, e);
+        }
+    }
+
+    public <T> Optional<T> first(String sql, RowMapper<T> mapper, @Nullable Object... arguments) {
+        return query(sql, mapper, arguments).stream().findFirst();
+    }
+
+    public List<String> strings(String sql, @Nullable Object... arguments) {
+        return query(sql, (row, n) -> row.getString(1), arguments);
+    }
+
+    /** Whether the query finds a row. */
+    public boolean exists(String sql, @Nullable Object... arguments) {
+        return holds("EXISTS (" + sql + ")", arguments);
+    }
+
+    public boolean has(TableName table) {
+        return holds("to_regclass(?) IS NOT NULL", table.toString());
+    }
+
+    public static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant();
+    }
+
+    /** Waits until no other transaction, of any instance, holds the lock of this name. */
+    public void lock(Object name) {
+        execute("SELECT pg_advisory_xact_lock(?)", lockId(name));
+    }
+
+    public void lockShared(Object name) {
+        execute("SELECT pg_advisory_xact_lock_shared(?)", lockId(name));
+    }
+
+    public boolean tryLock(Object name) {
+        return holds("pg_try_advisory_xact_lock(?)", lockId(name));
+    }
+
+    /** An empty table with these columns of another, which lives as long as the transaction. */
+    public TableName temporary(String name, TableName like, List<String> columns) {
+        return temporary(name, "SELECT " + TargetSql.list(columns) + " FROM " + like + " LIMIT 0");
+    }
+
+    /** The query's rows, in a table that lives as long as the transaction. */
+    public TableName temporary(String name, String query) {
+        TableName table = new TableName("pg_temp", TargetSql.OWN_PREFIX + name);
+        execute("CREATE TEMPORARY TABLE " + TargetSql.id(table.name()) + " ON COMMIT DROP AS " + query);
+        return table;
+    }
+
+    /** Nothing else tells the planner the size of a temporary table. */
+    public void analyze(TableName table, List<String> joinColumns) {
+        execute("ANALYZE " + table + " (" + TargetSql.list(joinColumns) + ")");
+    }
+
+    /** @param placeOfLine says for users where a refused line, counted from 1, came from */
+    public void copy(TableName table, List<String> columns, CopyData data, Function<Long, String> placeOfLine) {
+        String sql = "COPY " + table + " (" + TargetSql.list(columns) + ") FROM STDIN";
+        try {
+            stream(new PGCopyOutputStream(connection.unwrap(PGConnection.class), sql), data);
+        } catch (SQLException e) {
+            throw TargetErrors.explainCopy(warehouse, e, table, columns, placeOfLine);
+        }
+    }
+
+    private void stream(PGCopyOutputStream copy, CopyData data) throws SQLException {
+        try {
+            data.writeTo(copy);
+            copy.endCopy();
+        } catch (IOException e) {
+            throw e.getCause() instanceof SQLException cause ? cause : new SQLException("COPY broke off", "08006");
+        } finally {
+            // A connection in the middle of a COPY takes no other command, not even ROLLBACK.
+            if (copy.isActive()) {
+                connection.abort(Runnable::run);
+            }
+        }
+    }
+
+    private boolean holds(String condition, @Nullable Object... arguments) {
+        return query("SELECT " + condition, (row, n) -> row.getBoolean(1), arguments)
+                .get(0);
+    }
+
+    private PreparedStatement prepare(String sql, @Nullable Object... arguments) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        // Tables change shape and size between uses, so no plan is kept.
+        statement.setPoolable(false);
+        new ArgumentPreparedStatementSetter(arguments).setValues(statement);
+        return statement;
+    }
+
+    private static long lockId(Object name) {
+        return UUID.nameUUIDFromBytes((TargetSql.OWN_PREFIX + name).getBytes(StandardCharsets.UTF_8))
+                .getLeastSignificantBits();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.tidemark.sink.postgres.masterdata;
+
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.SubscribedTable;
+import dev.tidemark.sink.postgres.WarehouseSession;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What one subscription brings to a characteristic: attributes, texts or a hierarchy. */
+sealed interface Content permits Attributes, Texts, Hierarchy {
+
+    /** The entity's column for each of the characteristic's key columns and attributes that it brings. */
+    Map<String, String> brought();
+
+    /** The entity's other columns that it needs. */
+    List<String> auxiliary();
+
+    /** Takes the run into the kept rows, and rebuilds from them what it touches. */
+    void load(WarehouseSession session, SourceRows rows);
+
+    /** What only one subscription may load, for users. */
+    default Optional<String> claim() {
+        return Optional.empty();
+    }
+
+    default List<String> warnings() {
+        return List.of();
+    }
+
+    /** The entity's column for each of these. */
+    static Map<String, String> columnsFor(List<String> wanted, SubscribedTable subscribed) {
+        Map<String, String> columns = new LinkedHashMap<>();
+        wanted.forEach(name -> columns.put(name, subscribed.column(name)));
+        return columns;
+    }
+
+    static Problem wrongKey(SubscribedTable subscribed, String needed) {
+        return ProblemCode.INVALID_DEFINITION.because("The entity '" + subscribed.entity() + "' has the key "
+                + subscribed.schema().key() + ", but this target needs " + needed
+                + ". Define the entity with such a key.");
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tidemark.sink.postgres.mirror;
+
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.RowSchema;
+import dev.tidemark.sink.StoredRun;
+import dev.tidemark.sink.SubscribedTable;
+import dev.tidemark.sink.postgres.FieldMapping;
+import dev.tidemark.sink.postgres.IncomingRows;
+import dev.tidemark.sink.postgres.StoredTable;
+import dev.tidemark.sink.postgres.TableName;
+import dev.tidemark.sink.postgres.TableWriter;
+import dev.tidemark.sink.postgres.TargetSql;
+import dev.tidemark.sink.postgres.Warehouse;
+import dev.tidemark.sink.postgres.WarehouseCatalog;
+import dev.tidemark.sink.postgres.WarehouseSession;
+import java.util.List;
+import java.util.Map;
+
+/** One table that holds an entity's rows as they are, or as they came. */
+record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedTable subscribed)
+        implements TableWriter {
+
+    @Override
+    public String layout() {
+        return appends ? "APPEND" : "OVERWRITE";
+    }
+
+    @Override
+    public List<String> prepare(WarehouseSession session, boolean afresh) {
+        Map<String, String> types = types(session, subscribed.schema());
+        StoredTable.fit(session, table, types, uniqueKey()).requireFilledBy(types.keySet());
+        return afresh && !isEmpty(session)
+                ? List.of("The table held rows already. A replacing run, such as an initial load, replaces them.")
+                : List.of();
+    }
+
+    @Override
+    public void apply(WarehouseSession session, StoredRun load) {
+        Map<String, String> types = types(session, load.schema());
+        StoredTable stored = StoredTable.fit(session, table, types, uniqueKey());
+        FieldMapping fields = FieldMapping.into(stored, types.keySet());
+        if (isEmpty(session)) {
+            load.copy(session, Change.UPSERT, table, fields);
+        } else if (!uniqueKey().isEmpty()) {
+            IncomingRows.receive(session, load, stored, fields, FieldMapping.into(stored, uniqueKey()))
+                    .overwrite(session);
+        } else if (load.replaces()) {
+            // TRUNCATE would block readers, and show those with an older snapshot an empty table.
+            session.execute("DELETE FROM " + table);
+            load.copy(session, Change.UPSERT, table, fields);
+        } else if (load.rereads() || (load.followsReread() && !subscribed.additive())) {
+            // A NEW_STATUS reread goes past the pointer, so the next delta brings some of its rows again.
+            appendWhatIsNew(session, load, stored, fields);
+        } else {
+            load.copy(session, Change.UPSERT, table, fields);
+        }
+    }
+
+    /** Like EXCEPT ALL, so that equal rows of an entity without a key each count, but for columns of any type. */
+    private void appendWhatIsNew(WarehouseSession session, StoredRun load, StoredTable stored, FieldMapping fields) {
+        RowSchema schema = load.schema();
+        boolean byKey = subscribed.additive() && !schema.key().isEmpty();
+        List<String> identity = FieldMapping.into(stored, byKey ? schema.key() : Column.names(schema.columns()))
+                .columns();
+        TableName upserts = session.temporary("upserts", table, fields.columns());
+        load.copy(session, Change.UPSERT, upserts, fields);
+        session.analyze(upserts, identity);
+        session.execute("""
+                WITH incoming AS (
+                    SELECT i.*, %4$s AS tidemark_row, row_number() OVER (PARTITION BY %4$s) AS tidemark_copy FROM %3$s i
+                ), present AS (
+                    SELECT %4$s AS tidemark_row, count(*) AS tidemark_copies FROM %1$s i
+                    WHERE %4$s IN (SELECT tidemark_row FROM incoming) GROUP BY 1
+                )
+                INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE
+                SELECT %2$s FROM incoming LEFT JOIN present USING (tidemark_row)
+                WHERE tidemark_copy > coalesce(tidemark_copies, 0)
+                """.formatted(
+                        table,
+                        TargetSql.list(fields.columns()),
+                        upserts,
+                        "ROW(" + TargetSql.list("i", identity) + ")::text COLLATE \"C\""));
+    }
+
+    private List<String> uniqueKey() {
+        return appends ? List.of() : subscribed.schema().key();
+    }
+
+    private boolean isEmpty(WarehouseSession session) {
+        return !session.exists("SELECT FROM " + table);
+    }
+
+    /** The change time is a column only where the subscription asks for it. */
+    private Map<String, String> types(WarehouseSession session, RowSchema schema) {
+        Map<String, String> types = WarehouseCatalog.typesFor(session, schema);
+        String changeTime = schema.changeTimeField();
+        if (changeTime != null && changeTime.equals(subscribed.schema().changeTimeField())) {
+            types.put(changeTime, "timestamp with time zone");
+        }
+        return types;
+    }
+}

@@ -1,5 +1,0 @@
-/** Staging areas, whose rows wait for an ETL cycle. */
-@NullMarked
-package dev.tidemark.sink.staging;
-
-import org.jspecify.annotations.NullMarked;
