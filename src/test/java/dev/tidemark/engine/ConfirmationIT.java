@@ -187,6 +187,31 @@ class ConfirmationIT extends NumberedRows {
     }
 
     @Test
+    void emptyRunsInARowShareARecordAndCanStillBeConfirmed() {
+        api.post(reader + "/delta?ack=auto").expect(200);
+        api.header("Idempotency-Key", "kept").post(reader + "/runs").expect(201);
+        for (int poll = 0; poll < 15; poll++) {
+            api.post(reader + "/delta").expect(200);
+        }
+
+        assertThat(api.items(reader + "/runs"))
+                .map(run -> run.get("number").asLong())
+                .containsExactly(17L, 16L, 15L, 14L, 13L, 12L, 11L, 10L, 9L, 8L, 7L, 2L, 1L);
+        assertThat(api.post(reader + "/runs/3/ack").expect(200).text("/number")).isEqualTo("3");
+        assertThat(api.get(reader + "/runs/5/result").expect(200).text("/rows")).isEqualTo("0");
+        api.get(reader + "/runs/18").expect(404);
+    }
+
+    @Test
+    void aScheduleOverAQuietTableKeepsOneEmptyRun() {
+        subscribe("{\"schedule\":{\"every\":\"1s\"}}");
+        await().untilAsserted(() -> api.get(reader + "/runs/3/result").expect(200));
+
+        assertThat(STATE.number("SELECT count(*) FROM run WHERE entity = ? AND status = 'COMPLETE'", entity))
+                .isEqualTo(2);
+    }
+
+    @Test
     void waitHoldsOneRunUntilTheFirstChange() {
         api.post(reader + "/delta?ack=auto").expect(200);
         String lastSuccess = api.get(reader).text("/lastSuccessAt");

@@ -10,6 +10,7 @@ import dev.tidemark.engine.run.RunRequest;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.input.Durations;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -83,16 +84,39 @@ class DeltaReads {
                 }
                 return;
             }
-            RunStarter.Picked picked = after == null
-                    ? starter.next(id, ask.request(), ask.waitForChange())
-                    : new RunStarter.Picked(starter.again(id, after.run()), true);
+            while (!sendStored(ask, representation, response, patience)) {
+                response.reset();
+            }
+        }
+    }
+
+    /** Returns false if the run turned out damaged before its first byte, and has been given up: the next one may come. */
+    private boolean sendStored(
+            Ask ask, Representation representation, HttpServletResponse response, Consumer<RunView> patience)
+            throws IOException {
+        SubscriptionId id = ask.subscription();
+        Offset.InRun after = ask.after();
+        RunStarter.Picked picked = after == null
+                ? starter.next(id, ask.request(), ask.waitForChange())
+                : new RunStarter.Picked(starter.again(id, after.run()), true);
+        RunView run = awaitRows(picked.run(), ask.prepareTimeout(), patience);
+        try {
             RunView sent = downloads.send(
-                    awaitRows(picked.run(), ask.prepareTimeout(), patience),
+                    run,
                     after == null ? Offset.START : after.offset(),
                     new RowResponse(response, representation, picked.older()));
             if (ask.autoAck() && sent.confirmedAt() == null) {
                 confirmations.ack(id, sent.number(), false);
             }
+            return true;
+        } catch (Problem problem) {
+            if (problem.code() == ProblemCode.SPILL_UNREADABLE
+                    && after == null
+                    && !response.isCommitted()
+                    && runs.get(id, run.number()).wasGivenUp()) {
+                return false;
+            }
+            throw problem;
         }
     }
 

@@ -95,7 +95,7 @@ class Downloads {
     private Problem explain(Problem problem, RunView run) {
         if (problem.code() == ProblemCode.SPILL_UNREADABLE) {
             RunView current = runs.get(run.subscription(), run.number());
-            if (current.expired()) {
+            if (current.expired() && !current.wasGivenUp()) {
                 current.requireStored();
             }
         }

@@ -72,7 +72,7 @@ class RunController {
             @PathVariable long run,
             @RequestParam(defaultValue = "false") @Parameter(description = "Confirm earlier runs too")
                     boolean through) {
-        return confirmations.ack(new SubscriptionId(entity, subscriber), run, through);
+        return confirmations.ackAsReader(new SubscriptionId(entity, subscriber), run, through);
     }
 
     @PostMapping("/{run}/cancel")

@@ -21,7 +21,6 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -103,10 +102,8 @@ class SubscriptionController {
                     @Parameter(description = "Let a change start over with an initial load")
                     boolean reinit,
             @RequestBody(required = false) @Nullable SettingsRequest settings) {
-        SubscriptionRegistration.Registered registered = registration.put(
-                new SubscriptionId(entity, subscriber),
-                Objects.requireNonNullElse(settings, SettingsRequest.DEFAULTS),
-                reinit);
+        SubscriptionRegistration.Registered registered =
+                registration.put(new SubscriptionId(entity, subscriber), settings, reinit);
         return ResponseEntity.status(registered.created() ? HttpStatus.CREATED : HttpStatus.OK)
                 .body(views.of(registered.subscription()));
     }
@@ -140,8 +137,13 @@ class SubscriptionController {
 
     @PostMapping(ONE + "/reinit")
     @Operation(summary = "Make the next run an initial load")
-    SubscriptionView reinit(@PathVariable String entity, @PathVariable String subscriber) {
-        return views.of(controls.reinit(new SubscriptionId(entity, subscriber)));
+    SubscriptionView reinit(
+            @PathVariable String entity,
+            @PathVariable String subscriber,
+            @RequestParam(defaultValue = "false")
+                    @Parameter(description = "Load all rows this once, whatever initMode and startPointer say")
+                    boolean load) {
+        return views.of(controls.reinit(new SubscriptionId(entity, subscriber), load));
     }
 
     @PutMapping(ONE + "/pointer")

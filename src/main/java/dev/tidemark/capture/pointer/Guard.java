@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds how far a pointer may go without passing a transaction that has yet to commit. */
-final class Guard {
+public final class Guard {
     static final int MOST_CANDIDATES = 8;
 
     private static final int HOLDERS_NAMED = 5;

@@ -5,6 +5,7 @@ import dev.tidemark.input.Pointers;
 import dev.tidemark.source.Filter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,13 @@ public record Settings(
         @Nullable String changeTimeField,
         @Nullable Schedule schedule,
         String retention,
-        boolean spill) {
+        boolean spill,
+        OnGap onGap) {
+
+    public Settings {
+        // Settings that were stored without the field have its default.
+        onGap = Objects.requireNonNullElse(onGap, OnGap.HEAL);
+    }
 
     public @Nullable String startPointerText() {
         return startPointer == null ? null : Pointers.text("startPointer", startPointer);
@@ -37,6 +44,11 @@ public record Settings(
     /** Whether a reader that began under {@code other} holds the rows that it should hold under these settings. */
     public boolean selectsSameRows(Settings other) {
         return Json.same(selection(), other.selection());
+    }
+
+    /** Whether these settings select a column that {@code other} leaves out. */
+    public boolean isWiderThan(Settings other) {
+        return !other.columns.isEmpty() && (columns.isEmpty() || !other.columns.containsAll(columns));
     }
 
     private List<@Nullable Object> selection() {

@@ -48,7 +48,8 @@ public class SettingsCheck {
                 typed.changeTimeField(),
                 typed.schedule() == null ? null : typed.schedule().checked(clock.instant()),
                 Durations.format(Durations.parse(Objects.requireNonNullElse(typed.retention(), DEFAULT_RETENTION))),
-                !Boolean.FALSE.equals(typed.spill()));
+                !Boolean.FALSE.equals(typed.spill()),
+                Objects.requireNonNullElse(typed.onGap(), OnGap.HEAL));
         requireConsistent(settings);
         requireFreeFields(entity, settings);
         return settings;

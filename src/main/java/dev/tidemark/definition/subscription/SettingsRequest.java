@@ -17,10 +17,11 @@ public record SettingsRequest(
         @Nullable String changeTimeField,
         @Nullable Schedule schedule,
         @Nullable String retention,
-        @Nullable Boolean spill) {
+        @Nullable Boolean spill,
+        @Nullable OnGap onGap) {
 
     public static final SettingsRequest DEFAULTS =
-            new SettingsRequest(null, null, null, null, null, null, null, null, null, null, null, null);
+            new SettingsRequest(null, null, null, null, null, null, null, null, null, null, null, null, null);
 
     /** This request, with what it leaves out taken from {@code stored}. */
     SettingsRequest over(Settings stored) {
@@ -36,6 +37,7 @@ public record SettingsRequest(
                 changeTimeField != null ? changeTimeField : stored.changeTimeField(),
                 schedule != null ? schedule : stored.schedule(),
                 retention != null ? retention : stored.retention(),
-                spill != null ? spill : stored.spill());
+                spill != null ? spill : stored.spill(),
+                onGap != null ? onGap : stored.onGap());
     }
 }

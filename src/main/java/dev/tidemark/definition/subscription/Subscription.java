@@ -10,6 +10,8 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.persistence.Entity;
+import jakarta.persistence.EnumType;
+import jakarta.persistence.Enumerated;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
@@ -18,6 +20,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.hibernate.annotations.DynamicUpdate;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,14 @@ public class Subscription {
         DROPPING
     }
 
+    /** Who takes the runs and confirms them. */
+    public enum Consumer {
+        READER,
+        TARGET,
+        /** A target that keeps every row that it gets, so that a load would double them. */
+        APPENDING_TARGET
+    }
+
     @Id
     @GeneratedValue(strategy = GenerationType.IDENTITY)
     private long id;
@@ -53,6 +66,23 @@ public class Subscription {
     private boolean dropping;
     private @Nullable String waitingFor;
     private @Nullable String reinitReason;
+
+    @Enumerated(EnumType.STRING)
+    private Consumer consumer = Consumer.READER;
+
+    /** Why the reader must be loaded again. It stays until that load is complete. */
+    private @Nullable String reloadReason;
+
+    /** Whether the next initial load gives all rows, whatever the init mode. */
+    private boolean loadsAll;
+
+    private Instant[] healedAt = {};
+
+    /** Columns that the reader has got since its last load, and no longer gets. */
+    private String[] droppedColumns = {};
+
+    /** Changes of the columns that only empty runs have told. Such a run confirms itself, so nobody may have looked. */
+    private String[] unseenChanges = {};
 
     /** False until the initial load is complete, even where a start pointer gives a position. */
     private boolean initialized;
@@ -118,6 +148,15 @@ public class Subscription {
         initialized = true;
     }
 
+    /** Starts over at a person's wish: the next run is an initial load, or with {@code loadAll} a load of all rows. */
+    public void reinit(@Nullable Position start, boolean loadAll) {
+        startOver(start);
+        reinitReason = null;
+        reloadReason = null;
+        healedAt = new Instant[0];
+        loadsAll = loadAll;
+    }
+
     /** Forgets both pointers, so that the next run is an initial load. */
     public void startOver(@Nullable Position start) {
         pointer = start == null ? null : start.pointer();
@@ -125,16 +164,73 @@ public class Subscription {
         repeatPointer = null;
         repeatState = null;
         repeatSetAt = null;
-        reinitReason = null;
         initialized = false;
         generation++;
+    }
+
+    /** Asks for a load that replaces the reader's copy. The position stays until a run takes this up. */
+    public void reload(String reason) {
+        if (reloadReason == null) {
+            reloadReason = reason;
+        }
+    }
+
+    public @Nullable String pendingReload() {
+        return reloadReason;
+    }
+
+    /** Whether a reload is asked for and no run has begun it. */
+    public boolean isReloadDue() {
+        return reloadReason != null && initialized;
+    }
+
+    public void loaded() {
+        reloadReason = null;
+        loadsAll = false;
+        droppedColumns = new String[0];
+    }
+
+    public boolean loadsAll() {
+        return loadsAll;
+    }
+
+    public List<Instant> healsSince(Instant start) {
+        return Stream.of(healedAt).filter(start::isBefore).toList();
+    }
+
+    /** Counts a heal, and forgets those before {@code keepFrom}. */
+    public void countHeal(Instant now, Instant keepFrom) {
+        healedAt = Stream.concat(healsSince(keepFrom).stream(), Stream.of(now)).toArray(Instant[]::new);
+    }
+
+    public void consumedBy(Consumer next) {
+        consumer = next;
+    }
+
+    public Consumer consumer() {
+        return consumer;
+    }
+
+    /** A target confirms every run, so a reader beside it would never get a lost response again. */
+    public void requireReader() {
+        if (consumer != Consumer.READER) {
+            throw ProblemCode.CONFLICT.because("The subscription " + name()
+                    + " has a target, which takes and confirms its runs. Read under another subscriber name, or start a run for the target with POST "
+                    + name().path() + "/runs.");
+        }
     }
 
     public void succeeded(Instant now) {
         lastSuccessAt = now;
     }
 
-    public void delivered(List<Column> columns) {
+    /** @param unseen the changes that the next run must tell again */
+    public void delivered(List<Column> columns, List<String> unseen) {
+        unseenChanges = unseen.toArray(String[]::new);
+        Set<String> dropped = new TreeSet<>(droppedColumns());
+        deliveredColumns().ifPresent(before -> dropped.addAll(Column.names(before)));
+        Column.names(columns).forEach(dropped::remove);
+        droppedColumns = dropped.toArray(String[]::new);
         columnsJson = Json.write(columns);
     }
 
@@ -188,11 +284,19 @@ public class Subscription {
         }
     }
 
+    public boolean isTrusted() {
+        return !dropping && reinitReason == null;
+    }
+
     public void requireTrusted() {
         requireNotDropping();
         if (reinitReason != null) {
-            throw ProblemCode.NEEDS_REINIT.because(reinitReason + " POST " + name().path() + "/reinit starts over.");
+            throw ProblemCode.NEEDS_REINIT.because(stopMessage());
         }
+    }
+
+    public String stopMessage() {
+        return reinitReason + " POST " + name().path() + "/reinit starts over.";
     }
 
     public void requireRunnable() {
@@ -251,6 +355,18 @@ public class Subscription {
 
     public Optional<List<Column>> deliveredColumns() {
         return Optional.ofNullable(columnsJson).map(json -> Json.readList(json, Column.class));
+    }
+
+    public List<String> droppedColumns() {
+        return List.of(droppedColumns);
+    }
+
+    public List<String> unseenChanges() {
+        return List.of(unseenChanges);
+    }
+
+    public boolean isPaused() {
+        return paused;
     }
 
     public long id() {

@@ -23,5 +23,9 @@ interface SubscriptionRepository extends JpaRepository<Subscription, Long> {
 
     List<Subscription> findByDroppingTrue();
 
+    @Query(
+            "select new dev.tidemark.definition.subscription.SubscriptionId(entity, subscriber) from Subscription order by id")
+    List<SubscriptionId> names();
+
     long countByEntity(String entity);
 }

@@ -41,6 +41,11 @@ public class Subscriptions {
         return repository.findByOrderByEntityAscSubscriberAsc();
     }
 
+    /** Loads no subscription, so that a transaction can go on to lock them. */
+    public List<SubscriptionId> names() {
+        return repository.names();
+    }
+
     public List<Subscription> due(Instant now) {
         return repository.findByNextRunAtLessThanEqualOrderByNextRunAt(now);
     }

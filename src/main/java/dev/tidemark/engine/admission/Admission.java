@@ -12,6 +12,7 @@ import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunRequest;
 import dev.tidemark.engine.run.RunSettings;
 import dev.tidemark.engine.run.RunSignals;
+import dev.tidemark.engine.run.RunTypes;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Clock;
 import java.time.Instant;
@@ -60,6 +61,10 @@ public class Admission {
         if (run.status().isLive()) {
             throw Cancellations.inTheWay(run);
         }
+        if (subscription.isReloadDue()) {
+            cancellations.cancel(subscription, run, "It had failed, and a load replaced it.");
+            return create(subscription, request, waitUntil);
+        }
         boolean sameRows = request.selectsSameRows(run.request());
         if (!sameRows && (run.packages() == 0 || !run.canResume())) {
             cancellations.cancel(subscription, run, "It had failed, and another request replaced it.");
@@ -107,8 +112,10 @@ public class Admission {
 
     private Run insert(Subscription subscription, RunRequest request, @Nullable Instant waitUntil) {
         SubscriptionId id = subscription.name();
-        RunType type = typeOf(subscription, Objects.requireNonNull(request.type()));
-        Run run = repository.save(new Run(id, numbers.next(id), type, request, waitUntil, clock.instant()));
+        RunType asked = Objects.requireNonNull(request.type());
+        Run run = new Run(id, numbers.next(id), asked, request, waitUntil, clock.instant());
+        RunTypes.assign(subscription, run);
+        repository.save(run);
         dispatch(subscription, run);
         return run;
     }
@@ -118,17 +125,5 @@ public class Admission {
         if (subscription.settings().spill()) {
             RunSignals.afterCommit(() -> executor.submit(run.lease()));
         }
-    }
-
-    private static RunType typeOf(Subscription subscription, RunType asked) {
-        boolean alwaysFull = !subscription.settings().followsChanges();
-        if (asked == RunType.FULL || subscription.position() != null) {
-            return asked == RunType.DELTA && alwaysFull ? RunType.FULL : asked;
-        }
-        if (asked != RunType.DELTA) {
-            throw ProblemCode.CONFLICT.because(asked + " needs a pointer, and the subscription has none"
-                    + (alwaysFull ? " with FULL_EACH_RUN." : " before its initial load. Run a DELTA first."));
-        }
-        return alwaysFull ? RunType.FULL : RunType.INIT;
     }
 }

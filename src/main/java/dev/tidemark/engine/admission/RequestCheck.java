@@ -34,12 +34,12 @@ class RequestCheck {
     RunRequest check(SubscriptionId id, RunRequest typed) {
         packages.check(typed.packageRows(), typed.packageBytes());
         RunType type = Objects.requireNonNullElse(typed.type(), RunType.DELTA);
-        boolean narrowed = typed.columns() != null || typed.filters() != null;
+
         if (type == RunType.INIT) {
             throw ProblemCode.INVALID_REQUEST.because(
                     "A subscription's first DELTA is its INIT. For another, POST " + id.path() + "/reinit.");
         }
-        if (narrowed && type != RunType.FULL) {
+        if (typed.isNarrowed() && type != RunType.FULL) {
             throw ProblemCode.INVALID_REQUEST.because("Only a FULL run takes its own columns and filters: a " + type
                     + " that held rows back would lose them. Set them on the subscription.");
         }

@@ -80,6 +80,7 @@ public class RunStarter {
     public Picked next(SubscriptionId id, RunRequest typed, Duration wait) {
         Subscription subscription = subscriptions.lock(id);
         Confirmations.requireSpill(subscription);
+        subscription.requireReader();
         subscription.requireTrusted();
         RunRequest request = check.check(id, typed);
         Optional<Run> unconfirmed = repository.oldestUnconfirmed(id);
@@ -114,6 +115,7 @@ public class RunStarter {
         Subscription subscription = subscriptions.lock(id);
         Confirmations.requireSpill(subscription);
         subscription.requireTrusted();
+        subscription.requireReader();
         Run run = repository.lock(id, number).orElseThrow(() -> Runs.missing(subscription, number));
         if (run.status() == RunStatus.FAILED && run.canResume()) {
             subscription.requireRunnable();

@@ -20,15 +20,27 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of a plan, from the checkpoint to the end: the writer that the capture writes to. */
 final class RunAttempt implements RunWriter, AutoCloseable {
 
-    /** The source's columns are no longer those of the stored packages. */
-    static final class SchemaChanged extends RuntimeException {
+    /** Ends an attempt before its first row, because the source's columns are not those that it counted on. */
+    static final class ColumnsChanged extends RuntimeException {
         private static final long serialVersionUID = 1L;
+
+        private final transient SchemaChange change;
+
+        ColumnsChanged(SchemaChange change) {
+            super(null, null, false, false);
+            this.change = change;
+        }
+
+        SchemaChange change() {
+            return change;
+        }
     }
 
     /** What all passes share. */
@@ -36,6 +48,7 @@ final class RunAttempt implements RunWriter, AutoCloseable {
 
     private final RunContext context;
     private final Plan plan;
+    private final Predicate<SchemaChange> accepted;
     private final Cancellation cancellation;
     private final Tools tools;
     private final PackageOutput output;
@@ -46,9 +59,17 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     private @Nullable RunView begun;
     private @Nullable PackageBuilder packageBuilder;
 
-    RunAttempt(RunContext context, Plan plan, @Nullable DirectReader reader, Cancellation cancellation, Tools tools) {
+    /** @param accepted whether the attempt may go on although the columns have changed in this way */
+    RunAttempt(
+            RunContext context,
+            Plan plan,
+            Predicate<SchemaChange> accepted,
+            @Nullable DirectReader reader,
+            Cancellation cancellation,
+            Tools tools) {
         this.context = context;
         this.plan = plan;
+        this.accepted = accepted;
         this.cancellation = cancellation;
         this.tools = tools;
         checkpoint = context.isResumed() ? lastStoredKey(context.run(), tools.spill()) : List.of();
@@ -94,10 +115,11 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     @Override
     public void begin(List<Column> columns, @Nullable Long estimatedRows) {
         start = context.start(plan, columns, estimatedRows, tools.clock().instant());
-        begun = context.isResumed() ? context.run() : tools.transactions().begin(context.lease(), start);
-        if (!start.schema().equals(begun.schema())) {
-            throw new SchemaChanged();
+        SchemaChange change = context.schemaChange(start.schema());
+        if (context.isResumed() ? !start.schema().equals(context.run().schema()) : !accepted.test(change)) {
+            throw new ColumnsChanged(change);
         }
+        begun = context.isResumed() ? context.run() : tools.transactions().begin(context.lease(), start);
         packageBuilder = new PackageBuilder(
                 new RowEncoder(start.schema(), context.masking(), Objects.requireNonNull(begun.startedAt())),
                 output,

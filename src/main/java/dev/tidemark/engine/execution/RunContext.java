@@ -19,6 +19,7 @@ import dev.tidemark.rows.RowSchema;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that one attempt of a run works from, as the state database had it when the attempt began. */
@@ -38,14 +39,15 @@ public record RunContext(
 
     CaptureRequest captureRequest() {
         boolean init = run.type() == RunType.INIT;
-        String startPointer = init ? settings.startPointerText() : null;
+        boolean loadsAll = subscription.loadsAll();
+        String startPointer = init && !loadsAll ? settings.startPointerText() : null;
         return new CaptureRequest(
                 run.number(),
                 run.type(),
                 subscription.position(),
                 subscription.repeatPosition(),
-                !init || startPointer != null || settings.initMode() != InitMode.WITHOUT_DATA,
-                init ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
+                !init || loadsAll || startPointer != null || settings.initMode() != InitMode.WITHOUT_DATA,
+                init && !loadsAll ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
                 startPointer,
                 request.untilText(),
                 fence);
@@ -70,18 +72,13 @@ public record RunContext(
             masking.requirePresent(columns);
         }
         RowSchema schema = subscription.schemaOf(captured.entity(), masking.applyTo(columns));
-        List<String> changes = request.columns() != null
-                ? List.of()
-                : subscription
-                        .deliveredColumns()
-                        .map(before -> SchemaChanges.between(before, schema.columns()))
-                        .orElse(List.of());
+        List<String> changes = changesToTell(schema);
         boolean resumable =
                 plan.resumable() && settings.spill() && !schema.key().isEmpty();
         return new RunStart(plan.warning(changes), schema, replaces(), resumable, estimatedRows, now);
     }
 
-    /** For a attempt that never saw the source's columns, since there was nothing to read. */
+    /** For an attempt that never saw the source's columns, since there was nothing to read. */
     RunStart startEmpty(Plan plan, Instant now) {
         RowSchema schema = subscription.schemaOf(
                 captured.entity(),
@@ -89,7 +86,20 @@ public record RunContext(
         return new RunStart(plan, schema, replaces(), true, null, now);
     }
 
-    private boolean replaces() {
+    /** How the columns differ from those that the reader last got. */
+    SchemaChange schemaChange(RowSchema schema) {
+        List<Column> before =
+                request.columns() == null ? subscription.deliveredColumns().orElse(schema.columns()) : schema.columns();
+        return SchemaChange.between(before, schema.columns(), subscription.droppedColumns());
+    }
+
+    List<String> changesToTell(RowSchema schema) {
+        return Stream.concat(subscription.unseenChanges().stream(), schemaChange(schema).sentences().stream())
+                .distinct()
+                .toList();
+    }
+
+    boolean replaces() {
         CaptureRequest captureRequest = captureRequest();
         return (run.type() == RunType.INIT || run.type() == RunType.FULL)
                 && captureRequest.withData()

@@ -2,6 +2,7 @@ package dev.tidemark.engine.execution;
 
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
@@ -30,6 +31,9 @@ class RunSteps implements DisposableBean {
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
+    private static final Optional<Duration> AT_ONCE = Optional.of(Duration.ZERO);
+
+    private final Healing healing;
     private final RunContextLoader contexts;
     private final RunTransactions transactions;
     private final Clock clock;
@@ -37,7 +41,8 @@ class RunSteps implements DisposableBean {
             Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
     private final RunAttempt.Tools tools;
 
-    RunSteps(RunContextLoader contexts, RunTransactions transactions, Spill spill, Clock clock) {
+    RunSteps(Healing healing, RunContextLoader contexts, RunTransactions transactions, Spill spill, Clock clock) {
+        this.healing = healing;
         this.contexts = contexts;
         this.transactions = transactions;
         this.clock = clock;
@@ -57,16 +62,10 @@ class RunSteps implements DisposableBean {
             return advance(lease, cancellation, reader);
         } catch (RunLease.Lapsed e) {
             LOG.info("Attempt {} of run {} has been cancelled or taken over", lease.attempt(), lease.number());
-        } catch (RunAttempt.SchemaChanged e) {
-            fail(
-                    lease,
-                    ProblemCode.INTERRUPTED.because(
-                            "The columns have changed since this run began. Ask again for a new run."),
-                    false);
         } catch (RuntimeException | Error e) {
             // After a cancellation the failure is our own doing, and the run is no longer ours to judge.
-            if (!cancellation.isCancelled()) {
-                fail(lease, Failures.explain(e), true);
+            if (!cancellation.isCancelled() && recover(lease, Failures.explain(e))) {
+                return AT_ONCE;
             }
         } finally {
             List.of("entity", "subscriber", "run").forEach(MDC::remove);
@@ -82,6 +81,9 @@ class RunSteps implements DisposableBean {
     private Optional<Duration> advance(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {
         Instant began = clock.instant();
         RunContext context = contexts.load(lease);
+        if (context.subscription().isReloadDue() && context.subscription().isTrusted()) {
+            return transactions.takeUpReload(lease) ? AT_ONCE : Optional.empty();
+        }
         Planning planning = contexts.plan(context);
         if (planning instanceof Planning.Waiting waiting) {
             if (!waiting.equals(
@@ -93,18 +95,60 @@ class RunSteps implements DisposableBean {
                     Duration.between(context.run().createdAt(), began).dividedBy(4));
             return Optional.of(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE);
         }
-        try (RunAttempt attempt = new RunAttempt(context, (Plan) planning, reader, cancellation, tools)) {
-            if (!attempt.run().status().isLive()) {
-                return Optional.empty();
-            }
+        if (!read(context, (Plan) planning, cancellation, reader)) {
+            return Optional.empty();
         }
         // A method that reads everything to find a change must not keep its source busy all the time.
         return Optional.of(longer(SHORTEST_PAUSE.multipliedBy(2), Duration.between(began, clock.instant())));
     }
 
-    private void fail(RunLease lease, Problem problem, boolean resumable) {
+    /** Returns whether the run is still live: it waits for a first change, or has become a load. */
+    private boolean read(RunContext context, Plan plan, Cancellation cancellation, @Nullable DirectReader reader) {
+        SchemaChange harmless = null;
+        while (true) {
+            SchemaChange known = harmless;
+            try (RunAttempt attempt = new RunAttempt(
+                    context,
+                    plan,
+                    change -> change.equals(known) || !mayLoadFor(context, change),
+                    reader,
+                    cancellation,
+                    tools)) {
+                return attempt.run().status().isLive();
+            } catch (RunAttempt.ColumnsChanged e) {
+                if (context.isResumed()) {
+                    transactions.fail(
+                            context.lease(),
+                            ProblemCode.INTERRUPTED.because(
+                                    "The columns have changed since this run began. Ask again for a new run."),
+                            false);
+                    return false;
+                }
+                // The attempt has given its connection back by now, so this question cannot starve the pool.
+                if (e.change().needsLoad(context.captured(), cancellation)) {
+                    return transactions.reloadForSchema(
+                            context.lease(), String.join(" ", e.change().sentences()));
+                }
+                harmless = e.change();
+            }
+        }
+    }
+
+    /** A reader for whom a load is not safe goes on, and is warned. */
+    private boolean mayLoadFor(RunContext context, SchemaChange change) {
+        return change.mayNeedLoad()
+                && context.captureRequest().position() != null
+                && !context.replaces()
+                && healing.againstLoad(context.subscription()).isEmpty();
+    }
+
+    /** Records a failure, or heals a gap. Returns whether the run goes on. */
+    private boolean recover(RunLease lease, Problem problem) {
         try {
-            transactions.fail(lease, problem, resumable);
+            if (problem.code() == ProblemCode.NEEDS_REINIT) {
+                return transactions.healGap(lease, problem.detail());
+            }
+            transactions.fail(lease, problem, true);
         } catch (RunLease.Lapsed e) {
             // Also where a commit went through although its answer was lost.
             LOG.info("Run {} has gone on without attempt {}", lease.number(), lease.attempt());
@@ -115,6 +159,7 @@ class RunSteps implements DisposableBean {
                     problem.code(),
                     Failures.explain(e).detail());
         }
+        return false;
     }
 
     private static Duration longer(Duration one, Duration other) {

@@ -4,10 +4,13 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.OnGap;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.run.Cancellations;
 import dev.tidemark.engine.run.Confirmations;
+import dev.tidemark.engine.run.EmptyRuns;
 import dev.tidemark.engine.run.Heartbeats;
 import dev.tidemark.engine.run.PackageTally;
 import dev.tidemark.engine.run.Run;
@@ -15,6 +18,7 @@ import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunSignals;
 import dev.tidemark.engine.run.RunStart;
+import dev.tidemark.engine.run.RunTypes;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -30,6 +34,8 @@ import org.springframework.transaction.annotation.Transactional;
 /** Every write that an attempt makes. Each is one transaction, and is refused once the attempt's lease has lapsed. */
 @Service
 public class RunTransactions {
+    private final EmptyRuns emptyRuns;
+    private final Healing healing;
     private final RunRepository repository;
     private final Subscriptions subscriptions;
     private final Cancellations cancellations;
@@ -39,6 +45,8 @@ public class RunTransactions {
     private final Clock clock;
 
     RunTransactions(
+            EmptyRuns emptyRuns,
+            Healing healing,
             RunRepository repository,
             Subscriptions subscriptions,
             Cancellations cancellations,
@@ -46,6 +54,8 @@ public class RunTransactions {
             Heartbeats heartbeats,
             RunSignals signals,
             Clock clock) {
+        this.emptyRuns = emptyRuns;
+        this.healing = healing;
         this.repository = repository;
         this.subscriptions = subscriptions;
         this.cancellations = cancellations;
@@ -118,10 +128,15 @@ public class RunTransactions {
         }
         run.complete(plan, subscription.pointer(), now);
         RowSchema schema = Objects.requireNonNull(run.view().schema());
-        // A run that confirms itself may never be looked at, so the next one with rows warns of a change again.
-        if (context.request().columns() == null
-                && (run.hasContent() || context.run().type() == RunType.INIT)) {
-            subscription.delivered(schema.columns());
+        if (context.request().columns() == null) {
+            subscription.delivered(schema.columns(), run.hasContent() ? List.of() : context.changesToTell(schema));
+        }
+        if (context.run().type() == RunType.INIT
+                || (context.replaces() && !context.settings().followsChanges())) {
+            subscription.loaded();
+        }
+        if (!run.hasContent()) {
+            emptyRuns.mergeBefore(run);
         }
         if (!context.settings().spill() && run.hasContent()) {
             run.confirm(now);
@@ -131,14 +146,41 @@ public class RunTransactions {
         return run.view();
     }
 
+    /** Heals a gap that the run has found. Returns whether the run goes on, as a load. */
+    @Transactional
+    boolean healGap(RunLease lease, String reason) {
+        Subscription subscription = subscriptionOf(lease);
+        Run run = held(lease);
+        if (!healing.heal(subscription, reason)) {
+            fail(lease, ProblemCode.NEEDS_REINIT.because(subscription.stopMessage()), true);
+            return false;
+        }
+        return becomeLoad(subscription, run);
+    }
+
+    /** Loads again because the columns have changed. Returns whether the run goes on, as that load. */
+    @Transactional
+    boolean reloadForSchema(RunLease lease, String reason) {
+        Subscription subscription = subscriptionOf(lease);
+        if (subscription.settings().onGap() == OnGap.STOP) {
+            return healGap(lease, reason);
+        }
+        healing.reload(subscription, reason);
+        return becomeLoad(subscription, held(lease));
+    }
+
+    /** Takes up a reload that was asked for while the run was waiting. */
+    @Transactional
+    boolean takeUpReload(RunLease lease) {
+        return becomeLoad(subscriptionOf(lease), held(lease));
+    }
+
     /** @param resumable false if the stored packages cannot be continued, whatever the plan said */
     @Transactional
     void fail(RunLease lease, Problem problem, boolean resumable) {
         Subscription subscription = subscriptionOf(lease);
         Run run = held(lease);
-        if (problem.code() == ProblemCode.NEEDS_REINIT) {
-            subscription.needReinit(problem.detail());
-        }
+
         if (!subscription.settings().spill()) {
             cancellations.cancel(subscription, run, problem);
             return;
@@ -149,6 +191,21 @@ public class RunTransactions {
         }
         subscription.waitFor(null);
         signals.changed(run);
+    }
+
+    /** A reader may have seen the stored packages, so only a run that has none can change what it is. */
+    private boolean becomeLoad(Subscription subscription, Run run) {
+        if (run.packages() > 0) {
+            cancellations.cancel(
+                    subscription,
+                    run,
+                    ProblemCode.INTERRUPTED.because(
+                            subscription.pendingReload() + " Ask again for the load that takes this run's place."));
+            return false;
+        }
+        RunTypes.assign(subscription, run);
+        signals.changed(run);
+        return true;
     }
 
     private Subscription subscriptionOf(RunLease lease) {

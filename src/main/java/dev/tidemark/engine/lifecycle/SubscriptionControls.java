@@ -48,14 +48,20 @@ public class SubscriptionControls {
         return change(id, Subscription::resume);
     }
 
-    /** Unconfirmed runs stay, and come before the new initial load. */
-    public Subscription reinit(SubscriptionId id) {
+    /**
+     * Unconfirmed runs stay, and come before the new initial load.
+     *
+     * @param loadAll whether that load gives all rows, whatever the init mode and the start pointer
+     */
+    public Subscription reinit(SubscriptionId id, boolean loadAll) {
         Subscription seen = subscriptions.get(id);
         CapturedSubscription captured = subscriptions.captured(seen);
-        Position start = SubscriptionRegistration.startOf(captures.of(captured.entity()), captured, seen.settings());
+        Position start = loadAll
+                ? null
+                : SubscriptionRegistration.startOf(captures.of(captured.entity()), captured, seen.settings());
         return change(id, subscription -> {
             cancellations.cancelOpen(subscription, true, "The subscription was reinitialised.");
-            subscription.startOver(start);
+            subscription.reinit(start, loadAll);
         });
     }
 

@@ -13,6 +13,7 @@ import dev.tidemark.definition.subscription.SettingsRequest;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.run.Cancellations;
 import dev.tidemark.engine.run.RunNumbers;
 import dev.tidemark.engine.run.Runs;
@@ -37,6 +38,8 @@ public class SubscriptionRegistration {
 
     public record Registered(Subscription subscription, boolean created) {}
 
+    private final SubscriptionControls controls;
+    private final Healing healing;
     private final Subscriptions subscriptions;
     private final Entities entities;
     private final Captures captures;
@@ -48,6 +51,8 @@ public class SubscriptionRegistration {
     private final Clock clock;
 
     SubscriptionRegistration(
+            SubscriptionControls controls,
+            Healing healing,
             Subscriptions subscriptions,
             Entities entities,
             Captures captures,
@@ -57,6 +62,8 @@ public class SubscriptionRegistration {
             Cancellations cancellations,
             TransactionTemplate transaction,
             Clock clock) {
+        this.controls = controls;
+        this.healing = healing;
         this.subscriptions = subscriptions;
         this.entities = entities;
         this.captures = captures;
@@ -84,12 +91,21 @@ public class SubscriptionRegistration {
         return subscription;
     }
 
-    public Registered put(SubscriptionId id, SettingsRequest typed, boolean reinit) {
-        Optional<Subscription> existing = subscriptions.find(id);
-        existing.ifPresent(Subscription::requireNotDropping);
-        if (existing.isPresent()
-                && Json.same(existing.get().settings(), check.check(entities.get(id.entity()), typed))) {
-            return new Registered(existing.get(), false);
+    /** @param body null registers an unknown subscriber with the defaults, and changes no setting of a known one */
+    public Registered put(SubscriptionId id, @Nullable SettingsRequest body, boolean reinit) {
+        Subscription existing = subscriptions.find(id).orElse(null);
+        SettingsRequest typed = Objects.requireNonNullElse(body, SettingsRequest.DEFAULTS);
+        if (existing != null) {
+            existing.requireNotDropping();
+            if (body == null) {
+                return new Registered(reinit ? controls.reinit(id, false) : existing, false);
+            }
+            if (Json.same(existing.settings(), check.check(entities.get(id.entity()), typed))) {
+                return new Registered(existing, false);
+            }
+        }
+        if (body == null) {
+            return register(id, typed, (subscription, settings, start) -> {});
         }
         return register(id, typed, (subscription, settings, start) -> change(subscription, settings, start, reinit));
     }
@@ -123,7 +139,7 @@ public class SubscriptionRegistration {
                 return new Registered(existing, false);
             }
             Subscription created = new Subscription(id, settings, numbers.last(id), clock.instant());
-            created.startOver(start);
+            created.reinit(start, false);
             AUDIT.info("{} registered by {}", id, MDC.get("caller"));
             return new Registered(subscriptions.add(created), true);
         });
@@ -131,17 +147,14 @@ public class SubscriptionRegistration {
 
     private void change(Subscription subscription, Settings settings, @Nullable Position start, boolean reinit) {
         Settings before = subscription.settings();
-        if (!settings.selectsSameRows(before)) {
+        if (!settings.selectsSameRows(before) || (reinit && !Json.same(settings, before))) {
             if (subscription.position() != null && !reinit) {
                 throw ProblemCode.REINIT_REQUIRED.because(
                         "With other filters, initFilters, initMode or startPointer the"
                                 + " reader's copy would be wrong. Add ?reinit=true to start over with an initial load.");
             }
             cancellations.cancelOpen(subscription, reinit, "The subscription was changed.");
-            subscription.startOver(start);
-        } else if (reinit && !Json.same(settings, before)) {
-            cancellations.cancelOpen(subscription, true, "The subscription was changed.");
-            subscription.startOver(start);
+            subscription.reinit(start, false);
         }
         if (settings.spill() != before.spill()) {
             cancellations.cancelOpen(subscription, false, "The subscription was changed.");
@@ -151,6 +164,9 @@ public class SubscriptionRegistration {
             }
         }
         subscription.configure(settings, clock.instant());
+        if (settings.isWiderThan(before)) {
+            healing.reload(subscription, "The subscription selects more columns than before.");
+        }
     }
 
     static @Nullable Position startOf(Capture capture, CapturedSubscription captured, Settings settings) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * @param subscriptionName the name that a DBA sees in the source
+ * @param pendingReload why the next run will be a load that replaces
  * @param repeatPointer the pointer before the last run that had rows
  */
 @Schema(name = "Subscription")
@@ -19,6 +20,8 @@ public record SubscriptionView(
         boolean ours,
         Subscription.Status status,
         @Nullable String statusReason,
+        boolean paused,
+        @Nullable String pendingReload,
         Guarantee guarantee,
         @Nullable String pointer,
         @Nullable String repeatPointer,

@@ -52,6 +52,8 @@ public class SubscriptionViews {
                 true,
                 subscription.status(),
                 subscription.statusReason(),
+                subscription.isPaused(),
+                subscription.pendingReload(),
                 settings.spill() ? SubscriptionView.Guarantee.AT_LEAST_ONCE : SubscriptionView.Guarantee.AT_MOST_ONCE,
                 subscription.pointer(),
                 subscription.repeatPointer(),

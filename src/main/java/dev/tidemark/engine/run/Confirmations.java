@@ -31,12 +31,22 @@ public class Confirmations {
         this.clock = clock;
     }
 
+    /** Confirms for a caller of the API, which a subscription with a target does not have. */
+    @Transactional
+    public RunView ackAsReader(SubscriptionId id, long number, boolean through) {
+        subscriptions.lock(id).requireReader();
+        return ack(id, number, through);
+    }
+
     /** @param through whether earlier unconfirmed runs are confirmed too, and not a reason to refuse */
     @Transactional
     public RunView ack(SubscriptionId id, long number, boolean through) {
         Subscription subscription = subscriptions.lock(id);
-        Run run = repository.find(id, number).orElseThrow(() -> Runs.missing(subscription, number));
-        run.view().requireComplete();
+        Run run = repository
+                .findFrom(id, number)
+                .filter(found -> found.standsFor(number))
+                .orElseThrow(() -> Runs.missing(subscription, number));
+        run.viewAs(number).requireComplete();
         List<Run> unconfirmed = repository.unconfirmedThrough(id, number);
         if (!through && !unconfirmed.isEmpty() && unconfirmed.get(0).number() < number) {
             long earlier = unconfirmed.get(0).number();
@@ -51,7 +61,7 @@ public class Confirmations {
                 expire(subscription, due);
             }
         }
-        return run.view();
+        return run.viewAs(number);
     }
 
     /** Makes run {@code toRun} and all later ones that have content unconfirmed again. */

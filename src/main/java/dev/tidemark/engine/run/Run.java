@@ -15,6 +15,7 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.hibernate.annotations.DynamicUpdate;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,15 @@ public class Run {
     private @Nullable Instant confirmedAt;
     private boolean expired;
 
+    /** Why the run is a load that nobody asked for. */
+    private @Nullable String healed;
+
+    private boolean scheduled;
+
+    /** Set by {@link EmptyRuns} where this record also stands for the empty runs from that number on. */
+    @Column(insertable = false, updatable = false)
+    private @Nullable Long firstNumber;
+
     protected Run() {}
 
     public Run(
@@ -97,6 +107,33 @@ public class Run {
         status = packages == 0 ? RunStatus.PREPARING : RunStatus.RUNNING;
         errorJson = null;
         endedAt = null;
+    }
+
+    /** Turns a run that has stored nothing into another, under the same number. */
+    public void restartAs(RunType next, @Nullable String healedBecause) {
+        type = next;
+        healed = healedBecause;
+        status = RunStatus.PREPARING;
+        planJson = null;
+        memo = null;
+    }
+
+    public void markScheduled() {
+        scheduled = true;
+    }
+
+    public boolean isScheduled() {
+        return scheduled;
+    }
+
+    /** For a complete run whose rows cannot be read. */
+    public void giveUp(Problem reason, Instant now) {
+        errorJson = Json.write(RunError.of(reason));
+        confirm(now);
+    }
+
+    boolean standsFor(long other) {
+        return other <= number && other >= Objects.requireNonNullElse(firstNumber, number);
     }
 
     public void waitFor(@Nullable String reason, @Nullable String captureMemo) {
@@ -214,16 +251,21 @@ public class Run {
     }
 
     public RunView view() {
+        return viewAs(number);
+    }
+
+    RunView viewAs(long shownNumber) {
         Plan plan = plan();
         return new RunView(
                 id,
                 entity,
                 subscriber,
-                number,
+                shownNumber,
                 type,
                 status,
                 waitingFor,
                 replaces,
+                healed,
                 rows,
                 deletes,
                 packages,

@@ -21,6 +21,18 @@ public interface RunRepository extends JpaRepository<Run, Long> {
     @Query(OF + " and number = :number")
     Optional<Run> find(SubscriptionId id, long number);
 
+    /** The record of a run, which an empty run may share with later ones. */
+    @Query(OF + " and number >= :number order by number limit 1")
+    Optional<Run> findFrom(SubscriptionId id, long number);
+
+    @Query(
+            "select new dev.tidemark.definition.subscription.SubscriptionId(entity, subscriber) from Run where id = :runId")
+    Optional<SubscriptionId> subscriptionOf(long runId);
+
+    default Optional<RunView> view(SubscriptionId id, long number) {
+        return findFrom(id, number).filter(run -> run.standsFor(number)).map(run -> run.viewAs(number));
+    }
+
     @Lock(LockModeType.PESSIMISTIC_WRITE)
     @Query("from Run where id = :runId")
     Optional<Run> lock(long runId);

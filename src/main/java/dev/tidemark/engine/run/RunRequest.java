@@ -25,6 +25,11 @@ public record RunRequest(
         return until == null ? null : Pointers.text("until", until);
     }
 
+    /** Whether it asks for only some of the subscription's rows or columns. */
+    public boolean isNarrowed() {
+        return columns != null || filters != null;
+    }
+
     /** Whether both ask for the same rows. */
     public boolean selectsSameRows(RunRequest other) {
         return Json.same(selection(), other.selection());

@@ -74,6 +74,13 @@ public class RunSignals {
                     run.status(),
                     error.code(),
                     error.detail());
+        } else if (run.healed() != null) {
+            LOG.info(
+                    "Run {} has healed {} with a load of {} rows: {}",
+                    run.number(),
+                    run.subscription(),
+                    run.rows(),
+                    run.healed());
         } else if (run.rows() > 0 || run.replace()) {
             LOG.info(
                     "Run {} of {} is complete: {}, {} rows, {} deletes",

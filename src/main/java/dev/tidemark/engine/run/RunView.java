@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param statusReason what a PREPARING run waits for
  * @param replace whether the run is the subscription's whole content
+ * @param healed why Tidemark made this run a load by itself
  * @param rows all records, deletes included
  * @param bytes the size of its NDJSON
  * @param pointer where the run left the subscription's pointer
@@ -31,6 +32,7 @@ public record RunView(
         RunStatus status,
         @Nullable String statusReason,
         boolean replace,
+        @Nullable String healed,
         long rows,
         long deletes,
         int packages,
@@ -69,6 +71,11 @@ public record RunView(
         return this;
     }
 
+    /** Whether the run was complete, and has been given up because a package is damaged. */
+    public boolean wasGivenUp() {
+        return status == RunStatus.COMPLETE && error != null;
+    }
+
     public RunView requireComplete() {
         ProblemCode code = switch (status) {
             case COMPLETE -> null;
@@ -88,8 +95,8 @@ public record RunView(
     public RunView requireStored() {
         if (requireComplete().expired) {
             throw ProblemCode.EXPIRED
-                    .because("The rows of run " + number
-                            + " are no longer stored. Use a FULL run or a reinit, and a longer retention.")
+                    .because("The rows of run " + number + " are no longer stored. "
+                            + (error == null ? "Use a FULL run or a reinit, and a longer retention." : error.detail()))
                     .with("run", number);
         }
         return this;

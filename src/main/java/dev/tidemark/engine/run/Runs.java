@@ -35,7 +35,7 @@ public class Runs {
     }
 
     public Optional<RunView> find(SubscriptionId id, long number) {
-        return repository.find(id, number).map(Run::view);
+        return repository.view(id, number);
     }
 
     public RunView get(SubscriptionId id, long number) {

@@ -6,28 +6,33 @@ import dev.tidemark.capture.Captures;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Tells each capture how far it may prune, and records its verdict. */
 @Service
 public class CaptureUpkeep {
-    private static final Logger LOG = LoggerFactory.getLogger(CaptureUpkeep.class);
 
+    private final Healing healing;
     private final Subscriptions subscriptions;
     private final Captures captures;
     private final TransactionTemplate transaction;
     private final Clock clock;
 
-    CaptureUpkeep(Subscriptions subscriptions, Captures captures, TransactionTemplate transaction, Clock clock) {
+    CaptureUpkeep(
+            Healing healing,
+            Subscriptions subscriptions,
+            Captures captures,
+            TransactionTemplate transaction,
+            Clock clock) {
+        this.healing = healing;
         this.subscriptions = subscriptions;
         this.captures = captures;
         this.transaction = transaction;
@@ -69,10 +74,9 @@ public class CaptureUpkeep {
                 }
                 throw problem;
             }
-            // Without a position there is nothing to lose: the initial load repairs the capture, or fails itself.
-            if (seen.position() != null && seen.status() != Subscription.Status.NEEDS_REINIT) {
-                LOG.warn("{} needs a reinit: {}", id, problem.detail());
-                record(seen, current -> current.needReinit(problem.detail()));
+            // Without a position there was nothing to lose: the initial load repairs the capture, or fails itself.
+            if (seen.position() != null) {
+                record(seen, current -> healing.reportGap(current, problem.detail()));
             }
         }
     }

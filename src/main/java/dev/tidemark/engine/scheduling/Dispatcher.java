@@ -85,7 +85,7 @@ public class Dispatcher {
         if (repository.countUnconfirmed(subscription.name()) >= limits.maxUnconfirmed()) {
             LOG.warn("Skipped the scheduled run of {}: its backlog of unconfirmed runs is full", subscription.name());
         } else if (open.isEmpty() || !open.get().status().isLive()) {
-            admission.admit(subscription, open, RunRequest.DELTA, null);
+            admission.admit(subscription, open, RunRequest.DELTA, null).markScheduled();
         }
     }
 

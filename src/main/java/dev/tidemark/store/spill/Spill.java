@@ -6,6 +6,7 @@ import dev.tidemark.rows.LargeRows;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.util.List;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.data.domain.Limit;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
@@ -14,6 +15,7 @@ import org.springframework.transaction.annotation.Transactional;
 /** Stores, reads and deletes packages. It knows a run only by its id. */
 @Service
 public class Spill {
+    private final ApplicationEventPublisher events;
     private final PackageRepository packages;
     private final FrameTable frames;
     private final FreshFrames fresh;
@@ -22,12 +24,14 @@ public class Spill {
     private final EntityManager entities;
 
     Spill(
+            ApplicationEventPublisher events,
             PackageRepository packages,
             FrameTable frames,
             FreshFrames fresh,
             Keyring keyring,
             Quota quota,
             EntityManager entities) {
+        this.events = events;
         this.packages = packages;
         this.frames = frames;
         this.fresh = fresh;
@@ -77,7 +81,7 @@ public class Spill {
             }
             List<StoredFrame> fetched = frames.from(stored, next);
             if (fetched.isEmpty()) {
-                throw damaged(number);
+                throw damaged(runId, number);
             }
             for (StoredFrame frame : fetched) {
                 fresh.take(stored, next);
@@ -86,7 +90,7 @@ public class Spill {
             }
         }
         if (rows != stored.info().rows()) {
-            throw damaged(number);
+            throw damaged(runId, number);
         }
     }
 
@@ -118,7 +122,7 @@ public class Spill {
     private Frame open(SpillPackage owner, StoredFrame frame, long expectedStart) {
         byte[] place = owner.placeOf(expectedStart, frame.rows(), frame.bytes());
         if (frame.checksum() != StoredFrame.checksum(place, frame.data())) {
-            throw damaged(owner.id().number());
+            throw damaged(owner.id().runId(), owner.id().number());
         }
         String keyId = owner.keyId();
         return new Frame(
@@ -129,12 +133,12 @@ public class Spill {
     }
 
     private SpillPackage get(long runId, int number) {
-        return packages.find(runId, number).orElseThrow(() -> damaged(number));
+        return packages.find(runId, number).orElseThrow(() -> damaged(runId, number));
     }
 
-    private static Problem damaged(int number) {
-        return ProblemCode.SPILL_UNREADABLE.because("Package " + number
-                + " is damaged, or was deleted while it was being read. Restore the state database, or reinit the"
-                + " subscription and confirm this run unread.");
+    private Problem damaged(long runId, int number) {
+        events.publishEvent(new PackageDamaged(runId, number));
+        return ProblemCode.SPILL_UNREADABLE.because(
+                "Package " + number + " is damaged, or was deleted while it was being read. Ask for the next delta.");
     }
 }
