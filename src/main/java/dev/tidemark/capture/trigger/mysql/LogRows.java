@@ -13,7 +13,7 @@ import java.util.Optional;
  * The rows of one log. Only committed rows are ever touched, and each by its primary key: a scan or a range would wait
  * for a writer's uncommitted row, and its gap locks would make writers wait for us.
  */
-record LogRows(Connection connection, LogName log) {
+record LogRows(Connection connection, MysqlLogName log) {
     /** Below the length at which MariaDB turns a list into a subquery. */
     private static final int CHUNK = 900;
 
@@ -39,10 +39,10 @@ record LogRows(Connection connection, LogName log) {
         }
         List<String> births = new ArrayList<>(
                 MysqlSql.strings(connection, "SELECT CAST(changed_at AS CHAR) FROM " + log.table() + " WHERE id = 0"));
-        for (String event : LogName.EVENTS) {
+        for (String event : MysqlLogName.EVENTS) {
             trigger(table, event).ifPresent(births::add);
         }
-        return births.size() > LogName.EVENTS.size() ? Optional.of(String.join(", ", births)) : Optional.empty();
+        return births.size() > MysqlLogName.EVENTS.size() ? Optional.of(String.join(", ", births)) : Optional.empty();
     }
 
     void addHeader() throws SQLException {
@@ -132,6 +132,6 @@ record LogRows(Connection connection, LogName log) {
         return MysqlSql.strings(connection, "SELECT batch FROM " + log.table() + " WHERE id = 0" + lock).stream()
                 .map(Long::valueOf)
                 .findFirst()
-                .orElseThrow(() -> LogPosition.broken("The change log " + log.tableName() + " was emptied."));
+                .orElseThrow(() -> MysqlTriggerPosition.broken("The change log " + log.tableName() + " was emptied."));
     }
 }

@@ -11,8 +11,8 @@ import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.TriggerSettings;
-import dev.tidemark.capture.trigger.WatchedTables;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.ConnectionSettings;
@@ -49,7 +49,7 @@ class MysqlTriggerCapture implements CaptureProvider {
 
     @Override
     public Checked check(CapturedEntity entity, Relation relation) {
-        return TriggerCheck.check(source(entity), entity, relation);
+        return MysqlTriggerCheck.check(source(entity), entity, relation);
     }
 
     @Override
@@ -61,7 +61,7 @@ class MysqlTriggerCapture implements CaptureProvider {
     public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
         return source(subscription.entity()).callAsGranted(connection -> switch (request.type()) {
             case INIT -> initialLoad(connection, subscription, request);
-            case DELTA -> delta(connection, subscription, LogPosition.of(request.position()));
+            case DELTA -> delta(connection, subscription, MysqlTriggerPosition.of(request.position()));
             case REPEAT -> repeat(connection, subscription, request);
             case FULL, RECONCILE -> full(connection, subscription, request);
         });
@@ -74,18 +74,20 @@ class MysqlTriggerCapture implements CaptureProvider {
             FullScan.read(subscription, request, writer);
             return plan;
         }
-        LogPosition from = LogPosition.of(repeat ? request.repeatPosition() : request.position());
-        LogPosition to = LogPosition.of(repeat ? request.position() : plan.next());
+        MysqlTriggerPosition from = MysqlTriggerPosition.of(repeat ? request.repeatPosition() : request.position());
+        MysqlTriggerPosition to = MysqlTriggerPosition.of(repeat ? request.position() : plan.next());
         try (MysqlSnapshot snapshot =
                 source(subscription.entity()).snapshot(subscription.entity().origin(), writer.cancellation())) {
-            List<DeltaQuery.Changes> changes = snapshot.call(connection -> {
-                List<ChangeLog> logs = to.verify(connection, subscription);
+            List<MysqlDeltaQuery.Changes> changes = snapshot.call(connection -> {
+                List<MysqlChangeLog> logs = to.verify(connection, subscription);
                 if (!from.isKept(connection, subscription)) {
-                    throw repeat ? expired() : LogPosition.broken("The change log was pruned beyond this position.");
+                    throw repeat
+                            ? expired()
+                            : MysqlTriggerPosition.broken("The change log was pruned beyond this position.");
                 }
                 return changes(connection, logs, from, to);
             });
-            new DeltaQuery(snapshot, subscription, changes).read(writer);
+            new MysqlDeltaQuery(snapshot, subscription, changes).read(writer);
         }
         return plan;
     }
@@ -93,17 +95,17 @@ class MysqlTriggerCapture implements CaptureProvider {
     @Override
     public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
         return source(subscription.entity())
-                .call(connection -> new Upkeep(connection, subscription, settings)
-                        .maintain(keepFrom == null ? null : LogPosition.of(keepFrom)));
+                .call(connection -> new MysqlLogMaintenance(connection, subscription, settings)
+                        .maintain(keepFrom == null ? null : MysqlTriggerPosition.of(keepFrom)));
     }
 
     @Override
     public void release(CapturedSubscription subscription) {
         source(subscription.entity()).call(connection -> {
             try {
-                new Installer(connection, subscription, settings).unsubscribe(() -> {});
+                new MysqlTriggerInstaller(connection, subscription, settings).unsubscribe(() -> {});
                 return true;
-            } catch (Installer.Blocked blocked) {
+            } catch (MysqlTriggerInstaller.Blocked blocked) {
                 throw ProblemCode.SOURCE_UNAVAILABLE.because(
                         "Removing the triggers waits for " + blocked.obstacle() + ".");
             }
@@ -114,9 +116,9 @@ class MysqlTriggerCapture implements CaptureProvider {
     public List<Privilege> authorization(CapturedEntity entity) {
         boolean installing = entity.source().settings().install() == ConnectionSettings.Install.AUTO;
         return source(entity).callAsGranted(connection -> {
-            List<ChangeLog> logs = ChangeLog.of(connection, WatchedTables.of(entity));
-            List<Privilege> privileges = new ArrayList<>(new Grants(connection).of(logs, installing));
-            privileges.addAll(new BlindSpots(connection, entity).privileges());
+            List<MysqlChangeLog> logs = MysqlChangeLog.of(connection, WatchedTables.of(entity));
+            List<Privilege> privileges = new ArrayList<>(new MysqlTriggerPrivileges(connection).of(logs, installing));
+            privileges.addAll(new MysqlBlindSpots(connection, entity).privileges());
             return privileges;
         });
     }
@@ -124,7 +126,8 @@ class MysqlTriggerCapture implements CaptureProvider {
     @Override
     public String script(CapturedEntity entity, boolean remove) {
         return source(entity).call(connection -> {
-            DbaScript script = new DbaScript(connection, ChangeLog.of(connection, WatchedTables.of(entity)));
+            MysqlDbaScript script =
+                    new MysqlDbaScript(connection, MysqlChangeLog.of(connection, WatchedTables.of(entity)));
             return remove ? script.remove() : script.install(entity);
         });
     }
@@ -133,19 +136,19 @@ class MysqlTriggerCapture implements CaptureProvider {
     @Override
     public List<Registration> registrations(Source source) {
         return source instanceof MysqlSource mysql
-                ? mysql.call(
-                        connection -> new Holds(connection, new MysqlCatalog(connection).database()).registrations())
+                ? mysql.call(connection ->
+                        new MysqlHolds(connection, new MysqlCatalog(connection).database()).registrations())
                 : List.of();
     }
 
     private Planning initialLoad(Connection connection, CapturedSubscription subscription, CaptureRequest request)
             throws SQLException {
         try {
-            Position first = new Installer(connection, subscription, settings)
+            Position first = new MysqlTriggerInstaller(connection, subscription, settings)
                     .subscribe(request.fence())
                     .stored();
             return Plan.of(first, NO_BOUNDS).selecting(null, first.pointer());
-        } catch (Installer.Blocked blocked) {
+        } catch (MysqlTriggerInstaller.Blocked blocked) {
             return new Planning.Waiting("Installing the triggers waits for " + blocked.obstacle() + ".", null);
         }
     }
@@ -154,21 +157,21 @@ class MysqlTriggerCapture implements CaptureProvider {
     private Plan full(Connection connection, CapturedSubscription subscription, CaptureRequest request)
             throws SQLException {
         Plan plan = Plan.of(null, NO_BOUNDS);
-        Installer installer = new Installer(connection, subscription, settings);
+        MysqlTriggerInstaller installer = new MysqlTriggerInstaller(connection, subscription, settings);
         try {
             if (request.position() == null && installer.isSubscribed()) {
                 installer.unsubscribe(request.fence());
             }
             return plan;
-        } catch (Installer.Blocked blocked) {
+        } catch (MysqlTriggerInstaller.Blocked blocked) {
             return plan.warning(List.of(
                     "The triggers stay until the next run: removing them waits for " + blocked.obstacle() + "."));
         }
     }
 
-    private static Plan delta(Connection connection, CapturedSubscription subscription, LogPosition from)
+    private static Plan delta(Connection connection, CapturedSubscription subscription, MysqlTriggerPosition from)
             throws SQLException {
-        LogPosition.Advance advance = from.advance(connection, subscription);
+        MysqlTriggerPosition.Advance advance = from.advance(connection, subscription);
         Position to = advance.position().stored();
         String before = from.stored().pointer();
         return Plan.of(to, NO_BOUNDS)
@@ -179,29 +182,30 @@ class MysqlTriggerCapture implements CaptureProvider {
 
     private static Plan repeat(Connection connection, CapturedSubscription subscription, CaptureRequest request)
             throws SQLException {
-        LogPosition to = LogPosition.of(request.position());
+        MysqlTriggerPosition to = MysqlTriggerPosition.of(request.position());
         to.verify(connection, subscription);
         Position from = request.repeatPosition();
-        if (from != null && !LogPosition.of(from).isKept(connection, subscription)) {
+        if (from != null && !MysqlTriggerPosition.of(from).isKept(connection, subscription)) {
             throw expired();
         }
         return Plan.of(null, NO_BOUNDS)
                 .selecting(from == null ? null : from.pointer(), to.stored().pointer());
     }
 
-    private static List<DeltaQuery.Changes> changes(
-            Connection connection, List<ChangeLog> logs, LogPosition from, LogPosition to) throws SQLException {
-        List<DeltaQuery.Changes> changes = new ArrayList<>();
+    private static List<MysqlDeltaQuery.Changes> changes(
+            Connection connection, List<MysqlChangeLog> logs, MysqlTriggerPosition from, MysqlTriggerPosition to)
+            throws SQLException {
+        List<MysqlDeltaQuery.Changes> changes = new ArrayList<>();
         for (int i = 0; i < logs.size(); i++) {
-            ChangeLog log = logs.get(i);
+            MysqlChangeLog log = logs.get(i);
             String rows = new LogRows(connection, log.name())
                     .between(from.logs().get(i).batch(), to.logs().get(i).batch());
             if (!MysqlSql.strings(connection, "SELECT 1 FROM " + rows + " l WHERE missed LIMIT 1")
                     .isEmpty()) {
-                throw LogPosition.broken(
+                throw MysqlTriggerPosition.broken(
                         log.table().origin().name() + " was written while one of " + log.columns() + " was missing.");
             }
-            changes.add(new DeltaQuery.Changes(log, rows));
+            changes.add(new MysqlDeltaQuery.Changes(log, rows));
         }
         return changes;
     }

@@ -10,8 +10,12 @@ import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.TriggerSettings;
-import dev.tidemark.capture.trigger.WatchedTables;
+import dev.tidemark.capture.trigger.postgres.install.PostgresDbaScript;
+import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
+import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Privilege;
@@ -40,7 +44,7 @@ class PostgresTriggerCapture implements CaptureProvider {
 
     @Override
     public Checked check(CapturedEntity entity, Relation relation) {
-        return new EntityCheck(source(entity)).check(entity, relation);
+        return new PostgresTriggerCheck(source(entity)).check(entity, relation);
     }
 
     @Override
@@ -51,7 +55,7 @@ class PostgresTriggerCapture implements CaptureProvider {
     @Override
     public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
         try {
-            return new Planner(source(subscription.entity()), settings, subscription, request).plan();
+            return new PostgresTriggerPlanner(source(subscription.entity()), settings, subscription, request).plan();
         } catch (Problem problem) {
             throw problem.code() == ProblemCode.MISSING_PRIVILEGE
                     ? withGrants(problem, subscription.entity())
@@ -61,20 +65,20 @@ class PostgresTriggerCapture implements CaptureProvider {
 
     @Override
     public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
-        return new Reader(source(subscription.entity()), subscription, writer).read(request, plan);
+        return new PostgresTriggerReader(source(subscription.entity()), subscription, writer).read(request, plan);
     }
 
     @Override
     public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
         return source(subscription.entity())
-                .call(connection -> new Upkeep(connection, subscription.source(), settings)
-                        .maintain(subscription, keepFrom == null ? null : TriggerPosition.of(keepFrom)));
+                .call(connection -> new PostgresLogMaintenance(connection, subscription.source(), settings)
+                        .maintain(subscription, keepFrom == null ? null : PostgresTriggerPosition.of(keepFrom)));
     }
 
     @Override
     public void release(CapturedSubscription subscription) {
         source(subscription.entity()).call(connection -> {
-            new Upkeep(connection, subscription.source(), settings).release(subscription);
+            new PostgresLogMaintenance(connection, subscription.source(), settings).release(subscription);
             return true;
         });
     }
@@ -82,27 +86,30 @@ class PostgresTriggerCapture implements CaptureProvider {
     @Override
     public List<Privilege> authorization(CapturedEntity entity) {
         return source(entity)
-                .call(connection -> new Privileges(connection, entity.source()).of(WatchedTables.of(entity)));
+                .call(connection ->
+                        new PostgresTriggerPrivileges(connection, entity.source()).of(WatchedTables.of(entity)));
     }
 
     @Override
     public String script(CapturedEntity entity, boolean remove) {
         return source(entity).call(connection -> {
-            DbaScript script = new DbaScript(connection, entity, settings);
+            PostgresDbaScript script = new PostgresDbaScript(connection, entity, settings);
             return remove ? script.remove() : script.install();
         });
     }
 
     @Override
     public List<Registration> registrations(Source source) {
-        return source instanceof PostgresSource postgres ? postgres.call(Holds::registrations) : List.of();
+        return source instanceof PostgresSource postgres ? postgres.call(PostgresHolds::registrations) : List.of();
     }
 
     private Problem withGrants(Problem problem, CapturedEntity entity) {
         List<Privilege> missing = authorization(entity).stream()
                 .filter(privilege -> !privilege.held())
                 .toList();
-        return missing.isEmpty() ? problem : ProblemCode.MISSING_PRIVILEGE.because(Privileges.explain(missing, entity));
+        return missing.isEmpty()
+                ? problem
+                : ProblemCode.MISSING_PRIVILEGE.because(PostgresTriggerPrivileges.explain(missing, entity));
     }
 
     private static PostgresSource source(CapturedEntity entity) {

@@ -41,7 +41,7 @@ class Sweeper {
         }
         try {
             postgres.call(connection -> {
-                new Upkeep(connection, source, settings).sweep();
+                new PostgresLogMaintenance(connection, source, settings).sweep();
                 return true;
             });
         } catch (RuntimeException e) {

@@ -9,6 +9,10 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.postgres.BaseColumn;
+import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
 import dev.tidemark.support.Replica;
@@ -158,8 +162,10 @@ class DbaIT extends TriggerTestBase {
         sql(TABLE);
 
         try (Connection stalled = db.connect()) {
-            ChangeLog log = ChangeLog.of(here("$.t"), List.of("id"), TableColumn.of(stalled, here("$.t")));
-            Sql.execute(stalled, "BEGIN;" + CaptureDdl.LOCK + CaptureDdl.install(log, false, 1, Duration.ofMinutes(1)));
+            PostgresChangeLog log =
+                    PostgresChangeLog.of(here("$.t"), List.of("id"), BaseColumn.of(stalled, here("$.t")));
+            Statements.execute(
+                    stalled, "BEGIN;" + CaptureDdl.LOCK + CaptureDdl.install(log, false, 1, Duration.ofMinutes(1)));
 
             sql("SET lock_timeout = '30s'; INSERT INTO $.t VALUES (4, 'd')");
         }

@@ -1,0 +1,33 @@
+package dev.tidemark.capture.postgres;
+
+import dev.tidemark.source.postgres.PostgresSql;
+import java.util.Map;
+
+/** SQL expressions that find a table in the catalogue by its stored name. */
+public final class TableOids {
+
+    /** NULL if there is no such table. Unlike to_regclass, this needs no privilege on the schema. */
+    private static final String OID = """
+            (SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace \
+            WHERE nspname = (parse_ident({table}))[1]::name AND relname = (parse_ident({table}))[2]::name)""";
+
+    /** A table with its partitions and inheritance children, at any depth. Others' temporary tables cannot be read. */
+    private static final String MEMBERS = """
+            ARRAY(WITH RECURSIVE tree(id) AS (
+                      SELECT {table}
+                      UNION
+                      SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id
+                      WHERE (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't')
+                  SELECT id FROM tree)""";
+
+    private TableOids() {}
+
+    public static String of(String table) {
+        return Statements.fill(OID, Map.of("table", PostgresSql.text(table)));
+    }
+
+    /** The oids of the table and of all that is read with it, as an array. */
+    public static String members(String table) {
+        return Statements.fill(MEMBERS, Map.of("table", of(table)));
+    }
+}

@@ -1,0 +1,133 @@
+package dev.tidemark.capture.trigger.mysql;
+
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.input.Json;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.mysql.MysqlTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a subscription has read each of its logs.
+ *
+ * @param load the initial load that its holds were registered for
+ * @param view a digest of the entity's view; empty if it has none, or while that is hidden
+ * @param logs in the order of the watched tables
+ */
+record MysqlTriggerPosition(int version, String load, String view, List<Place> logs) {
+    private static final int VERSION = 1;
+
+    /**
+     * @param fingerprint of the log and its triggers at the initial load
+     * @param table as it was after the batch had been numbered
+     */
+    record Place(MysqlLogName log, String fingerprint, long batch, MysqlTableState table) {}
+
+    record Advance(MysqlTriggerPosition position, List<String> warnings) {}
+
+    MysqlTriggerPosition(String load, String view, List<Place> logs) {
+        this(VERSION, load, view, logs);
+    }
+
+    static MysqlTriggerPosition of(@Nullable Position position) {
+        MysqlTriggerPosition stored = Json.read(Objects.requireNonNull(position).state(), MysqlTriggerPosition.class);
+        if (stored.version > VERSION) {
+            throw ProblemCode.CONFLICT.because("A newer Tidemark has stored this position. Upgrade this instance.");
+        }
+        return stored;
+    }
+
+    static Problem broken(String reason) {
+        return ProblemCode.NEEDS_REINIT.because(reason + " Changes may have been missed, so reinit the subscription.");
+    }
+
+    Position stored() {
+        String pointer =
+                logs.stream().map(place -> Long.toString(place.batch())).collect(Collectors.joining(":"));
+        return new Position(pointer, Json.write(this));
+    }
+
+    /** Fails with {@code NEEDS_REINIT} unless every change since this position has been logged. Gives the logs. */
+    List<MysqlChangeLog> verify(Connection connection, CapturedSubscription subscription) throws SQLException {
+        List<MysqlChangeLog> needed;
+        try {
+            needed = MysqlChangeLog.of(connection, WatchedTables.of(subscription.entity()));
+        } catch (Problem changed) {
+            throw broken(changed.detail());
+        }
+        for (int i = 0; i < logs.size(); i++) {
+            Place place = logs.get(i);
+            MysqlTable table = needed.get(i).table();
+            String name = table.origin().name();
+            if (!needed.get(i).name().equals(place.log())) {
+                throw broken("The type of a logged column of " + name + " has changed.");
+            }
+            if (!new LogRows(connection, place.log()).fingerprint(table).equals(Optional.of(place.fingerprint()))) {
+                throw broken("A trigger or the change log of " + name + " is gone or was made again, as by a restore"
+                        + " or by replacing the table, or our user has lost the TRIGGER privilege that shows it.");
+            }
+            MysqlHolds.Hold hold = hold(connection, subscription, place);
+            if (hold.overLimit()) {
+                throw broken("The change log of " + name + " grew beyond tidemark.trigger.log-limit, " + hold.limit()
+                        + " rows.");
+            }
+            if (hold.seen() < place.batch()) {
+                throw broken("The database of " + name + " was set back to an earlier state.");
+            }
+        }
+        String viewNow = view.isEmpty() ? "" : new MysqlBlindSpots(connection, subscription.entity()).viewDigest();
+        if (!viewNow.isEmpty() && !viewNow.equals(view)) {
+            throw broken("The entity's view has another definition.");
+        }
+        return needed;
+    }
+
+    /** Whether pruning has left every change behind this position. */
+    boolean isKept(Connection connection, CapturedSubscription subscription) throws SQLException {
+        for (Place place : logs) {
+            if (hold(connection, subscription, place).keepAfter() > place.batch()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The position behind all that is committed now. Fails with {@code NEEDS_REINIT} if the logs lack a change. */
+    Advance advance(Connection connection, CapturedSubscription subscription) throws SQLException {
+        List<MysqlChangeLog> needed = verify(connection, subscription);
+        MysqlBlindSpots blindSpots = new MysqlBlindSpots(connection, subscription.entity());
+        List<String> warnings = new ArrayList<>(blindSpots.warnings(needed));
+        List<Place> reached = new ArrayList<>();
+        for (int i = 0; i < logs.size(); i++) {
+            Place place = logs.get(i);
+            long batch = new LogRows(connection, place.log()).number();
+            if (batch > place.batch()) {
+                new MysqlHolds(connection, place.log().schema()).see(place.log(), load, batch);
+            }
+            MysqlTableState.Followed table = place.table().follow(connection, needed.get(i), place.batch());
+            warnings.addAll(table.warnings());
+            reached.add(new Place(place.log(), place.fingerprint(), batch, table.state()));
+        }
+        return new Advance(
+                new MysqlTriggerPosition(load, view.isEmpty() ? blindSpots.viewDigest() : view, reached), warnings);
+    }
+
+    private MysqlHolds.Hold hold(Connection connection, CapturedSubscription subscription, Place place)
+            throws SQLException {
+        return new MysqlHolds(connection, place.log().schema())
+                .of(subscription).stream()
+                        .filter(hold ->
+                                hold.log().equals(place.log()) && hold.load().equals(load))
+                        .findFirst()
+                        .orElseThrow(() -> broken("The source has lost this subscription's row in tidemark_hold."));
+    }
+}

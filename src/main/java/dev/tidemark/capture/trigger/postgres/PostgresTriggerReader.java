@@ -1,0 +1,157 @@
+package dev.tidemark.capture.trigger.postgres;
+
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.FullScan;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.postgres.ChangedRows;
+import dev.tidemark.capture.postgres.PostgresDeltaQuery;
+import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.postgres.position.Inspection;
+import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTableState;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
+import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Change;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+/** Reads a planned run. The source is judged again under the reading snapshot, since it may have changed meanwhile. */
+final class PostgresTriggerReader {
+
+    /** From this many changes, and this share of the entity, one pass over both in key order beats a lookup for each. */
+    private static final int BULK_CHANGES = 10_000;
+
+    private static final int BULK_SHARE = 20;
+
+    private static final String BULK_PLAN =
+            "SET LOCAL enable_nestloop = off; SET LOCAL enable_hashagg = off; SET LOCAL work_mem = '64MB'";
+
+    private final PostgresSource source;
+    private final CapturedSubscription subscription;
+    private final RunWriter writer;
+    private final WatchedTables watched;
+
+    PostgresTriggerReader(PostgresSource source, CapturedSubscription subscription, RunWriter writer) {
+        this.source = source;
+        this.subscription = subscription;
+        this.writer = writer;
+        this.watched = WatchedTables.of(subscription.entity());
+    }
+
+    Plan read(CaptureRequest request, Plan plan) {
+        if (plan.next() == null) {
+            reread(request);
+            return plan;
+        }
+        PostgresTriggerPosition to = PostgresTriggerPosition.of(plan.next());
+        PostgresTriggerPosition reached;
+        try (PostgresSnapshot snapshot = open(to)) {
+            Inspection now = snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, to));
+            reached = to.alsoHaving(now);
+            if (request.type() == RunType.INIT) {
+                FullScan.read(snapshot, subscription, request, writer);
+            } else {
+                readChanges(
+                        snapshot,
+                        PostgresTriggerPosition.of(request.position()),
+                        to,
+                        () -> PostgresGapCheck.broken(
+                                "The change log was pruned beyond this subscription's position."));
+            }
+        }
+        Position next = source.call(connection -> PostgresHolds.sign(connection, reached, true))
+                .stored();
+        return plan.leadingTo(next).selecting(plan.from(), next.pointer());
+    }
+
+    private void reread(CaptureRequest request) {
+        if (request.type() != RunType.REPEAT || request.repeatPosition() == null) {
+            FullScan.read(subscription, request, writer);
+            return;
+        }
+        PostgresTriggerPosition to = PostgresTriggerPosition.of(request.position());
+        try (PostgresSnapshot snapshot = open(to)) {
+            snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, to));
+            readChanges(
+                    snapshot,
+                    PostgresTriggerPosition.of(request.repeatPosition()),
+                    to,
+                    PostgresTriggerPlanner::expired);
+        }
+    }
+
+    private PostgresSnapshot open(PostgresTriggerPosition position) {
+        try {
+            return source.snapshot(
+                    subscription.entity().origin(),
+                    watched.plain() ? List.of() : watched.tables(),
+                    writer.cancellation());
+        } catch (Problem problem) {
+            if (problem.code() == ProblemCode.INVALID_DEFINITION) {
+                // A table that has gone since the plan calls for a reinit, not for another attempt.
+                source.call(connection -> PostgresGapCheck.verified(connection, subscription, position));
+            }
+            throw problem;
+        }
+    }
+
+    private void readChanges(
+            PostgresSnapshot snapshot,
+            PostgresTriggerPosition from,
+            PostgresTriggerPosition to,
+            Supplier<Problem> ifPruned) {
+        List<ChangedRows> changes = snapshot.call(connection -> changes(connection, from, to, ifPruned));
+        long logged = changes.stream().mapToLong(ChangedRows::rows).sum();
+        if (logged >= BULK_CHANGES
+                && logged * BULK_SHARE >= Objects.requireNonNullElse(snapshot.estimateRows(List.of()), 0L)) {
+            snapshot.call(connection -> Statements.update(
+                    connection, BULK_PLAN + (watched.plain() ? "; SET LOCAL enable_hashjoin = off" : "")));
+        }
+        List<String> delivered = subscription.columnsOf(snapshot.relation());
+        PostgresDeltaQuery query = new PostgresDeltaQuery(snapshot, subscription, changes);
+        int present = delivered.size();
+        writer.begin(snapshot.alias("t").columns(delivered), watched.plain() ? Long.valueOf(logged) : null);
+        try (RowCursor rows = snapshot.copy(query.select(delivered, writer.checkpoint()), query.columns(delivered))) {
+            while (rows.next()) {
+                writer.write(rows.isNull(present) ? Change.DELETE : Change.UPSERT, rows, present + 1);
+            }
+        }
+    }
+
+    private List<ChangedRows> changes(
+            Connection connection, PostgresTriggerPosition from, PostgresTriggerPosition to, Supplier<Problem> ifPruned)
+            throws SQLException {
+        List<Inspection.Finding> findings =
+                Inspection.since(connection, subscription, from).findings();
+        List<ChangedRows> changes = new ArrayList<>();
+        for (int i = 0; i < findings.size(); i++) {
+            TxSnapshot start = findings.get(i).start(from.snapshot());
+            if (!findings.get(i).reachesBackTo(start)) {
+                throw ifPruned.get();
+            }
+            PostgresTableState table = to.tables().get(i);
+            changes.add(LoggedChanges.between(
+                    connection,
+                    table.log(),
+                    start,
+                    to.snapshot(),
+                    table.newSince(from.tables().get(i))));
+        }
+        return changes;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tidemark.capture.trigger.postgres.install;
+
+import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.postgres.TableOids;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
+import dev.tidemark.source.postgres.PostgresSql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The transactions that keep triggers from being made or dropped. Whoever waits for a lock has all later writers queue
+ * behind it, so we first watch who holds the tables, and ask for the lock only if nobody holds them for long.
+ */
+final class LockHolders {
+
+    private static final int NAMED = 3;
+
+    /** A vacuum of the first table is no obstacle: the DDL waits for that with a lock that holds up no writer. */
+    private static final String HOLDERS = """
+            SELECT l.virtualtransaction, l.blocks,
+                   CASE WHEN l.pid IS NULL THEN 'a prepared transaction'
+                        ELSE concat('the transaction of process ', l.pid, ' (', concat_ws(', ',
+                             coalesce('user ' || a.usename, a.backend_type, 'autovacuum'),
+                             'application ' || nullif(a.application_name, ''),
+                             'open since ' || date_trunc('second', a.xact_start)), ')') END
+            FROM (SELECT virtualtransaction, pid, bool_or(mode <> 'ShareUpdateExclusiveLock' OR relation <> ids[1]) AS blocks
+                  FROM pg_locks, (SELECT {tables} OFFSET 0) tables(ids)
+                  WHERE granted AND relation = ANY (ids) AND pid IS DISTINCT FROM pg_backend_pid()
+                    AND ({readersToo} OR mode NOT IN ('AccessShareLock', 'RowShareLock'))
+                    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                  GROUP BY 1, 2) l
+            LEFT JOIN pg_stat_activity a ON a.pid = l.pid
+            ORDER BY a.xact_start, l.pid""";
+
+    private static final String TRIGGERED_TABLES = """
+            ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) ORDER BY tgtype, tgparentid, tgrelid)""";
+
+    private record Holder(String transaction, boolean blocks, String description) {}
+
+    private final Connection connection;
+    private final String query;
+
+    private LockHolders(Connection connection, String tables, boolean readersToo) {
+        this.connection = connection;
+        this.query = Statements.fill(HOLDERS, Map.of("tables", tables, "readersToo", String.valueOf(readersToo)));
+    }
+
+    /** Making or enabling a trigger waits for writers. */
+    static LockHolders ofMaking(Connection connection, PostgresChangeLog log) {
+        return new LockHolders(connection, TableOids.members(log.table()), false);
+    }
+
+    /** Dropping one waits for readers too. */
+    static LockHolders ofDropping(Connection connection, PostgresLogName log) {
+        return new LockHolders(connection, log.fill(TRIGGERED_TABLES), true);
+    }
+
+    /** Names those that hold a table now and still do after this long; empty if there are none. */
+    Optional<String> lasting(Duration wait) throws SQLException {
+        Set<String> earlier = holders().stream()
+                .filter(Holder::blocks)
+                .map(Holder::transaction)
+                .collect(Collectors.toSet());
+        if (earlier.isEmpty()) {
+            return Optional.empty();
+        }
+        Statements.execute(connection, "SELECT pg_sleep(" + wait.toMillis() + " / 1000.0)");
+        return named(holders().stream().filter(holder -> earlier.contains(holder.transaction())));
+    }
+
+    /** Names whoever holds a table now. */
+    String present() throws SQLException {
+        return named(holders().stream()).orElse("other transactions");
+    }
+
+    private List<Holder> holders() throws SQLException {
+        return PostgresSql.list(
+                connection, query, (row, number) -> new Holder(row.getString(1), row.getBoolean(2), row.getString(3)));
+    }
+
+    private static Optional<String> named(Stream<Holder> holders) {
+        return holders.limit(NAMED).map(Holder::description).reduce((some, next) -> some + " and by " + next);
+    }
+}

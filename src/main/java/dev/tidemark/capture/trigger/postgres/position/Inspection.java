@@ -1,0 +1,196 @@
+package dev.tidemark.capture.trigger.postgres.position;
+
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.postgres.schema.GapReason;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
+import dev.tidemark.input.Json;
+import dev.tidemark.source.postgres.PostgresSql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a plan needs to know of a source, from one statement and so from one snapshot. An empty delta asks nothing
+ * else.
+ */
+public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> views, List<Finding> findings) {
+
+    /** A view's stored form holds positions in the text that defined it, which mean nothing. */
+    private static final String ALL = """
+            SELECT json_build_object(
+              'snapshot', pg_current_snapshot(),
+              'uptime', (SELECT min(token::text) FROM tidemark_capture.uptime),
+              'views', (SELECT coalesce(json_object_agg(ev_class, hashtextextended(
+                            (SELECT relnamespace::regnamespace || '.' || relname FROM pg_class WHERE oid = ev_class)
+                            || regexp_replace(ev_action::text, ':(location|stmt_location|stmt_len) -?[0-9]+', '', 'g'), 0)), '{}')
+                        FROM pg_rewrite WHERE ev_class = ANY ({views}) AND rulename = '_RETURN'),
+              'findings', ARRAY[{findings}])
+            FROM (SELECT ?::pg_snapshot, ?::text, ?::text, ?::text) asked(since, installation, entity, subscriber)""";
+
+    /** Each look at the log has ORDER BY and LIMIT, which keeps even a generic plan on the index. */
+    private static final String FINDING = """
+            (SELECT json_build_object(
+              'state', json_build_object(
+                'log', {description}::json,
+                'oid', coalesce(ids[1]::bigint, 0),
+                'functions', (SELECT coalesce(string_agg(concat(oid, '.', xmin), ' ' ORDER BY oid), '') FROM pg_proc
+                              WHERE oid IN ({rowFunctionOid}, {truncateFunctionOid})),
+                'members', (SELECT coalesce(json_object_agg(c.oid, json_build_object(
+                              'name', c.relname, 'file', c.relfilenode::bigint,
+                              'unlogged', c.relpersistence = 'u', 'foreign', c.relkind NOT IN ('r', 'p'),
+                              'link', (SELECT coalesce(string_agg(xmin::text, ' ' ORDER BY inhseqno), '') FROM pg_inherits
+                                       WHERE inhrelid = c.oid AND inhrelid <> ids[1]),
+                              'rowTrigger', t.row_trigger, 'truncateTrigger', t.truncate_trigger)), '{}')
+                            FROM pg_class c, LATERAL (
+                              SELECT min(concat(oid, '.', xmin)) FILTER (WHERE tgtype = 29) AS row_trigger,
+                                     min(concat(oid, '.', xmin)) FILTER (WHERE tgtype = 34) AS truncate_trigger
+                              FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled = 'A' AND {wellFormed}) t
+                            WHERE c.oid = ANY (ids)),
+                'columns', (SELECT coalesce(json_object_agg(attname, json_build_object(
+                              'identity', concat(attnum, (SELECT '.' || oid FROM pg_attrdef
+                                                          WHERE attgenerated = 'v' AND (adrelid, adnum) = (attrelid, attnum))),
+                              'type', atttypid::bigint, 'version', xmin::text::bigint)), '{}')
+                            FROM pg_attribute WHERE attrelid = ids[1] AND attnum > 0 AND NOT attisdropped),
+                'labels', (SELECT coalesce(json_object_agg(oid, hashtext(enumlabel)), '{}') FROM pg_enum
+                           WHERE enumtypid = ANY (ARRAY(
+                             SELECT unnest((SELECT ARRAY[oid, typelem, typbasetype] FROM pg_type WHERE oid = atttypid))
+                             FROM pg_attribute WHERE attrelid = ids[1] AND atttypid >= 16384)))),
+              'owned', (SELECT bool_and(pg_has_role(relowner, 'USAGE')) FROM pg_class WHERE oid = ANY (ids)),
+              'format', l.format,
+              'intact', l.definition = {definition},
+              'moved', l.origin IS DISTINCT FROM {origin},
+              'emptied', (SELECT xid FROM {log} ORDER BY xid LIMIT 1) IS DISTINCT FROM '0',
+              'pruned', l.pruned,
+              'hold', (SELECT json_build_object('load', h.load, 'receipt', h.receipt, 'lost', h.lost) FROM tidemark_capture.hold h
+                       WHERE (h.log, h.installation, h.entity, h.subscriber)
+                           = ('{name}', asked.installation, asked.entity, asked.subscriber)),
+              'written', (SELECT xid FROM {log} ORDER BY xid DESC LIMIT 1) >= pg_snapshot_xmax(asked.since)
+                         OR EXISTS (SELECT FROM pg_snapshot_xip(asked.since) open
+                                    WHERE open = (SELECT xid FROM {log} WHERE xid >= open ORDER BY xid LIMIT 1)),
+              'gaps', ARRAY(SELECT json_build_object('reason', reason, 'since', since) FROM (
+                              SELECT DISTINCT g.reason, g.since::text FROM tidemark_capture.gap g
+                              WHERE g.log = '{name}' AND g.xid >= pg_snapshot_xmin(asked.since)
+                                AND NOT pg_visible_in_snapshot(g.xid, asked.since)) gaps))
+             FROM (SELECT {members} OFFSET 0) tree(ids)
+             LEFT JOIN tidemark_capture.change_log l ON l.name = '{name}')""";
+
+    /**
+     * One log and its table.
+     *
+     * @param owned whether our role may add triggers to every member
+     * @param intact whether the functions are as they were installed
+     * @param moved whether the log was filled in another database, or has never been held
+     * @param emptied whether somebody else has deleted the log's rows
+     * @param pruned the log holds every change that this snapshot does not see
+     * @param written whether the log has a change after the snapshot that was asked about
+     */
+    public record Finding(
+            PostgresTableState state,
+            boolean owned,
+            int format,
+            boolean intact,
+            boolean moved,
+            boolean emptied,
+            @Nullable TxSnapshot pruned,
+            @Nullable Hold hold,
+            boolean written,
+            List<Missed> gaps) {
+
+        /** The snapshot to read the log from, which a TRUNCATE under an older one moves back. */
+        public TxSnapshot start(TxSnapshot from) {
+            return Stream.concat(
+                            Stream.of(from), gaps.stream().map(Missed::since).filter(Objects::nonNull))
+                    .min(TxSnapshot.OLDEST_FIRST)
+                    .orElseThrow();
+        }
+
+        public boolean reachesBackTo(TxSnapshot from) {
+            return pruned != null && from.covers(pruned);
+        }
+    }
+
+    record Hold(UUID load, long receipt, @Nullable String lost) {}
+
+    record Missed(GapReason reason, @Nullable TxSnapshot since) {}
+
+    /** The source as it is now, with no interest in earlier changes. */
+    public static Inspection of(
+            Connection connection,
+            CapturedSubscription subscription,
+            List<PostgresChangeLog> logs,
+            Collection<Long> views)
+            throws SQLException {
+        return of(connection, subscription, logs, views, TxSnapshot.LAST);
+    }
+
+    public static Inspection since(
+            Connection connection, CapturedSubscription subscription, PostgresTriggerPosition position)
+            throws SQLException {
+        return of(connection, subscription, position.logs(), position.views().keySet(), position.snapshot());
+    }
+
+    private static Inspection of(
+            Connection connection,
+            CapturedSubscription subscription,
+            List<PostgresChangeLog> logs,
+            Collection<Long> views,
+            TxSnapshot since)
+            throws SQLException {
+        // The text stays the same from run to run, so the server plans it once.
+        String sql = Statements.fill(
+                ALL,
+                Map.of(
+                        "views", Statements.numbers(new TreeSet<>(views)),
+                        "findings",
+                                Statements.join(
+                                        logs,
+                                        ",\n",
+                                        log -> log.fill(
+                                                FINDING, Map.of("description", PostgresSql.text(Json.write(log)))))));
+        CapturedEntity entity = subscription.entity();
+        try {
+            String json = Statements.strings(
+                            connection,
+                            sql,
+                            since.toString(),
+                            entity.installation(),
+                            entity.name(),
+                            subscription.subscriber())
+                    .get(0);
+            return Json.read(json, Inspection.class);
+        } catch (SQLException e) {
+            if (Statements.isMissingTable(e)) {
+                throw PostgresGapCheck.broken("The change log of "
+                        + Statements.join(logs, " or ", PostgresChangeLog::table) + " was removed from the source.");
+            }
+            throw e;
+        }
+    }
+
+    /** Whether there may be rows to deliver, or other columns to tell of. */
+    public boolean differsFrom(PostgresTriggerPosition position) {
+        return IntStream.range(0, findings.size()).anyMatch(i -> {
+            Finding finding = findings.get(i);
+            PostgresTableState before = position.tables().get(i);
+            return finding.written()
+                    || !finding.gaps().isEmpty()
+                    || !finding.state().newSince(before).isEmpty()
+                    || !finding.state().columns().equals(before.columns());
+        });
+    }
+
+    public List<PostgresTableState> states() {
+        return findings.stream().map(Finding::state).toList();
+    }
+}

@@ -1,0 +1,232 @@
+package dev.tidemark.capture.trigger.postgres.position;
+
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.postgres.BaseColumn;
+import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Attribute;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Member;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Filter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Judges whether the logs hold every change since a position. In doubt they do not: a reload costs less than a loss. */
+public final class PostgresGapCheck {
+
+    public static final String MOVED =
+            "The database was restored from a dump or copied, so its transaction ids have another meaning.";
+
+    private final CapturedSubscription subscription;
+    private final WatchedTables watched;
+    private final PostgresTriggerPosition position;
+    private final Inspection now;
+
+    public PostgresGapCheck(CapturedSubscription subscription, PostgresTriggerPosition position, Inspection now) {
+        this.subscription = subscription;
+        this.watched = WatchedTables.of(subscription.entity());
+        this.position = position;
+        this.now = now;
+    }
+
+    public static Problem broken(String reason) {
+        return ProblemCode.NEEDS_REINIT.because(reason + " Changes may have been missed: reinit the subscription.");
+    }
+
+    public static String emptied(String table) {
+        return "The change log of " + table + " was emptied or made anew.";
+    }
+
+    public static void requireKnownFormat(Finding finding) {
+        if (finding.format() > PostgresChangeLog.FORMAT) {
+            throw ProblemCode.CONFLICT.because(
+                    "The change log of " + finding.state().log().table()
+                            + " was installed by a newer version of Tidemark. Upgrade this one.");
+        }
+    }
+
+    /** The source as it is now; fails with {@code NEEDS_REINIT} unless all is well. */
+    public static Inspection verified(
+            Connection connection, CapturedSubscription subscription, PostgresTriggerPosition position)
+            throws SQLException {
+        PostgresGapCheck continuity =
+                new PostgresGapCheck(subscription, position, Inspection.since(connection, subscription, position));
+        continuity.requireCapture();
+        continuity.eachTable((before, finding) -> {
+            continuity.requireValues(before, finding.state());
+            continuity.requireChanges(finding);
+        });
+        return continuity.now;
+    }
+
+    /** The faults that also condemn every later position, so this may be asked of an old one. */
+    public void requireCapture() {
+        eachTable((before, finding) -> {
+            requireKnownFormat(finding);
+            requireHold(finding);
+            requireTable(before, finding);
+            requireTriggers(before, finding.state());
+        });
+        if (!position.views().equals(now.views())) {
+            throw broken("A view that the entity reads was redefined, renamed or dropped.");
+        }
+    }
+
+    private void eachTable(BiConsumer<PostgresTableState, Finding> check) {
+        for (int i = 0; i < position.tables().size(); i++) {
+            check.accept(position.tables().get(i), now.findings().get(i));
+        }
+    }
+
+    private void requireHold(Finding finding) {
+        String table = finding.state().log().table();
+        Inspection.Hold hold = finding.hold();
+        if (hold == null) {
+            throw broken("The source no longer has this subscription's hold on the change log of " + table + ".");
+        }
+        if (hold.lost() != null) {
+            throw broken(hold.lost());
+        }
+        if (finding.emptied()) {
+            throw broken(emptied(table));
+        }
+        if (finding.moved()) {
+            throw broken(MOVED);
+        }
+        if (!hold.load().equals(position.load())) {
+            throw broken(
+                    "The source knows of another initial load: it or the state database was restored, or a copy of the state database is in use.");
+        }
+        if (hold.receipt() < position.receipt()) {
+            throw broken("The database has gone back to an earlier state, by a restore or a failover.");
+        }
+    }
+
+    private void requireTable(PostgresTableState before, Finding finding) {
+        PostgresTableState state = finding.state();
+        String table = before.log().table();
+        if (state.oid() != before.oid()) {
+            throw broken(table + (state.oid() == 0 ? " was dropped or renamed." : " was replaced by another table."));
+        }
+        if (!finding.intact() || !state.functions().equals(before.functions())) {
+            throw broken("A trigger function of " + table + " was dropped, replaced or altered.");
+        }
+        for (String column : needed(table)) {
+            if (!state.columns().containsKey(column)) {
+                throw broken("The column '" + column + "' of " + table
+                        + ", which a key, join or filter needs, was dropped or renamed.");
+            }
+        }
+        for (BaseColumn key : before.log().columns()) {
+            Attribute was = before.columns().get(key.name());
+            Attribute is = state.columns().get(key.name());
+            if (was == null || is == null || was.type() != is.type()) {
+                throw broken("The key column '" + key.name() + "' of " + table + " has another type.");
+            }
+        }
+        before.labels().forEach((label, hash) -> {
+            if (!state.labels().getOrDefault(label, hash).equals(hash)) {
+                throw broken("A value of an enum in " + table
+                        + " was renamed, which changes rows without firing a trigger.");
+            }
+        });
+    }
+
+    private static void requireTriggers(PostgresTableState before, PostgresTableState state) {
+        String table = before.log().table();
+        before.members().forEach((id, was) -> {
+            Member is = state.members().get(id);
+            if (is == null || !is.link().equals(was.link())) {
+                throw broken("The partition or child " + was.name() + " of " + table
+                        + " was detached or dropped, and its rows with it.");
+            }
+            if (differs(was.rowTrigger(), is.rowTrigger()) || differs(was.truncateTrigger(), is.truncateTrigger())) {
+                throw broken("A trigger of Tidemark's on " + is.name()
+                        + " was dropped, disabled or altered, if only for a while.");
+            }
+        });
+        List<String> foreign = state.names(Member::foreign);
+        if (!foreign.isEmpty()) {
+            throw broken(table + " now includes the foreign tables " + foreign + ", whose changes no trigger sees.");
+        }
+    }
+
+    private static boolean differs(@Nullable String was, @Nullable String is) {
+        return was != null && !was.equals(is);
+    }
+
+    /** A new file alone is VACUUM FULL, CLUSTER or a logged TRUNCATE. With an altered column it may be ALTER TYPE ... USING. */
+    private void requireValues(PostgresTableState before, PostgresTableState state) {
+        String table = before.log().table();
+        boolean crashed = now.uptime() == null || !now.uptime().equals(position.uptime());
+        boolean rewritten = false;
+        for (Map.Entry<Long, Member> member : before.members().entrySet()) {
+            Member was = member.getValue();
+            Member is = Objects.requireNonNull(state.members().get(member.getKey()));
+            rewritten |= is.file() != was.file();
+            if (is.file() != was.file() && was.truncateTrigger() == null) {
+                throw broken("The partition " + is.name()
+                        + " may have been truncated before it had Tidemark's TRUNCATE trigger.");
+            }
+            if (crashed && (was.unlogged() || is.unlogged())) {
+                throw broken(
+                        "The server has crashed or failed over, which empties the unlogged table " + is.name() + ".");
+            }
+        }
+        for (Map.Entry<String, Attribute> column : before.columns().entrySet()) {
+            Attribute was = column.getValue();
+            Attribute is = state.columns().get(column.getKey());
+            if (is == null || !matters(table, column.getKey())) {
+                continue;
+            }
+            if (!is.identity().equals(was.identity())) {
+                throw broken(
+                        "The column '" + column.getKey() + "' of " + table + " was replaced by another of that name.");
+            }
+            if (rewritten && is.version() != was.version()) {
+                throw broken("The column '" + column.getKey() + "' of " + table
+                        + " was altered and the table rewritten, which can change values without firing a trigger.");
+            }
+        }
+    }
+
+    private void requireChanges(Finding finding) {
+        String table = finding.state().log().table();
+        if (!finding.reachesBackTo(position.snapshot())) {
+            throw broken("The change log of " + table + " was pruned beyond this subscription's position.");
+        }
+        for (Inspection.Missed gap : finding.gaps()) {
+            if (gap.since() == null || !finding.reachesBackTo(gap.since())) {
+                throw broken(gap.reason().explain(table));
+            }
+        }
+    }
+
+    private Set<String> needed(String table) {
+        Set<String> needed = new TreeSet<>(watched.neededColumns(table));
+        if (watched.plain()) {
+            Stream.concat(subscription.filters().stream(), subscription.entity().delta().deletion().stream())
+                    .flatMap(Filter::fields)
+                    .forEach(needed::add);
+        }
+        return needed;
+    }
+
+    /** Which of its tables' columns a view uses is not known. */
+    private boolean matters(String table, String column) {
+        return !watched.plain()
+                || subscription.columns().isEmpty()
+                || subscription.columns().contains(column)
+                || needed(table).contains(column);
+    }
+}
