@@ -46,11 +46,11 @@ public class Discovery {
         return answers.stream().map(CompletableFuture::join).toList();
     }
 
-    public Stream<TableView> tables(String connection, String after) {
+    public Stream<TableView> tables(String connection, String after, int enough) {
         Source source = sources.find(connection)
                 .orElseThrow(() -> ProblemCode.NOT_FOUND.because(
                         "There is no connection '" + connection + "'. GET /api/v1/connections lists them."));
-        return source.tables().stream()
+        return source.tables(after, enough).stream()
                 .map(Discovery::view)
                 .filter(table -> table.name().compareTo(after) > 0)
                 .sorted(Comparator.comparing(TableView::name));

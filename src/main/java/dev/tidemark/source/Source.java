@@ -21,6 +21,11 @@ public interface Source extends AutoCloseable {
     /** The tables and views that our role can read. */
     List<Relation> tables();
 
+    /** Like {@link #tables()}, but a source that is slow to list them may stop at enough names behind the given one. */
+    default List<Relation> tables(String after, int enough) {
+        return tables();
+    }
+
     /** Finds the origin as a user typed it, and checks that it can be read and only reads. */
     Relation describe(Origin origin);
 

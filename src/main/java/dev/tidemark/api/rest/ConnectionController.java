@@ -33,6 +33,6 @@ class ConnectionController {
             @PathVariable @Parameter(example = "shop") String connection,
             @RequestParam(defaultValue = "") String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
-        return Page.of(discovery.tables(connection, after), limit, Discovery.TableView::name);
+        return Page.of(discovery.tables(connection, after, Page.fetchSize(limit)), limit, Discovery.TableView::name);
     }
 }

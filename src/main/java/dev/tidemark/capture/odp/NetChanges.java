@@ -11,11 +11,11 @@ import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Row;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.odp.EntitySet;
-import dev.tidemark.source.odp.Image;
+import dev.tidemark.source.odp.ExternalSort;
 import dev.tidemark.source.odp.JsonRow;
 import dev.tidemark.source.odp.LocalFilter;
 import dev.tidemark.source.odp.OdpSettings;
-import dev.tidemark.source.odp.Stage;
+import dev.tidemark.source.odp.RecordImage;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the records of one read, and gives what they amount to: each key once, in its last state. */
 final class NetChanges implements AutoCloseable {
-    private static final List<Image> IMAGES = List.of(Image.values());
+    private static final List<RecordImage> IMAGES = List.of(RecordImage.values());
 
     /** A staged body is the image, whether the row matches the filters, then the values. */
     private static final int HEADER_BYTES = 2;
@@ -45,7 +45,7 @@ final class NetChanges implements AutoCloseable {
     private final Predicate<Row> keyMatches;
     private final Predicate<Row> matches;
     private final Predicate<Row> isDeleted;
-    private final Stage stage;
+    private final ExternalSort stage;
     private final JsonBuffer buffer = new JsonBuffer(1024);
 
     NetChanges(EntitySet set, CapturedSubscription subscription, CaptureRequest request, OdpSettings settings) {
@@ -70,7 +70,7 @@ final class NetChanges implements AutoCloseable {
                         .toList());
         matches = LocalFilter.matching(set, filters);
         isDeleted = deletion.isEmpty() ? row -> false : LocalFilter.matching(set, deletion);
-        stage = new Stage(settings.maxStageSize());
+        stage = new ExternalSort(settings.maxStageSize());
     }
 
     List<Column> delivered() {
@@ -85,17 +85,17 @@ final class NetChanges implements AutoCloseable {
     /** Stands for a row's key where the key itself may not be stored. */
     long keyChecksum(JsonRow row) {
         CRC32C checksum = new CRC32C();
-        checksum.update(Stage.keyOf(row, keyPositions, buffer));
+        checksum.update(ExternalSort.keyOf(row, keyPositions, buffer));
         return checksum.getValue();
     }
 
-    void add(Image sent, JsonRow row) {
+    void add(RecordImage sent, JsonRow row) {
         if (!keyMatches.test(row)) {
             return;
         }
-        Image image = sent.isRow() && isDeleted.test(row) ? Image.DELETED : sent;
+        RecordImage image = sent.isRow() && isDeleted.test(row) ? RecordImage.DELETED : sent;
         boolean wanted = image.isRow() && matches.test(row);
-        byte[] sortKey = Stage.keyOf(row, keyPositions, buffer);
+        byte[] sortKey = ExternalSort.keyOf(row, keyPositions, buffer);
         buffer.truncate(0);
         buffer.put((char) IMAGES.indexOf(image));
         buffer.put((char) (wanted ? 1 : 0));
@@ -103,12 +103,11 @@ final class NetChanges implements AutoCloseable {
         stage.add(sortKey, buffer);
     }
 
-    /** Gives the run's warnings. */
-    List<String> writeTo(RunWriter writer) {
+    void writeTo(RunWriter writer) {
         JsonRow row = new JsonRow(delivered.size());
-        Iterator<Stage.Staged> records = stage.sorted();
-        Stage.Staged record = records.hasNext() ? records.next() : null;
-        long unfinishedUpdates = 0;
+        Iterator<ExternalSort.Staged> records = stage.sorted();
+        ExternalSort.Staged record = records.hasNext() ? records.next() : null;
+
         while (record != null) {
             writer.cancellation().check();
             History history = new History(record);
@@ -118,12 +117,7 @@ final class NetChanges implements AutoCloseable {
                 record = records.hasNext() ? records.next() : null;
             } while (record != null && Arrays.equals(record.key(), sortKey));
             history.writeTo(writer, row);
-            unfinishedUpdates += history.endsWithBeforeImage ? 1 : 0;
         }
-        return unfinishedUpdates == 0
-                ? List.of()
-                : List.of("For " + unfinishedUpdates + " keys the last record was a before-image (U with a negative"
-                        + " count), which is not delivered. If this provider means a delete by that, use COMPARE.");
     }
 
     @Override
@@ -131,7 +125,7 @@ final class NetChanges implements AutoCloseable {
         stage.close();
     }
 
-    private static Image imageOf(byte[] body) {
+    private static RecordImage imageOf(byte[] body) {
         return IMAGES.get(body[0]);
     }
 
@@ -140,23 +134,28 @@ final class NetChanges implements AutoCloseable {
     }
 
     private static boolean isCreation(byte[] body) {
-        return imageOf(body) == Image.CREATED || imageOf(body) == Image.PLAIN;
+        return imageOf(body) == RecordImage.CREATED || imageOf(body) == RecordImage.PLAIN;
     }
 
     /** The records of one key. */
     private final class History {
         private byte @Nullable [] last;
         private boolean endsWithBeforeImage;
+        private int unmatchedBeforeImages;
         private boolean readerMayHaveIt;
 
-        History(Stage.Staged first) {
-            readerMayHaveIt = delta && imageOf(first.body()) != Image.CREATED;
+        History(ExternalSort.Staged first) {
+            readerMayHaveIt = delta && imageOf(first.body()) != RecordImage.CREATED;
         }
 
         void add(byte[] body) {
-            endsWithBeforeImage = imageOf(body) == Image.BEFORE;
+            endsWithBeforeImage = imageOf(body) == RecordImage.BEFORE;
             if (endsWithBeforeImage) {
+                unmatchedBeforeImages++;
                 return;
+            }
+            if (imageOf(body) == RecordImage.UPDATED) {
+                unmatchedBeforeImages--;
             }
             if (!delta && last != null && isCreation(last) && isCreation(body) && !Arrays.equals(last, body)) {
                 throw ProblemCode.INVALID_KEY.because("Two different rows have the same key " + key
@@ -169,10 +168,14 @@ final class NetChanges implements AutoCloseable {
 
         /** A row that has left the filters is a delete. */
         void writeTo(RunWriter writer, JsonRow row) {
+            if (delta && endsWithBeforeImage && unmatchedBeforeImages > 0) {
+                throw ProblemCode.NEEDS_REINIT.because("SAP sent a before-image (U with a negative count) and nothing"
+                        + " after it, so it is unknown whether that row still exists.");
+            }
             if (last != null && isWanted(last)) {
                 row.unpack(allDelivered, last, HEADER_BYTES);
                 writer.write(Change.UPSERT, row, RunWriter.NO_CHANGE_TIME);
-            } else if (last != null && (readerMayHaveIt || imageOf(last) == Image.DELETED)) {
+            } else if (last != null && (readerMayHaveIt || imageOf(last) == RecordImage.DELETED)) {
                 row.unpack(keyInDelivered, last, HEADER_BYTES);
                 writer.write(Change.DELETE, row, RunWriter.NO_CHANGE_TIME);
             }

@@ -15,17 +15,14 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.odp.FeedReader;
-import dev.tidemark.source.odp.Image;
-import dev.tidemark.source.odp.JsonRow;
-import dev.tidemark.source.odp.LocalFilter;
+import dev.tidemark.source.odp.DeltaQueue;
+import dev.tidemark.source.odp.DeltaToken;
 import dev.tidemark.source.odp.OdpSource;
-import dev.tidemark.source.odp.Options;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -37,11 +34,13 @@ import org.springframework.stereotype.Component;
 class OdpCapture implements CaptureProvider {
     private static final int STATE_VERSION = 1;
 
-    private record State(int version, String token) {}
+    /** @param option null in positions from the first release, which knew one spelling */
+    private record State(
+            int version, String token, @Nullable String option) {}
 
-    private final Claims claims;
+    private final QueueClaims claims;
 
-    OdpCapture(Claims claims) {
+    OdpCapture(QueueClaims claims) {
         this.claims = claims;
     }
 
@@ -55,19 +54,12 @@ class OdpCapture implements CaptureProvider {
         ((OdpSource) entity.source())
                 .entitySet(relation.origin(), new Cancellation())
                 .requireHelpers();
-        boolean allKey = relation.columns().size() > 1
-                && entity.key().size() == relation.columns().size();
-        return new Checked(
-                entity.delta(),
-                allKey
-                        ? List.of("Every property is part of the key, so a changed value arrives as another row."
-                                + " Give \"key\" with the columns that identify a row.")
-                        : List.of());
+        return new Checked(entity.delta(), List.of());
     }
 
     @Override
     public void admit(CapturedSubscription subscription) {
-        claimForLoad(subscription, DeltaQueue.of(subscription, new Cancellation()));
+        claimForLoad(subscription, queueOf(subscription, new Cancellation()));
     }
 
     /** Pages cannot be matched across two requests, so no run goes on from a checkpoint. */
@@ -78,28 +70,30 @@ class OdpCapture implements CaptureProvider {
 
     @Override
     public Plan read(CapturedSubscription subscription, CaptureRequest captureRequest, Plan plan, RunWriter writer) {
-        DeltaQueue queue = DeltaQueue.of(subscription, writer.cancellation());
+        DeltaQueue queue = queueOf(subscription, writer.cancellation());
         try (NetChanges changes = new NetChanges(
                 queue.set(), subscription, captureRequest, queue.source().odp())) {
             // Before SAP is touched: the sink may refuse these columns.
             writer.begin(changes.delivered(), null);
             Plan result = switch (captureRequest.type()) {
                 case INIT -> plan.leadingTo(positionOf(load(subscription, captureRequest, queue, changes, writer)));
-                case DELTA -> delta(subscription, tokenOf(captureRequest), queue, changes, writer, plan);
+                case DELTA -> {
+                    DeltaToken token = tokenOf(captureRequest);
+                    DeltaToken next = delta(subscription, token, queue, changes, writer);
+                    yield plan.leadingTo(positionOf(next)).selecting(token.value(), next.value());
+                }
                 default -> {
-                    Options options = LocalFilter.narrowing(queue.set(), captureRequest.filtersWith(subscription));
-                    try (FeedReader reader = open(queue, changes.needed(), FeedReader.Request.untracked(options))) {
-                        drain(reader, changes::add);
-                    }
+                    queue.readAll(changes.needed(), captureRequest.filtersWith(subscription), changes::add);
                     yield plan;
                 }
             };
-            return result.warning(changes.writeTo(writer));
+            changes.writeTo(writer);
+            return result;
         }
     }
 
     /** SAP has no initial load without data, so those rows are read and dropped. */
-    private String load(
+    private DeltaToken load(
             CapturedSubscription subscription,
             CaptureRequest captureRequest,
             DeltaQueue queue,
@@ -107,74 +101,55 @@ class OdpCapture implements CaptureProvider {
             RunWriter writer) {
         claimForLoad(subscription, queue);
         writer.commit(() -> claims.noteLoadStarted(subscription));
-        try (FeedReader reader =
-                open(queue, captureRequest.withData() ? changes.needed() : Set.of(), queue.initialLoad())) {
-            drain(reader, captureRequest.withData() ? changes::add : (image, row) -> {});
-            String token = Optional.ofNullable(reader.token())
-                    .or(() -> reader.trackingConfirmed() ? queue.lastInitialLoad() : Optional.empty())
-                    .orElseThrow(() -> ProblemCode.SOURCE_ERROR.because("SAP gave no delta token for "
-                            + queue.set().name() + ", so later changes would be missed. Check in ODQMON that the"
-                            + " provider has deltas, and that no proxy removes the Prefer header."));
-            writer.withCompletion(() -> claims.noteLoadComplete(subscription, token));
-            return token;
-        }
-    }
-
-    private Plan delta(
-            CapturedSubscription subscription,
-            String token,
-            DeltaQueue queue,
-            NetChanges changes,
-            RunWriter writer,
-            Plan plan) {
-        try (FeedReader reader = open(queue, changes.needed(), queue.changesAfter(token))) {
-            boolean hadRows = receive(subscription, reader, changes, writer);
-            Optional<String> next = Optional.ofNullable(reader.token()).or(() -> queue.tokenAfter(token));
-            return plan.leadingTo(positionOf(next.orElse(token)))
-                    .selecting(token, next.orElse(token))
-                    .warning(
-                            next.isEmpty() && hadRows
-                                    ? List.of("SAP gave no new delta token, so these rows may come again.")
-                                    : List.of());
-        }
+        DeltaToken token = captureRequest.withData()
+                ? queue.load(changes.needed(), changes::add)
+                : queue.load(Set.of(), (image, row) -> {});
+        writer.withCompletion(() -> claims.noteLoadComplete(subscription, token.value()));
+        return token;
     }
 
     /**
-     * Tells whether there were rows. Whether SAP repeats a delta that broke off or sends all since, its first key comes
-     * again; if it does not, those rows are lost.
+     * Whether SAP repeats a delta that broke off or sends all changes since, the delta's first key comes again. If it
+     * does not, those rows are lost. Where SAP makes no new token, the old one stays, and rows come again at worst.
      */
-    private boolean receive(
-            CapturedSubscription subscription, FeedReader reader, NetChanges changes, RunWriter writer) {
-        Long owed = claims.acquire(subscription).owedKey();
-        Image image = reader.next();
-        boolean hadRows = image != null;
-        if (hadRows && owed == null) {
-            long firstKey = changes.keyChecksum(reader.row());
-            writer.commit(() -> claims.noteOwedKey(subscription, firstKey));
+    private DeltaToken delta(
+            CapturedSubscription subscription,
+            DeltaToken token,
+            DeltaQueue queue,
+            NetChanges changes,
+            RunWriter writer) {
+        QueueClaims.Claim claim = claim(subscription, queue);
+        if (claim.isInheritedBy(subscription)) {
+            throw ProblemCode.NEEDS_REINIT.because(
+                    "The state database was restored or copied, so SAP's queue may have moved past its token.");
         }
-        for (; image != null; image = reader.next()) {
-            if (owed != null && owed == changes.keyChecksum(reader.row())) {
-                owed = null;
+        Long owedKey = claim.owedKey();
+        AtomicBoolean firstKeyCame = new AtomicBoolean();
+        Optional<DeltaToken> next = queue.readAfter(token, changes.needed(), (image, row) -> {
+            if (!firstKeyCame.get()) {
+                long key = changes.keyChecksum(row);
+                if (owedKey == null) {
+                    writer.commit(() -> claims.noteOwedKey(subscription, key));
+                }
+                firstKeyCame.set(owedKey == null || owedKey == key);
             }
-            changes.add(image, reader.row());
-        }
-        if (owed != null) {
-            throw ProblemCode.NEEDS_REINIT.because("A delta broke off, and SAP does not send its rows again."
-                    + " Only a new initial load can bring them. Reinit.");
-        }
-        if (hadRows) {
+            changes.add(image, row);
+        });
+        if (firstKeyCame.get()) {
             writer.withCompletion(() -> claims.noteOwedKey(subscription, null));
+        } else if (owedKey != null) {
+            throw ProblemCode.NEEDS_REINIT.because("A delta broke off, and SAP does not send its rows again.");
         }
-        return hadRows;
+        return next.orElse(token);
     }
 
     @Override
     public void release(CapturedSubscription subscription) {
-        Optional<Claims.Claim> claim =
-                claims.find(subscription).filter(found -> found.isOf(subscription) && found.started());
+        Optional<QueueClaims.Claim> claim = claims.find(subscription)
+                .filter(found -> found.isOf(subscription) && found.started() && !found.isInheritedBy(subscription));
         try {
             if (claim.isPresent()) {
-                DeltaQueue queue = DeltaQueue.of(subscription, new Cancellation());
+                DeltaQueue queue = queueOf(subscription, new Cancellation());
                 if (queue.isSubscribed() && isOurs(claim.get(), queue)) {
                     queue.terminate();
                 }
@@ -188,47 +163,59 @@ class OdpCapture implements CaptureProvider {
         claims.remove(subscription);
     }
 
+    /**
+     * SAP cannot tell whether the original of a copied state database is alive, so a person has to. They name this
+     * installation, because a copy also has the original's settings, and those cannot hold the copy's name.
+     */
+    private QueueClaims.Claim claim(CapturedSubscription subscription, DeltaQueue queue) {
+        QueueClaims.Claim claim = claims.acquire(subscription);
+        String installation = subscription.entity().installation();
+        if (claim.isInheritedBy(subscription) && !queue.source().odp().mayTakeOver(installation)) {
+            throw ProblemCode.CONFLICT.because(
+                    "This state database is a copy or a restore of installation "
+                            + claim.installation() + ", which may still read SAP's queue of "
+                            + queue.set().service()
+                            + ". If that installation is gone for good, add " + installation
+                            + " to tidemark.odp.take-over, and the next run loads anew. To run beside it, use another SAP user.");
+        }
+        return claim;
+    }
+
     private void claimForLoad(CapturedSubscription subscription, DeltaQueue queue) {
-        Claims.Claim claim = claims.acquire(subscription);
-        String connection = queue.source().name();
+        QueueClaims.Claim claim = claim(subscription, queue);
         String service = queue.set().service();
-        if (queue.isSubscribed()
+        String entry = queue.source().name() + "/" + service;
+        if (!claim.isInheritedBy(subscription)
+                && queue.isSubscribed()
                 && !isOurs(claim, queue)
-                && !queue.source().odp().mayTakeOver(connection, service)) {
+                && !queue.source().odp().mayTakeOver(entry)) {
             throw ProblemCode.CONFLICT.because("Someone else has subscribed to " + service + " as this SAP user, and an"
                     + " initial load would void their tokens. Use another user, end their subscription in ODQMON, or"
-                    + " add " + connection + "/" + service + " to tidemark.odp.take-over.");
+                    + " add " + entry + " to tidemark.odp.take-over.");
         }
     }
 
-    /** It is not if somebody has made an initial load since ours. */
-    private static boolean isOurs(Claims.Claim claim, DeltaQueue queue) {
+    /** The queue is ours from our initial load until somebody else makes one. */
+    private static boolean isOurs(QueueClaims.Claim claim, DeltaQueue queue) {
         String ours = claim.initialToken();
-        return claim.started()
-                && (ours == null || queue.lastInitialLoad().orElse(ours).equals(ours));
+        return claim.started() && (ours == null || !queue.wasLoadedAfter(ours));
     }
 
-    private static FeedReader open(DeltaQueue queue, Set<String> columns, FeedReader.Request request) {
-        return new FeedReader(queue.source(), queue.set(), columns, request, queue.cancellation());
+    private static DeltaQueue queueOf(CapturedSubscription subscription, Cancellation cancellation) {
+        OdpSource source = (OdpSource) subscription.source();
+        return new DeltaQueue(source, source.entitySet(subscription.entity().origin(), cancellation), cancellation);
     }
 
-    private static void drain(FeedReader reader, BiConsumer<Image, JsonRow> action) {
-        for (Image image = reader.next(); image != null; image = reader.next()) {
-            action.accept(image, reader.row());
-        }
+    private static Position positionOf(DeltaToken token) {
+        return new Position(token.value(), Json.write(new State(STATE_VERSION, token.value(), token.option())));
     }
 
-    private static Position positionOf(String token) {
-        return new Position(token, Json.write(new State(STATE_VERSION, token)));
-    }
-
-    private static String tokenOf(CaptureRequest captureRequest) {
+    private static DeltaToken tokenOf(CaptureRequest captureRequest) {
         State state =
                 Json.read(Objects.requireNonNull(captureRequest.position()).state(), State.class);
         if (state.version() != STATE_VERSION) {
-            throw ProblemCode.NEEDS_REINIT.because(
-                    "A newer version of Tidemark wrote this position. Upgrade, or reinit.");
+            throw ProblemCode.NEEDS_REINIT.because("A newer version of Tidemark wrote this position.");
         }
-        return state.token();
+        return new DeltaToken(state.token(), Objects.requireNonNullElse(state.option(), DeltaToken.USUAL_OPTION));
     }
 }

@@ -40,7 +40,7 @@ final class FeedPage implements AutoCloseable {
 
     /** Reads the next record into the row; null at the end, and only if the page was whole. */
     @Nullable
-    Image next(JsonRow row) {
+    RecordImage next(JsonRow row) {
         try {
             JsonParser json = parser == null ? open() : parser;
             while (!inList || json.nextToken() == JsonToken.END_ARRAY) {
@@ -58,9 +58,9 @@ final class FeedPage implements AutoCloseable {
 
     /** {@code __next} or {@code __delta}, once the page has been read. */
     @Nullable
-    Options link(String name) {
+    QueryOptions link(String name) {
         String link = links.getOrDefault(name, "");
-        return link.isBlank() ? null : Options.ofLink(link);
+        return link.isBlank() ? null : QueryOptions.ofLink(link);
     }
 
     private JsonParser open() {
@@ -104,7 +104,7 @@ final class FeedPage implements AutoCloseable {
         }
     }
 
-    private Image readRecord(JsonParser json, JsonRow row) {
+    private RecordImage readRecord(JsonParser json, JsonRow row) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
             throw errors.unexpected("is no feed");
         }
@@ -129,7 +129,7 @@ final class FeedPage implements AutoCloseable {
             }
             json.skipChildren();
         }
-        return inDeleted ? Image.DELETED : Image.of(changeMode, counter);
+        return inDeleted ? RecordImage.DELETED : RecordImage.of(changeMode, counter);
     }
 
     /** A property of a complex type, as JSON text. */

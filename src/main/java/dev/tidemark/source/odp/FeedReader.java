@@ -3,30 +3,26 @@ package dev.tidemark.source.odp;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One read of an entity set, through all its pages. A read that fails is never taken up again. */
-public final class FeedReader implements AutoCloseable {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+final class FeedReader implements AutoCloseable {
 
     /** Tells whether a request that SAP has refused may be sent again. */
-    public interface Patience {
+    interface Patience {
         Patience FOR_PACKAGES = (refusal, firstPage) -> GatewayErrors.hasCode(refusal, GatewayErrors.PACKAGE_NOT_READY);
 
         boolean allowsRetry(Problem refusal, boolean firstPage);
     }
 
     /** @param tracked whether SAP is to keep a queue for this read */
-    public record Request(Options options, boolean tracked, Patience patience) {
+    record Request(QueryOptions options, boolean tracked, Patience patience) {
 
-        public static Request untracked(Options options) {
+        static Request untracked(QueryOptions options) {
             return new Request(options, false, Patience.FOR_PACKAGES);
         }
     }
@@ -37,14 +33,14 @@ public final class FeedReader implements AutoCloseable {
     private final Cancellation cancellation;
     private final Map<String, Integer> wanted = new HashMap<>();
     private final JsonRow row;
-    private @Nullable Options nextPage;
+    private @Nullable QueryOptions nextPage;
     private @Nullable FeedPage page;
-    private @Nullable String token;
+    private Optional<DeltaToken> token = Optional.empty();
     private boolean firstPage = true;
     private boolean trackingConfirmed;
 
     /** @param columns those to read; in the row, which has the set's positions, all others are NULL */
-    public FeedReader(
+    FeedReader(
             OdpSource source, EntitySet set, Collection<String> columns, Request request, Cancellation cancellation) {
         this.source = source;
         this.set = set;
@@ -55,17 +51,18 @@ public final class FeedReader implements AutoCloseable {
         nextPage = request.options();
     }
 
-    public JsonRow row() {
+    JsonRow row() {
         return row;
     }
 
     /** Moves to the next record; null behind the last. */
-    public @Nullable Image next() {
+    @Nullable
+    RecordImage next() {
         while (nextPage != null) {
             if (page == null) {
                 page = open(nextPage);
             }
-            Image image = page.next(row);
+            RecordImage image = page.next(row);
             if (image != null) {
                 return image;
             }
@@ -75,62 +72,62 @@ public final class FeedReader implements AutoCloseable {
         return null;
     }
 
-    /** The token that ended the read; null if SAP gave none. */
-    public @Nullable String token() {
+    /** The token that ended the read, if SAP gave one. */
+    Optional<DeltaToken> token() {
         return token;
     }
 
-    public boolean trackingConfirmed() {
+    boolean trackingConfirmed() {
         return trackingConfirmed;
     }
 
-    private @Nullable Options follow(FeedPage finished, Options asked) {
-        Options next = finished.link("__next");
+    private @Nullable QueryOptions follow(FeedPage finished, QueryOptions asked) {
+        QueryOptions next = finished.link("__next");
         if (next != null && next.continuesRead() && !next.equals(asked)) {
             return next;
         }
         // Some systems put the closing token on __next. Following it would read, and lose, the next delta.
-        if (next != null && (next.continuesRead() || next.token() == null)) {
+        if (next != null && (next.continuesRead() || next.token().isEmpty())) {
             throw source.gateway().errors().unexpected("has a __next link that leads to no later page");
         }
-        Options delta = finished.link("__delta");
-        Options closing = delta == null ? next : delta;
-        token = closing == null ? null : closing.token();
+        QueryOptions delta = finished.link("__delta");
+        QueryOptions closing = delta == null ? next : delta;
+        token = closing == null ? Optional.empty() : closing.token();
         return null;
     }
 
-    private FeedPage open(Options options) {
+    /** SAP answers 202 while it prepares a page. Nothing has been read then, so asking again loses nothing. */
+    private FeedPage open(QueryOptions first) {
+        Backoff backoff = new Backoff(source.odp().prepareTimeout(), cancellation);
+        Gateway.Answer answer = request(first);
+        for (QueryOptions options = first; answer.isPending(); answer = request(options)) {
+            answer.close();
+            options = answer.location().filter(QueryOptions::continuesRead).orElse(options);
+            if (!backoff.pauseAtLeast(answer.retryAfter())) {
+                throw ProblemCode.SOURCE_UNAVAILABLE.because(
+                        "SAP needs longer to prepare " + set.name()
+                                + " than tidemark.odp.prepare-timeout allows. Raise it, or check the extraction job in ODQMON.");
+            }
+        }
+        firstPage = false;
+        return new FeedPage(answer, source, set, wanted);
+    }
+
+    private Gateway.Answer request(QueryOptions options) {
         String prefer = (request.tracked() ? "odata.track-changes, " : "") + "odata.maxpagesize="
                 + source.odp().pageSize();
-        long deadline = System.nanoTime() + source.odp().busyTimeout().toNanos();
-        for (long pause = FIRST_PAUSE.toMillis(); ; pause = Math.min(2 * pause, LONGEST_PAUSE.toMillis())) {
+        Backoff backoff = new Backoff(source.odp().busyTimeout(), cancellation);
+        while (true) {
             try {
                 Gateway.Answer answer =
                         source.gateway().extract(set.service(), set.name(), options, prefer, cancellation);
                 trackingConfirmed |= answer.confirmsTracking();
-                firstPage = false;
-                return new FeedPage(answer, source, set, wanted);
+                return answer;
             } catch (Problem refusal) {
-                if (!request.patience().allowsRetry(refusal, firstPage) || System.nanoTime() - deadline > 0) {
+                if (!request.patience().allowsRetry(refusal, firstPage) || !backoff.pause()) {
                     throw refusal;
                 }
             }
-            pause(pause);
-        }
-    }
-
-    private void pause(long millis) {
-        CountDownLatch cancelled = new CountDownLatch(1);
-        Runnable withdraw = cancellation.onCancel(cancelled::countDown);
-        try {
-            if (cancelled.await(millis, TimeUnit.MILLISECONDS)) {
-                cancellation.check();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw ProblemCode.INTERRUPTED.because("The read was stopped. Ask again to go on.");
-        } finally {
-            withdraw.run();
         }
     }
 

@@ -30,10 +30,10 @@ final class FullRead implements RowCursor {
     private final Predicate<Row> matches;
     private final List<Predicate<Row>> flags;
     private final FeedReader feed;
-    private final Stage stage;
+    private final ExternalSort stage;
     private final JsonRow current;
     private final JsonBuffer buffer = new JsonBuffer(1024);
-    private @Nullable Iterator<Stage.Staged> sorted;
+    private @Nullable Iterator<ExternalSort.Staged> sorted;
     private long left;
 
     FullRead(OdpSource source, EntitySet set, Selection selection, Cancellation cancellation) {
@@ -55,14 +55,14 @@ final class FullRead implements RowCursor {
         Stream.concat(selection.filters().stream(), selection.flags().stream())
                 .flatMap(Filter::fields)
                 .forEach(needed::add);
-        Options options = LocalFilter.narrowing(set, selection.filters());
+        QueryOptions options = LocalFilter.narrowing(set, selection.filters());
         if (selection.limit() != null
                 && selection.filters().isEmpty()
                 && selection.key().isEmpty()) {
             options = options.with("$top", selection.limit().toString());
         }
         feed = new FeedReader(source, set, needed, FeedReader.Request.untracked(options), cancellation);
-        stage = new Stage(source.odp().maxStageSize());
+        stage = new ExternalSort(source.odp().maxStageSize());
     }
 
     @Override
@@ -95,7 +95,7 @@ final class FullRead implements RowCursor {
 
     /** Leaves the next matching row in the buffer. */
     private boolean packNext() {
-        for (Image image = feed.next(); image != null; image = feed.next()) {
+        for (RecordImage image = feed.next(); image != null; image = feed.next()) {
             if (image.isRow() && matches.test(feed.row())) {
                 buffer.truncate(0);
                 feed.row().pack(positions, buffer);
@@ -108,12 +108,12 @@ final class FullRead implements RowCursor {
         return false;
     }
 
-    private Iterator<Stage.Staged> sortAll() {
+    private Iterator<ExternalSort.Staged> sortAll() {
         int[] key = set.positionsOf(selection.key());
         JsonBuffer scratch = new JsonBuffer(64);
-        byte[] after = selection.after().isEmpty() ? new byte[0] : Stage.keyOf(checkpoint(key), key, scratch);
+        byte[] after = selection.after().isEmpty() ? new byte[0] : ExternalSort.keyOf(checkpoint(key), key, scratch);
         while (packNext()) {
-            byte[] sortKey = Stage.keyOf(feed.row(), key, scratch);
+            byte[] sortKey = ExternalSort.keyOf(feed.row(), key, scratch);
             if (Arrays.compareUnsigned(sortKey, after) > 0 || Arrays.stream(key).anyMatch(feed.row()::isNull)) {
                 stage.add(sortKey, buffer);
             }

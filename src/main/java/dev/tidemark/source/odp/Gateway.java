@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -17,25 +19,27 @@ import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpStatus;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.io.Closer;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
-/** HTTP to one SAP Gateway. Some of its GETs destroy a queue, so none is ever sent twice or redirected. */
-public final class Gateway implements AutoCloseable {
+/** HTTP to one SAP Gateway. Some of its GETs destroy a queue, so this never resends or redirects one. */
+final class Gateway implements AutoCloseable {
     private static final int ERROR_BYTES = 16 * 1024;
 
-    private final Address address;
+    private final GatewayAddress address;
     private final GatewayErrors errors;
     private final SourceLimits limits;
     private final @Nullable String authorization;
     private final CloseableHttpClient http;
 
     Gateway(String connection, ConnectionSettings settings, SourceLimits limits) {
-        this.address = Address.of(connection, settings);
+        this.address = GatewayAddress.of(connection, settings);
         this.errors = new GatewayErrors(connection);
         this.limits = limits;
         String login = settings.username() + ":" + Objects.requireNonNullElse(settings.password(), "");
@@ -61,26 +65,27 @@ public final class Gateway implements AutoCloseable {
                 .build();
     }
 
-    public Address address() {
+    GatewayAddress address() {
         return address;
     }
 
-    public GatewayErrors errors() {
+    GatewayErrors errors() {
         return errors;
     }
 
-    /** A request that SAP answers at once, unlike an extraction. */
-    public Answer ask(String service, String resource, Options options, Cancellation cancellation) {
+    /** Sends a request that SAP answers at once, unlike an extraction. */
+    Answer ask(String service, String resource, QueryOptions options, Cancellation cancellation) {
         return send(request(service, resource, options, limits.lockTimeout()), service, cancellation);
     }
 
-    Answer extract(String service, String entitySet, Options options, String prefer, Cancellation cancellation) {
+    /** Asks for a page. The answer may be {@linkplain Answer#isPending pending}. */
+    Answer extract(String service, String entitySet, QueryOptions options, String prefer, Cancellation cancellation) {
         HttpGet request = request(service, entitySet, options, limits.readTimeout());
         request.setHeader("Prefer", prefer);
         return send(request, service, cancellation);
     }
 
-    private HttpGet request(String service, String resource, Options options, Duration longestSilence) {
+    private HttpGet request(String service, String resource, QueryOptions options, Duration longestSilence) {
         HttpGet request = new HttpGet(address.of(service, resource, options));
         request.setConfig(RequestConfig.custom()
                 .setAuthenticationEnabled(false)
@@ -100,7 +105,8 @@ public final class Gateway implements AutoCloseable {
         try {
             ClassicHttpResponse response = http.executeOpen(null, request, null);
             answer.receive(response);
-            if (response.getCode() != 200) {
+            boolean pendingPage = answer.isPending() && request.containsHeader("Prefer");
+            if (response.getCode() != 200 && !pendingPage) {
                 String body = new String(answer.body().readNBytes(ERROR_BYTES), StandardCharsets.UTF_8);
                 throw errors.refused(service, response.getCode(), body);
             }
@@ -120,7 +126,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** A response whose body is still to be read. */
-    public final class Answer implements AutoCloseable {
+    final class Answer implements AutoCloseable {
         private final HttpGet request;
         private final Cancellation cancellation;
         private final Runnable withdrawAbort;
@@ -144,7 +150,7 @@ public final class Gateway implements AutoCloseable {
             return body;
         }
 
-        public byte[] readAll(int maxBytes) {
+        byte[] readAll(int maxBytes) {
             try {
                 byte[] all = body.readNBytes(maxBytes + 1);
                 if (all.length > maxBytes) {
@@ -156,13 +162,38 @@ public final class Gateway implements AutoCloseable {
             }
         }
 
+        boolean isPending() {
+            return response != null && response.getCode() == HttpStatus.SC_ACCEPTED;
+        }
+
+        /** The options of the address that a pending answer names. */
+        Optional<QueryOptions> location() {
+            return header("Location").map(QueryOptions::ofLink);
+        }
+
+        /** HTTP allows a number of seconds or a date. */
+        Duration retryAfter() {
+            String value = header("Retry-After").orElse("0");
+            if (value.matches("\\d{1,18}")) {
+                return Duration.ofSeconds(Long.parseLong(value));
+            }
+            Instant date = DateUtils.parseStandardDate(value);
+            return date == null ? Duration.ZERO : Duration.between(Instant.now(), date);
+        }
+
+        private Optional<String> header(String name) {
+            return Optional.ofNullable(response)
+                    .map(received -> received.getFirstHeader(name))
+                    .map(header -> header.getValue().strip());
+        }
+
         boolean confirmsTracking() {
             return response != null
                     && Stream.of(response.getHeaders("Preference-Applied"))
                             .anyMatch(header -> header.getValue().contains("track-changes"));
         }
 
-        public Problem broken(Exception failure) {
+        Problem broken(Exception failure) {
             cancellation.check();
             return errors.broken(failure);
         }

@@ -15,9 +15,9 @@ import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
 
 /** A Gateway's failures as problems. SAP's messages may quote values, so only their codes are passed on. */
-public record GatewayErrors(String connection) {
+record GatewayErrors(String connection) {
     /** Another read is open, or the token is invalid: SAP says both with the same words. */
-    public static final String BUSY_OR_INVALID_TOKEN = "RSODP_ODATA/013";
+    static final String BUSY_OR_INVALID_TOKEN = "RSODP_ODATA/013";
 
     static final String PACKAGE_NOT_READY = "RSODP_ODATA/012";
 
@@ -26,8 +26,13 @@ public record GatewayErrors(String connection) {
     private static final Pattern CODE =
             Pattern.compile("(?:\"code\"\\s*:\\s*\"|<(?:\\w+:)?code>|(?=RSODP_ODATA/))([\\w/]{1,40}/\\d{3})");
 
-    public static boolean hasCode(Problem problem, String sapCode) {
+    static boolean hasCode(Problem problem, String sapCode) {
         return sapCode.equals(problem.fields().get(CODE_FIELD));
+    }
+
+    /** Whether the Gateway itself gave this answer, and not a proxy or the network. */
+    static boolean isSapsOwn(Problem problem) {
+        return problem.fields().containsKey(CODE_FIELD);
     }
 
     /** @param body JSON, XML or text */
@@ -66,7 +71,7 @@ public record GatewayErrors(String connection) {
             return ProblemCode.SOURCE_ERROR.because(answer + ", a redirect, which Tidemark does not follow. Set"
                     + " tidemark.connections." + connection + ".url to an address that takes a Basic login.");
         }
-        if (status >= 500 || status == 408 || status == 429) {
+        if (status >= 500 || status == 202 || status == 408 || status == 429) {
             return ProblemCode.SOURCE_UNAVAILABLE.because(answer + ". Try again; if pages take too long, lower"
                     + " tidemark.odp.page-size. /IWFND/ERROR_LOG has SAP's reason.");
         }
@@ -99,7 +104,7 @@ public record GatewayErrors(String connection) {
                 "A row from SAP '" + connection + "' is larger than tidemark.source.max-row-size. Raise it.");
     }
 
-    public Problem unexpected(String fault) {
+    Problem unexpected(String fault) {
         return ProblemCode.SOURCE_ERROR.because("The answer of SAP '" + connection + "' " + fault
                 + ". Check that the URL leads to an OData V2 service of the Gateway.");
     }

@@ -38,7 +38,7 @@ public final class LocalFilter implements Filter.Renderer<Predicate<Row>> {
     }
 
     /** A full read's options, with the equalities that SAP can check as well, so that fewer rows travel. */
-    public static Options narrowing(EntitySet set, List<Filter> filters) {
+    static QueryOptions narrowing(EntitySet set, List<Filter> filters) {
         List<String> conditions = new ArrayList<>();
         Set<String> fields = new HashSet<>();
         for (Filter filter : filters) {
@@ -52,11 +52,13 @@ public final class LocalFilter implements Filter.Renderer<Predicate<Row>> {
                     && values.stream().allMatch(value -> value instanceof String text && text.length() <= longest)
                     && fields.add(filter.field())) {
                 conditions.add(values.stream()
-                        .map(value -> filter.field() + " eq " + Options.literal(value.toString()))
+                        .map(value -> filter.field() + " eq " + QueryOptions.literal(value.toString()))
                         .collect(Collectors.joining(" or ", "(", ")")));
             }
         }
-        return conditions.isEmpty() ? Options.JSON : Options.JSON.with("$filter", String.join(" and ", conditions));
+        return conditions.isEmpty()
+                ? QueryOptions.JSON
+                : QueryOptions.JSON.with("$filter", String.join(" and ", conditions));
     }
 
     @Override

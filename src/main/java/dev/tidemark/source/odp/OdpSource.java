@@ -1,10 +1,7 @@
 package dev.tidemark.source.odp;
 
 import dev.tidemark.input.Names;
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.rows.Column;
-import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
@@ -14,23 +11,10 @@ import dev.tidemark.source.Source;
 import dev.tidemark.source.SourceLimits;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.Locale;
 
 /** One SAP Gateway, as one user of one client. */
 public final class OdpSource implements Source {
-    private static final String CATALOG = "/IWFND/CATALOGSERVICE;v=2";
-    private static final String SERVICE_NAME = "TechnicalServiceName";
-    private static final int MOST_SERVICES_LISTED = 50;
-    private static final EntitySet SERVICES = new EntitySet(
-            CATALOG,
-            "ServiceCollection",
-            List.of(Column.of(SERVICE_NAME, ColumnType.TEXT, "Edm.String")),
-            List.of(),
-            Map.of(),
-            null);
 
     private final String name;
     private final ConnectionSettings settings;
@@ -69,24 +53,20 @@ public final class OdpSource implements Source {
         return limits;
     }
 
-    public Gateway gateway() {
+    Gateway gateway() {
         return gateway;
     }
 
-    /** A Gateway that has no catalogue, or keeps this user out of it, has answered all the same. */
-    @Override
-    public void ping() {
-        try {
-            gateway.ask(CATALOG, "", Options.JSON, new Cancellation()).close();
-        } catch (Problem problem) {
-            if (!isOutOfBounds(problem)) {
-                throw problem;
-            }
-        }
+    /** Names the queue that SAP keeps for this user on a service. Two connections that log in alike share it. */
+    public String queueName(String service) {
+        GatewayAddress address = gateway.address();
+        return String.join(" ", address.root(), address.client(), settings.username(), service)
+                .toLowerCase(Locale.ROOT);
     }
 
-    private static boolean isOutOfBounds(Problem problem) {
-        return problem.code() == ProblemCode.INVALID_DEFINITION || problem.code() == ProblemCode.MISSING_PRIVILEGE;
+    @Override
+    public void ping() {
+        new ServiceCatalog(this).ping();
     }
 
     /** SAP's tokens need no clock, so ours stands in. */
@@ -95,38 +75,17 @@ public final class OdpSource implements Source {
         return Instant.now();
     }
 
-    /** A system has thousands of services, and each costs a request. Those for ODP are in the customer's name range. */
     @Override
     public List<Relation> tables() {
-        Set<String> services = new TreeSet<>();
-        try (FeedReader catalog = new FeedReader(
-                this,
-                SERVICES,
-                List.of(SERVICE_NAME),
-                FeedReader.Request.untracked(Options.JSON),
-                new Cancellation())) {
-            while (services.size() < MOST_SERVICES_LISTED && catalog.next() != null) {
-                String service = String.valueOf(catalog.row().text(0));
-                if (service.matches("[YZ]\\w+")) {
-                    services.add(service);
-                }
-            }
-        }
-        return services.stream()
-                .flatMap(this::readableSets)
-                .map(EntitySet::relation)
-                .toList();
+        return tables("", Integer.MAX_VALUE);
     }
 
-    private Stream<EntitySet> readableSets(String service) {
-        try {
-            return Metadata.read(gateway, service, new Cancellation()).stream();
-        } catch (Problem problem) {
-            if (isOutOfBounds(problem)) {
-                return Stream.empty();
-            }
-            throw problem;
-        }
+    @Override
+    public List<Relation> tables(String after, int enough) {
+        return new ServiceCatalog(this)
+                .entitySetsAfter(after, enough).stream()
+                        .map(EntitySet::relation)
+                        .toList();
     }
 
     @Override
@@ -139,13 +98,13 @@ public final class OdpSource implements Source {
         return new OdpSnapshot(this, entitySet(origin, cancellation), cancellation);
     }
 
-    /** From fresh metadata, so that a run sees a changed schema. */
+    /** Reads the metadata anew, so that a run sees a changed schema. */
     public EntitySet entitySet(Origin origin, Cancellation cancellation) {
         if (!(origin instanceof Origin.EntitySet typed)) {
             throw ProblemCode.INVALID_DEFINITION.because(
                     "'" + name + "' is an ODP connection. Give service and entitySet, not a table, query or function.");
         }
-        List<EntitySet> sets = Metadata.read(gateway, Address.serviceName(typed.service()), cancellation);
+        List<EntitySet> sets = ServiceMetadata.read(gateway, GatewayAddress.serviceName(typed.service()), cancellation);
         List<String> names = sets.stream().map(EntitySet::name).toList();
         return sets.get(names.indexOf(Names.resolve("entity set", typed.name().strip(), names)));
     }

@@ -79,6 +79,13 @@ abstract class GatewayTest extends ServiceTest {
                 .toList();
     }
 
+    protected final void assertHeals(Replica replica, String reason) {
+        replica.sync();
+        assertMatches(replica);
+        assertThat(api.items(replica.path() + "/runs"))
+                .anyMatch(run -> run.path("healed").asString("").contains(reason));
+    }
+
     protected final void assertMatches(Replica replica) {
         assertThat(replica.rows())
                 .containsExactlyInAnyOrderElementsOf(queue.rowsAsJson().stream()

@@ -11,13 +11,16 @@ import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OdpFaultsIT extends GatewayTest {
 
@@ -59,7 +62,7 @@ class OdpFaultsIT extends GatewayTest {
 
     @ParameterizedTest
     @EnumSource(names = {"NOTHING", "ONLY_NEWER"})
-    void saysSoIfSapNeverRepeatsADelta(Reread reread) {
+    void healsIfSapNeverRepeatsADelta(Reread reread) {
         queue.reread = reread;
         Replica replica = loaded();
         change(new Random(1));
@@ -67,7 +70,7 @@ class OdpFaultsIT extends GatewayTest {
         api.post(replica.path() + "/delta").expect(503);
         queue.put(99, "west", "1.00");
 
-        api.post(replica.path() + "/delta").expect(409, "NEEDS_REINIT");
+        assertHeals(replica, "broke off");
     }
 
     @Test
@@ -83,19 +86,73 @@ class OdpFaultsIT extends GatewayTest {
         assertMatches(replica);
     }
 
-    @Test
-    void anExpiredTokenNeedsANewLoad() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anExpiredTokenHeals(boolean answersGone) {
         Replica replica = loaded();
         queue.terminate();
         queue.delete(1);
+        if (answersGone) {
+            sap.onPage(1, StandInGateway.refusal(410, ""));
+        }
 
-        assertThat(api.post(replica.path() + "/delta")
-                        .expect(409, "NEEDS_REINIT")
-                        .detail())
-                .contains("token");
-        api.post(replica.path() + "/reinit").expect(200);
-        assertThat(sync(replica)).containsExactly("U2", "U3", "U4");
-        assertMatches(replica);
+        assertHeals(replica, "token");
+    }
+
+    @Test
+    void waitsWhileSapPreparesALoad() {
+        Replica replica = subscribe("{}");
+        sap.onPage(1, StandInGateway.accepted(Map.of("Retry-After", "0")));
+        sap.onPage(1, StandInGateway.accepted(Map.of("Retry-After", "Sun, 06 Nov 1994 08:49:37 GMT")));
+        sap.onPage(2, StandInGateway.accepted(Map.of("Location", "Set?$skiptoken=0+3&polled=yes")));
+
+        assertThat(sync(replica)).containsExactly("U1", "U2", "U3", "U4");
+        assertThat(sap.requests).anyMatch(request -> request.contains("polled=yes"));
+    }
+
+    @Test
+    void failsAtOnceIfSapAsksForLongerThanARunMayWait() {
+        Replica replica = subscribe("{}");
+        sap.onPage(1, StandInGateway.accepted(Map.of("Retry-After", "86400")));
+
+        assertThat(api.post(replica.path() + "/delta").expect(503).detail()).contains("tidemark.odp.prepare-timeout");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DELTA_LINK", "NEXT_LINK"})
+    void sendsATokenBackInSapsSpelling(Closing closing) {
+        sap.tokenOption = "$deltatoken";
+        sap.closing = closing;
+        Replica replica = loaded();
+
+        queue.delete(1);
+        assertThat(sync(replica)).containsExactly("D1");
+        queue.delete(2);
+        assertThat(sync(replica)).containsExactly("D2");
+    }
+
+    @Test
+    void neverTakesTheTokenOfAnEndedSubscription() {
+        sap.closing = Closing.NOWHERE;
+        queue.initialLoad();
+        sap.outdatedTokenLists.addAll(Collections.nCopies(3, queue.tokens()));
+        queue.terminate();
+
+        Replica replica = loaded();
+
+        assertThat(api.get(replica.path()).text("/pointer"))
+                .isEqualTo(queue.tokens().get(0).value());
+    }
+
+    @Test
+    void anEndedSubscriptionThatIsStillListedDoesNotMakeTheQueueSomebodyElses() {
+        queue.initialLoad();
+        sap.outdatedTokenLists.addAll(Collections.nCopies(9, queue.tokens()));
+        queue.terminate();
+
+        api.delete(loaded().path()).expect(200);
+
+        assertThat(queue.isSubscribed()).isFalse();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.tidemark.source.odp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Origin;
@@ -11,9 +12,22 @@ import dev.tidemark.support.Replica;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 
 class OdpIT extends GatewayTest {
+
+    @Autowired
+    private OdpSettings settings;
+
+    @Autowired
+    private Installation installation;
+
+    @AfterEach
+    void allowNoTakeOver() {
+        settings.takeOver().clear();
+    }
 
     @Test
     void loadsThenDeliversEachKeysLastStateAndEndsTheQueueOnDrop() {
@@ -38,13 +52,15 @@ class OdpIT extends GatewayTest {
     }
 
     @Test
-    void aBeforeImageIsNeverDeliveredAndWarnsIfItComesLast() {
+    void aBeforeImageIsNeverDeliveredAndOneWithoutItsAfterImageHeals() {
         Replica replica = loaded();
-        queue.send("\"ID\":\"00001\",\"AMOUNT\":\"-10.00\"", "U", -1);
         queue.put(2, "south", "11.00");
-
+        queue.send("\"ID\":\"00002\",\"AMOUNT\":\"-10.00\"", "U", -1);
         assertThat(sync(replica)).containsExactly("U2");
-        assertThat(api.get(replica.path() + "/runs/2").text("/warnings/0")).contains("before-image");
+
+        queue.deleteWithABeforeImage(1);
+
+        assertHeals(replica, "before-image");
     }
 
     @Test
@@ -140,9 +156,12 @@ class OdpIT extends GatewayTest {
     }
 
     @Test
-    void theEntitysKeyOverridesOneOfAllProperties() {
+    void aSetThatDeclaresEveryPropertyAsKeyNeedsAKeyOfItsOwn() {
         sap.keyProperties = "ID,REGION,AMOUNT,ODQ_CHANGEMODE,ODQ_ENTITYCNTR";
-        assertThat(api.get("/entities/" + odpEntity()).text("/warnings/0")).contains("Every property");
+        assertThat(define(unique("sap"), erp, "\"delta\":{\"method\":\"ODP\"}")
+                        .expect(422)
+                        .detail())
+                .contains("key");
         Replica replica = new Replica(api, entity("\"key\":[\"id\"],\"delta\":{\"method\":\"ODP\"}"), "reader", "ID");
         sync(replica);
         queue.put(1, "west", "1.00");
@@ -188,11 +207,65 @@ class OdpIT extends GatewayTest {
 
         String theirs = queue.initialLoad().token();
 
-        api.post(replica.path() + "/delta").expect(409, "NEEDS_REINIT");
-        api.post(replica.path() + "/reinit").expect(200);
         api.post(replica.path() + "/delta").expect(409, "CONFLICT");
         api.delete(replica.path()).expect(200);
         assertThat(queue.tokens()).extracting(StandInQueue.Token::value).containsExactly(theirs);
+    }
+
+    @Test
+    void aCopyOfTheStateDatabaseLeavesTheOriginalsQueueAlone() {
+        Replica replica = inheritedFromAnotherInstallation();
+        List<StandInQueue.Token> originals = queue.tokens();
+        // The copy's settings are the original's, which may allow a take-over from long ago.
+        settings.takeOver().add(erp + "/" + StandInGateway.SERVICE);
+
+        assertThat(api.post(replica.path() + "/delta").expect(409, "CONFLICT").detail())
+                .contains("copy", "tidemark.odp.take-over", installation.name());
+        api.post(replica.path() + "/reinit").expect(200);
+        api.post(replica.path() + "/delta").expect(409, "CONFLICT");
+        api.delete(replica.path()).expect(200);
+        api.put(replica.path(), "{}").expect(409, "CONFLICT");
+
+        assertThat(queue.tokens()).isEqualTo(originals);
+        assertThat(sap.initialLoads()).isOne();
+    }
+
+    @Test
+    void aMovedInstallationTakesTheQueueOverWhenItIsNamed() {
+        Replica replica = inheritedFromAnotherInstallation();
+        queue.delete(1);
+
+        settings.takeOver().add(installation.name());
+        assertHeals(replica, "state database");
+        settings.takeOver().clear();
+
+        queue.delete(2);
+        assertThat(sync(replica)).containsExactly("D2");
+    }
+
+    private Replica inheritedFromAnotherInstallation() {
+        Replica replica = loaded();
+        STATE.execute("UPDATE odp_claim SET installation = 'theoriginal1' WHERE queue LIKE ?", sap.url() + " %");
+        return replica;
+    }
+
+    @Test
+    void listsTheCustomersServicesByTheirUrlsAPageAtATime() {
+        String tables = "/connections/" + erp + "/tables";
+
+        assertThat(api.get(tables + "?limit=2").expect(200).text("/items/0/name"))
+                .isEqualTo("/ACME/S10;v=0002/AttrOfZITEMS");
+        assertThat(sap.requests)
+                .filteredOn(request -> request.contains("$metadata"))
+                .hasSize(1);
+
+        assertThat(api.items(tables + "?limit=51"))
+                .map(table -> table.get("name").asString())
+                .hasSize(3 * 61)
+                .isSorted()
+                .doesNotHaveDuplicates()
+                .contains(StandInGateway.SERVICE + "/" + StandInGateway.SET);
+        assertThat(sap.requests).noneMatch(request -> request.matches(".*API_\\d+/.*"));
     }
 
     @Test
@@ -236,7 +309,9 @@ class OdpIT extends GatewayTest {
         assertThat(api.items("/connections"))
                 .anyMatch(item -> item.get("name").asString().equals(erp)
                         && item.get("reachable").asBoolean());
-        assertThat(api.get("/connections/" + erp + "/tables").expect(200).body())
+        assertThat(api.get("/connections/" + erp + "/tables?after=Z")
+                        .expect(200)
+                        .body())
                 .contains(StandInGateway.SET)
                 .doesNotContain("DeltaLinks");
         assertThat(api.get("/entities/" + odpEntity() + "/preview?limit=2")

@@ -109,13 +109,16 @@ class OdpPartsTest {
         "https://erp.example.com/proxy/sap/opu/odata/sap/Z_SRV/?sap-client=100, https://erp.example.com/proxy"
     })
     void findsTheRootInAUrlAsTyped(String typed, String root) {
-        assertThat(Address.of("erp", StandInGateway.settings(typed, ""))).isEqualTo(new Address(root, "001"));
+        assertThat(GatewayAddress.of("erp", StandInGateway.settings(typed, "")))
+                .isEqualTo(new GatewayAddress(root, "001"));
     }
 
     @Test
     void findsATokenInEitherKindOfLink() {
-        assertThat(Options.ofLink("DeltaLinksOfX('D1_2')/ChangesAfter").token()).isEqualTo("D1_2");
-        assertThat(Options.ofLink("X?&%21deltatoken=%27D1_2%27&x=100%").token()).isEqualTo("D1_2");
+        assertThat(QueryOptions.ofLink("DeltaLinksOfX('D1_2')/ChangesAfter").token())
+                .contains(new DeltaToken("D1_2", "!deltatoken"));
+        assertThat(QueryOptions.ofLink("X?&%21deltatoken=%27D1_2%27&x=100%").token())
+                .contains(new DeltaToken("D1_2", "!deltatoken"));
     }
 
     @Test
@@ -123,7 +126,7 @@ class OdpPartsTest {
         Random random = new Random(3);
         List<List<Integer>> expected = new ArrayList<>();
         List<List<Integer>> sorted = new ArrayList<>();
-        try (Stage stage = new Stage(DataSize.ofMegabytes(100))) {
+        try (ExternalSort stage = new ExternalSort(DataSize.ofMegabytes(100))) {
             for (int arrival = 0; arrival < 4000; arrival++) {
                 int key = random.nextInt(100);
                 stage.add(new byte[] {(byte) key}, body(arrival));
@@ -141,7 +144,7 @@ class OdpPartsTest {
 
     @Test
     void theStageHasACeiling() {
-        try (Stage stage = new Stage(DataSize.ofMegabytes(1))) {
+        try (ExternalSort stage = new ExternalSort(DataSize.ofMegabytes(1))) {
             assertThatThrownBy(() -> IntStream.range(0, 4000).forEach(i -> stage.add(new byte[1], body(i))))
                     .hasMessageContaining("tidemark.odp.max-stage-size");
         }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
@@ -58,6 +60,10 @@ final class StandInGateway implements AutoCloseable {
     volatile boolean tracks = true;
     volatile String keyProperties = "ID";
     volatile String moreProperties = "";
+    volatile String tokenOption = "!deltatoken";
+
+    /** While this holds any, each request for the list of tokens takes one as its answer. */
+    final Queue<List<StandInQueue.Token>> outdatedTokenLists = new ConcurrentLinkedQueue<>();
 
     private final Queue<Planned> faults = new ConcurrentLinkedQueue<>();
     private final List<StandInQueue.Read> reads = new CopyOnWriteArrayList<>();
@@ -105,6 +111,13 @@ final class StandInGateway implements AutoCloseable {
                 {"error":{"code":"%s","message":{"lang":"en","value":"Order 4711 of Miller"}}}""".formatted(code));
     }
 
+    static Fault accepted(Map<String, String> headers) {
+        return exchange -> {
+            headers.forEach(exchange.getResponseHeaders()::add);
+            send(exchange, 202, "");
+        };
+    }
+
     /** The server closes the connection of a handler that throws. */
     static Fault drop() {
         return exchange -> {
@@ -146,9 +159,11 @@ final class StandInGateway implements AutoCloseable {
                 || !"001".equals(options.get("sap-client"))) {
             send(exchange, 401, "<html>Logon failed</html>");
         } else if (path.endsWith("CATALOGSERVICE;v=2/ServiceCollection")) {
-            send(exchange, 200, """
-                    {"d":{"results":[{"TechnicalServiceName":"API_OTHER"},{"TechnicalServiceName":"ZGONE_SRV"},
-                                     {"TechnicalServiceName":"ZORDERS_SRV"}]}}""");
+            send(exchange, 200, catalog(options.containsKey("$skiptoken")));
+        } else if (path.matches(".*/ACME/S\\d+;v=0002/\\$metadata")) {
+            send(exchange, 200, metadata());
+        } else if (path.contains("ZBROKEN_SRV")) {
+            refusal(500, "/IWFND/CM_COS/064").answer(exchange);
         } else {
             switch (path.startsWith(PATH) ? path.substring(PATH.length()) : "") {
                 case "$metadata" -> send(exchange, 200, metadata());
@@ -180,7 +195,7 @@ final class StandInGateway implements AutoCloseable {
             return;
         }
         if (from == 0) {
-            String token = options.get("!deltatoken");
+            String token = options.get(tokenOption);
             StandInQueue.Read read =
                     token != null ? queue.after(token.replace("'", "")) : tracked ? queue.initialLoad() : queue.full();
             if (read == null) {
@@ -199,8 +214,8 @@ final class StandInGateway implements AutoCloseable {
         if (to < read.records().size()) {
             end = ",\"__next\":\"" + link + "%24skiptoken=" + number + "+" + to + "\"";
         } else if (read.token() != null && closing != Closing.NOWHERE) {
-            end = ",\"%s\":\"%s!deltatoken='%s'\""
-                    .formatted(closing == Closing.NEXT_LINK ? "__next" : "__delta", link, read.token());
+            end = ",\"%s\":\"%s%s='%s'\""
+                    .formatted(closing == Closing.NEXT_LINK ? "__next" : "__delta", link, tokenOption, read.token());
         }
         send(
                 exchange,
@@ -208,10 +223,24 @@ final class StandInGateway implements AutoCloseable {
                 "{\"d\":{\"results\":[" + String.join(",", read.records().subList(from, to)) + "]" + end + "}}");
     }
 
+    /** SAP's own services get technical names with a Z too, and no technical name needs to be the one in the URL. */
+    private static String catalog(boolean secondPage) {
+        Stream<String> paths = secondPage
+                ? Stream.of("sap/ZGONE_SRV", "sap/ZBROKEN_SRV", "sap/" + SERVICE)
+                : IntStream.range(10, 70).boxed().flatMap(n -> Stream.of("sap/API_" + n, "ACME/S" + n + ";v=0002"));
+        String entries = paths.map(path -> """
+                {"TechnicalServiceName":"Z%s","IsSapService":%s,
+                 "ServiceUrl":"https://internal.invalid:44300/sap/opu/odata/%s"}""".formatted(path.replaceAll("\\W", "_"), path.contains("API_"), path))
+                .collect(Collectors.joining(","));
+        String next = secondPage ? "" : ",\"__next\":\"ServiceCollection?$skiptoken=120\"";
+        return "{\"d\":{\"results\":[" + entries + "]" + next + "}}";
+    }
+
     /** Newest first, since no order is promised. */
     private String tokens() {
         List<String> entries = new ArrayList<>();
-        queue.tokens().forEach(token -> entries.add(0, """
+        Objects.requireNonNullElseGet(outdatedTokenLists.poll(), queue::tokens)
+                .forEach(token -> entries.add(0, """
                 {"DeltaToken":"%s","CreatedAt":"\\/Date(1757864769000)\\/","IsInitialLoad":%s,
                  "ChangesAfter":{"__deferred":{"uri":"x"}}}""".formatted(token.value(), token.initial())));
         return "{\"d\":{\"results\":[" + String.join(",", entries) + "]}}";

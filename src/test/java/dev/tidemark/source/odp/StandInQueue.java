@@ -52,6 +52,10 @@ final class StandInQueue {
         }
     }
 
+    synchronized void deleteWithABeforeImage(int id) {
+        send(rows.remove("%05d".formatted(id)), "U", -1);
+    }
+
     /** Only into the queue. */
     synchronized void send(String fields, String changeMode, int count) {
         log.add(record(fields, changeMode, count));

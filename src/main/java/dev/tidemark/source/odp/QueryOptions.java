@@ -3,25 +3,25 @@ package dev.tidemark.source.odp;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.UriUtils;
 
 /** A request's query options, decoded. */
-public record Options(Map<String, String> values) {
-    static final Options NONE = new Options(Map.of());
-    public static final Options JSON = NONE.with("$format", "json");
+record QueryOptions(Map<String, String> values) {
+    static final QueryOptions NONE = new QueryOptions(Map.of());
+    static final QueryOptions JSON = NONE.with("$format", "json");
 
-    private static final String DELTA_TOKEN = "!deltatoken";
+    private static final Pattern TOKEN_OPTION = Pattern.compile("(?i)[!$]deltatoken");
     private static final Pattern TOKEN_AS_KEY = Pattern.compile("\\((?:DeltaToken=)?'([^']+)'\\)/ChangesAfter");
 
-    /** Only these are taken from a link. Its host may be an internal one, or anybody's. */
-    static Options ofLink(String link) {
+    /** Takes only the query options of a link, since its host may be an internal one, or anybody's. */
+    static QueryOptions ofLink(String link) {
         String[] pathAndQuery = link.split("\\?", 2);
         Matcher key = TOKEN_AS_KEY.matcher(decode(pathAndQuery[0]));
-        Options options = key.find() ? NONE.afterToken(key.group(1)) : NONE;
+        QueryOptions options = key.find() ? NONE.after(new DeltaToken(key.group(1), DeltaToken.USUAL_OPTION)) : NONE;
         for (String option : pathAndQuery.length == 2 ? pathAndQuery[1].split("&") : new String[0]) {
             String[] nameAndValue = option.split("=", 2);
             if (nameAndValue.length == 2) {
@@ -39,21 +39,23 @@ public record Options(Map<String, String> values) {
         return "'" + text.replace("'", "''") + "'";
     }
 
-    Options with(String name, String value) {
+    QueryOptions with(String name, String value) {
         Map<String, String> more = new LinkedHashMap<>(values);
         more.put(name, value);
-        return new Options(more);
+        return new QueryOptions(more);
     }
 
-    public Options afterToken(String token) {
-        return with(DELTA_TOKEN, literal(token));
+    QueryOptions after(DeltaToken token) {
+        return with(token.option(), literal(token.value()));
     }
 
-    @Nullable
-    String token() {
-        String quoted = values.getOrDefault(DELTA_TOKEN, "");
-        String token = quoted.replaceAll("^'|'$", "").replace("''", "'");
-        return token.isEmpty() ? null : token;
+    Optional<DeltaToken> token() {
+        return values.entrySet().stream()
+                .filter(option -> TOKEN_OPTION.matcher(option.getKey()).matches())
+                .map(option ->
+                        new DeltaToken(option.getValue().replaceAll("^'|'$", "").replace("''", "'"), option.getKey()))
+                .filter(token -> !token.value().isEmpty())
+                .findFirst();
     }
 
     /** Whether this asks for a later page. Anything else starts a read anew. */

@@ -3,7 +3,7 @@ package dev.tidemark.source.odp;
 import dev.tidemark.problem.ProblemCode;
 
 /** What a record in SAP's queue says about its key. */
-public enum Image {
+public enum RecordImage {
     /** Change mode C. */
     CREATED,
     /** No change mode, as in a full read. */
@@ -13,7 +13,7 @@ public enum Image {
     BEFORE,
     DELETED;
 
-    static Image of(String changeMode, String counter) {
+    static RecordImage of(String changeMode, String counter) {
         return switch (changeMode.strip()) {
             case "" -> PLAIN;
             case "C" -> CREATED;

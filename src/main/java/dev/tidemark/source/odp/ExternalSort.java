@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
 /** Sorts records by key, and those of one key by arrival. What memory does not hold is merged from disk. */
-public final class Stage implements AutoCloseable {
+public final class ExternalSort implements AutoCloseable {
     private static final int MEMORY_BYTES = 16 * 1024 * 1024;
     private static final int OBJECT_BYTES = 64;
     private static final int BUFFER_BYTES = 16 * 1024;
@@ -35,7 +35,7 @@ public final class Stage implements AutoCloseable {
     private long memoryBytes;
     private @Nullable ScratchFile file;
 
-    public Stage(DataSize maxSize) {
+    public ExternalSort(DataSize maxSize) {
         maxBytes = maxSize.toBytes();
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.source.odp;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnSpellings;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Cancellation;
 import java.io.ByteArrayInputStream;
@@ -25,7 +26,7 @@ import org.apache.olingo.odata2.api.exception.ODataException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a service's {@code $metadata}. */
-final class Metadata {
+final class ServiceMetadata {
     private static final String SAP = "http://www.sap.com/Protocols/SAPData";
     private static final int MAX_BYTES = 16 * 1024 * 1024;
     private static final Set<String> PROTOCOL_FIELDS = Set.of(EntitySet.CHANGE_MODE, EntitySet.COUNTER);
@@ -33,18 +34,19 @@ final class Metadata {
     private final String service;
     private final Edm edm;
 
-    private Metadata(String service, Edm edm) {
+    private ServiceMetadata(String service, Edm edm) {
         this.service = service;
         this.edm = edm;
     }
 
     static List<EntitySet> read(Gateway gateway, String service, Cancellation cancellation) {
         byte[] xml;
-        try (Gateway.Answer answer = gateway.ask(service, "$metadata", Options.NONE, cancellation)) {
+        try (Gateway.Answer answer = gateway.ask(service, "$metadata", QueryOptions.NONE, cancellation)) {
             xml = answer.readAll(MAX_BYTES);
         }
         try {
-            return new Metadata(service, EntityProvider.readMetadata(new ByteArrayInputStream(xml), false)).sets();
+            return new ServiceMetadata(service, EntityProvider.readMetadata(new ByteArrayInputStream(xml), false))
+                    .sets();
         } catch (ODataException | RuntimeException e) {
             throw gateway.errors().unexpected("for " + service + " is no EDMX 1.0 metadata, perhaps a logon page");
         }
@@ -131,7 +133,7 @@ final class Metadata {
                 continue;
             }
             EdmProperty property = (EdmProperty) type.getProperty(name);
-            Column column = columnOf(property);
+            Column column = ColumnSpellings.odp(columnOf(property));
             columns.add(column);
             if (column.sourceType().equals("Edm.String") && !"false".equals(annotation(property, "filterable"))) {
                 Integer length = property.getFacets() == null
@@ -143,7 +145,9 @@ final class Metadata {
         List<String> key = type.getKeyPropertyNames().stream()
                 .filter(name -> !PROTOCOL_FIELDS.contains(name))
                 .toList();
-        return new EntitySet(service, set.getName(), columns, key, selectable, helpers);
+        // BW providers declare every property as key. By such a key, a changed value would be another row.
+        boolean identifiesRows = key.size() == 1 || key.size() < columns.size();
+        return new EntitySet(service, set.getName(), columns, identifiesRows ? key : List.of(), selectable, helpers);
     }
 
     /** Every column is nullable, since SAP sends null for an initial date whatever it has declared. */

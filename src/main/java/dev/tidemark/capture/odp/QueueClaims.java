@@ -3,9 +3,7 @@ package dev.tidemark.capture.odp;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Origin;
-import dev.tidemark.source.odp.Address;
 import dev.tidemark.source.odp.OdpSource;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -13,19 +11,25 @@ import org.springframework.stereotype.Component;
 
 /** Which of our subscriptions has which of SAP's queues. */
 @Component
-class Claims {
+class QueueClaims {
 
     /**
+     * @param installation the one that made the claim. In a copy of the state database, that is the original
      * @param started whether we have asked SAP for an initial load
-     * @param initialToken null until one is complete, and while the next is going
+     * @param initialToken null until an initial load is complete, and while the next is going
      * @param owedKey the checksum of the first key of a delta whose run has not completed
      */
     record Claim(
             String entity,
             String subscriber,
+            String installation,
             boolean started,
             @Nullable String initialToken,
             @Nullable Long owedKey) {
+
+        boolean isInheritedBy(CapturedSubscription subscription) {
+            return !installation.equals(subscription.entity().installation());
+        }
 
         boolean isOf(CapturedSubscription subscription) {
             return entity.equals(subscription.entity().name()) && subscriber.equals(subscription.subscriber());
@@ -34,14 +38,15 @@ class Claims {
 
     private final JdbcClient state;
 
-    Claims(JdbcClient state) {
+    QueueClaims(JdbcClient state) {
         this.state = state;
     }
 
     /** A claim whose subscription was never stored is free for the taking. */
     Claim acquire(CapturedSubscription subscription) {
         sql("""
-                INSERT INTO odp_claim AS claim (queue, entity, subscriber) VALUES (:queue, :entity, :subscriber)
+                INSERT INTO odp_claim AS claim (queue, entity, subscriber, installation)
+                VALUES (:queue, :entity, :subscriber, :installation)
                 ON CONFLICT (queue) DO UPDATE SET entity = excluded.entity, subscriber = excluded.subscriber
                 WHERE NOT EXISTS (
                     SELECT FROM subscription WHERE entity = claim.entity AND subscriber = claim.subscriber)""", subscription).update();
@@ -55,23 +60,15 @@ class Claims {
     }
 
     Optional<Claim> find(CapturedSubscription subscription) {
-        return sql(
-                        "SELECT entity, subscriber, started, initial_token, owed_key FROM odp_claim WHERE queue = :queue",
-                        subscription)
-                .query((row, n) -> new Claim(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getBoolean(3),
-                        row.getString(4),
-                        row.getObject(5, Long.class)))
+        return sql("SELECT * FROM odp_claim WHERE queue = :queue", subscription)
+                .query(Claim.class)
                 .optional();
     }
 
     void noteLoadStarted(CapturedSubscription subscription) {
-        sql(
-                        "UPDATE odp_claim SET started = true, initial_token = NULL, owed_key = NULL WHERE queue = :queue",
-                        subscription)
-                .update();
+        sql("""
+                UPDATE odp_claim SET installation = :installation, started = true, initial_token = NULL, owed_key = NULL
+                WHERE queue = :queue""", subscription).update();
     }
 
     void noteLoadComplete(CapturedSubscription subscription, String token) {
@@ -87,19 +84,17 @@ class Claims {
                 .update();
     }
 
+    /** An inherited claim stays, so that subscribing again does not make the original's queue ours. */
     void remove(CapturedSubscription subscription) {
-        sql("DELETE FROM odp_claim WHERE entity = :entity AND subscriber = :subscriber", subscription)
-                .update();
+        sql("""
+                DELETE FROM odp_claim
+                WHERE entity = :entity AND subscriber = :subscriber AND installation = :installation""", subscription).update();
     }
 
     private JdbcClient.StatementSpec sql(String statement, CapturedSubscription subscription) {
-        OdpSource source = (OdpSource) subscription.source();
-        Address address = source.gateway().address();
-        // Not the connection's name: two connections may log in as the same user.
-        String queue = String.join(
-                " ", address.root(), address.client(), source.settings().username(), service(subscription));
         return state.sql(statement)
-                .param("queue", queue.toLowerCase(Locale.ROOT))
+                .param("queue", ((OdpSource) subscription.source()).queueName(service(subscription)))
+                .param("installation", subscription.entity().installation())
                 .param("entity", subscription.entity().name())
                 .param("subscriber", subscription.subscriber());
     }

@@ -16,13 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root the origin, with the path of a reverse proxy if there is one
  */
-public record Address(String root, @Nullable String client) {
+record GatewayAddress(String root, @Nullable String client) {
     private static final String ODATA = "/sap/opu/odata/";
     private static final Pattern CLIENT = Pattern.compile("(?:^|&)sap-client=(\\d+)");
     private static final Pattern SERVICE = Pattern.compile("(/\\w+/)?\\w[\\w-]*(;\\w+(=\\w+)?)*");
+    private static final Pattern SERVICE_URL = Pattern.compile("(?i)" + ODATA + "(?:sap/|(\\w+/))([^/?]+)");
 
     /** Also takes the URL of a service, as copied from a browser. */
-    static Address of(String connection, ConnectionSettings settings) {
+    static GatewayAddress of(String connection, ConnectionSettings settings) {
         String prefix = "tidemark.connections." + connection;
         URI url = parse(settings.url().strip())
                 .filter(uri -> String.valueOf(uri.getScheme()).matches("(?i)https?"))
@@ -40,7 +41,7 @@ public record Address(String root, @Nullable String client) {
             throw ProblemCode.INVALID_DEFINITION.because(prefix + ".sap-client must be three digits, such as 100.");
         }
         // YAML reads 001 as the number 1.
-        return new Address(
+        return new GatewayAddress(
                 (url.getScheme() + "://" + url.getRawAuthority()).toLowerCase(Locale.ROOT) + path,
                 client.isEmpty() ? null : "0".repeat(3 - client.length()) + client);
     }
@@ -62,7 +63,17 @@ public record Address(String root, @Nullable String client) {
         return name;
     }
 
-    URI of(String service, String resource, Options options) {
+    /** Finds the service's name in a URL from the catalogue. The URL's host may be an internal one. */
+    static Optional<String> serviceIn(String url) {
+        return SERVICE_URL
+                .matcher(url)
+                .results()
+                .findFirst()
+                .map(path -> (path.group(1) == null ? "" : "/" + path.group(1)) + path.group(2))
+                .filter(SERVICE.asMatchPredicate());
+    }
+
+    URI of(String service, String resource, QueryOptions options) {
         String namespaced = service.startsWith("/") ? service.substring(1) : "sap/" + service;
         String query = (client == null ? options : options.with("sap-client", client)).encoded();
         return URI.create(root + ODATA + namespaced + "/" + resource + (query.isEmpty() ? "" : "?" + query));
