@@ -11,6 +11,13 @@ public interface CaptureMaintenance {
     /** A subscription that some installation has registered in a source. */
     record Registration(String installation, String name, String entity, String subscriber, Instant createdAt) {}
 
+    /**
+     * What the state database has of a subscription.
+     *
+     * @param keepFrom no run will ever again ask for changes before this position
+     */
+    record Positions(Position current, Position keepFrom) {}
+
     /** What a subscription keeps in its source; null where that is nothing or unknown. */
     record Footprint(@Nullable Long logRows, @Nullable Long logBytes) {
         public static final Footprint NONE = new Footprint(null, null);
@@ -19,15 +26,21 @@ public interface CaptureMaintenance {
     /**
      * Called at each upkeep interval, perhaps while a run is going: checks the capture's health and prunes.
      *
-     * @param keepFrom no run will ever again ask for changes before this position; null while the subscription has none, as
-     *     before or during an initial load
+     * @param positions null while the subscription has none, as before or during an initial load
      */
-    default Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
+    default Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
         return Footprint.NONE;
     }
 
     /** Removes all that is kept for a dropped subscription. Repeatable; if it fails it is tried again. */
     default void release(CapturedSubscription subscription) {}
+
+    /**
+     * Looks after what no subscription of ours does in a source, whatever its vendor.
+     *
+     * @param predecessors the installations that ours is a copy of, which may be alive or gone for good
+     */
+    default void sweep(Source source, List<String> predecessors) {}
 
     /** The subscriptions of all installations that this method has registered in a source, whatever its vendor. */
     default List<Registration> registrations(Source source) {

@@ -49,6 +49,10 @@ public class Captures {
                 Stream.concat(checked.warnings().stream(), blindSpots.stream()).toList());
     }
 
+    public void sweep(Source source, List<String> predecessors) {
+        providers.forEach(provider -> provider.sweep(source, predecessors));
+    }
+
     public List<CaptureMaintenance.Registration> registrations(Source source) {
         return providers.stream()
                 .flatMap(provider -> provider.registrations(source).stream())

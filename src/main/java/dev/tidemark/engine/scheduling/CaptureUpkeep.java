@@ -3,6 +3,7 @@ package dev.tidemark.engine.scheduling;
 import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
+import dev.tidemark.capture.Position;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -13,6 +14,7 @@ import java.time.Clock;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -64,8 +66,8 @@ public class CaptureUpkeep {
             return;
         }
         try {
-            CaptureMaintenance.Footprint footprint = captures.maintenanceOf(subscription.entity())
-                    .maintain(subscription, seen.oldestNeeded(clock.instant()));
+            CaptureMaintenance.Footprint footprint =
+                    captures.maintenanceOf(subscription.entity()).maintain(subscription, positionsOf(seen));
             record(seen, current -> current.measured(footprint));
         } catch (Problem problem) {
             if (problem.code() != ProblemCode.NEEDS_REINIT) {
@@ -79,6 +81,12 @@ public class CaptureUpkeep {
                 record(seen, current -> healing.reportGap(current, problem.detail()));
             }
         }
+    }
+
+    private CaptureMaintenance.@Nullable Positions positionsOf(Subscription subscription) {
+        Position current = subscription.position();
+        Position keepFrom = subscription.oldestNeeded(clock.instant());
+        return current == null || keepFrom == null ? null : new CaptureMaintenance.Positions(current, keepFrom);
     }
 
     private void record(Subscription seen, Consumer<Subscription> finding) {

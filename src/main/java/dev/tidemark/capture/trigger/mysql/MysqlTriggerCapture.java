@@ -93,10 +93,10 @@ class MysqlTriggerCapture implements CaptureProvider {
     }
 
     @Override
-    public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
+    public Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
         return source(subscription.entity())
                 .call(connection -> new MysqlLogMaintenance(connection, subscription, settings)
-                        .maintain(keepFrom == null ? null : MysqlTriggerPosition.of(keepFrom)));
+                        .maintain(positions == null ? null : MysqlTriggerPosition.of(positions.keepFrom())));
     }
 
     @Override

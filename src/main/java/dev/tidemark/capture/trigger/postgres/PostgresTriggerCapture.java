@@ -7,7 +7,6 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
-import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.basetable.WatchedTables;
@@ -69,10 +68,12 @@ class PostgresTriggerCapture implements CaptureProvider {
     }
 
     @Override
-    public Footprint maintain(CapturedSubscription subscription, @Nullable Position keepFrom) {
+    public Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
         return source(subscription.entity())
                 .call(connection -> new PostgresLogMaintenance(connection, subscription.source(), settings)
-                        .maintain(subscription, keepFrom == null ? null : PostgresTriggerPosition.of(keepFrom)));
+                        .maintain(
+                                subscription,
+                                positions == null ? null : PostgresTriggerPosition.of(positions.keepFrom())));
     }
 
     @Override
@@ -81,6 +82,16 @@ class PostgresTriggerCapture implements CaptureProvider {
             new PostgresLogMaintenance(connection, subscription.source(), settings).release(subscription);
             return true;
         });
+    }
+
+    @Override
+    public void sweep(Source source, List<String> predecessors) {
+        if (source instanceof PostgresSource postgres) {
+            postgres.call(connection -> {
+                new PostgresLogMaintenance(connection, source, settings).sweep();
+                return true;
+            });
+        }
     }
 
     @Override

@@ -37,9 +37,6 @@ class DbaIT extends TriggerTestBase {
             UNION ALL SELECT nspname FROM pg_namespace WHERE nspname LIKE 'tidemark%'""";
 
     @Autowired
-    private Sweeper sweeper;
-
-    @Autowired
     private PostgresTriggerCapture capture;
 
     @BeforeEach
@@ -236,7 +233,7 @@ class DbaIT extends TriggerTestBase {
         // The last subscriber's role may not drop what the first installed.
         sources.all().forEach(source -> {
             if (source.settings().url().equals(db.url())) {
-                sweeper.sweep(source);
+                capture.sweep(source, List.of());
             }
         });
         assertThat(db.strings(LEFT_BEHIND)).isEmpty();
@@ -275,7 +272,7 @@ class DbaIT extends TriggerTestBase {
         api.delete(replica.path()).expect(200);
         sql("DELETE FROM $.t");
         assertThat(loggedRows()).isOne();
-        sweeper.sweep(sources.get(manual));
+        capture.sweep(sources.get(manual), List.of());
         assertThat(loggedRows()).isZero();
 
         runScript("?action=remove");
