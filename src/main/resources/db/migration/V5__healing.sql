@@ -1,11 +1,12 @@
--- The home tells this database from a copy of it: a restore writes the row in another transaction, and a clone has
--- another oid. NULL means that an operator vouches for a move that lost nothing. So whatever else writes this row
--- must set the home to NULL too.
+-- These tell this database from a copy of it; StateHome says how. A NULL home means that an operator vouches for a move
+-- that lost nothing. Whatever else writes this row must set the home to NULL too.
 ALTER TABLE installation
-    ADD home         text,
-    ADD predecessors text[] NOT NULL DEFAULT '{}',
+    ADD home           text,
+    ADD addresses      text[] NOT NULL DEFAULT '{}',
+    ADD server_started timestamptz,
+    ADD predecessors   text[] NOT NULL DEFAULT '{}',
     -- No run gets a lower number.
-    ADD first_run    bigint NOT NULL DEFAULT 1;
+    ADD first_run      bigint NOT NULL DEFAULT 1;
 
 ALTER TABLE subscription
     ADD consumer        text NOT NULL DEFAULT 'READER',

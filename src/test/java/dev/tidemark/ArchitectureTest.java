@@ -34,7 +34,7 @@ class ArchitectureTest {
             Map.entry("sink", List.of("engine", "format")),
             Map.entry("observability", List.of("sink")),
             Map.entry("api", List.of("observability")),
-            Map.entry("embedded", List.of("source")),
+            Map.entry("embedded", List.of("definition")),
             Map.entry("connect", List.of()));
 
     private static final List<String> VENDORS = List.of("postgres", "mysql", "odp");

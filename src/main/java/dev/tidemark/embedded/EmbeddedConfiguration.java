@@ -1,5 +1,6 @@
 package dev.tidemark.embedded;
 
+import dev.tidemark.definition.installation.StateAddress;
 import java.nio.file.Path;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 import org.springframework.context.annotation.Bean;
@@ -24,6 +25,13 @@ class EmbeddedConfiguration {
     @Bean
     JdbcConnectionDetails stateDatabase(BuiltInPostgres postgres) {
         return postgres.database("tidemark", "tidemark");
+    }
+
+    /** The server's port may change at each start, but a copy lies in another folder. */
+    @Bean
+    StateAddress stateAddress(EmbeddedSettings settings) {
+        return new StateAddress(
+                Path.of(settings.directory()).toAbsolutePath().normalize().toString());
     }
 
     static class WithoutStateDatabase implements Condition {

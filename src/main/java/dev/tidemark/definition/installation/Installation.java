@@ -26,23 +26,13 @@ public class Installation {
         }
     }
 
-    /** @param predecessors the names of the installations that this one is a copy of */
-    private record Identity(String name, List<String> predecessors, boolean atHome) {}
-
-    private static final String DATABASE = "(SELECT oid FROM pg_database WHERE datname = current_database())";
-
-    /** Whether the row is still in the database, and from the transaction, that wrote it. */
-    private static final String AT_HOME = "home IS NOT DISTINCT FROM " + DATABASE + " || '/' || xmin";
-
-    private static final String NEW_HOME = DATABASE + " || '/' || pg_current_xact_id()::xid";
-
-    private final JdbcClient state;
-    private volatile Identity identity;
+    private final StateHome home;
+    private volatile StateHome.Identity identity;
     private final String maskKey;
 
-    Installation(JdbcClient state, MaskSettings settings) {
-        this.state = state;
-        identity = read(state);
+    Installation(JdbcClient state, StateHome home, MaskSettings settings) {
+        this.home = home;
+        identity = home.read();
         String configured = Objects.requireNonNullElse(settings.key(), "").strip();
         maskKey = configured.isEmpty()
                 ? state.sql("SELECT secret FROM installation")
@@ -61,15 +51,16 @@ public class Installation {
         return identity.predecessors();
     }
 
-    /** Reads the identity again. Returns false if the state database has moved, and has not been settled since. */
+    /** Reads the identity again. Returns false if there is something to {@link #settle}. */
     public boolean refresh() {
-        identity = read(state);
-        return identity.atHome();
+        StateHome.Identity now = home.read();
+        identity = now;
+        return now.atHome() && now.current();
     }
 
     /** Refuses to give out a run number from a state database whose move this instance has not yet taken in. */
     public void requireSettled() {
-        Identity now = read(state);
+        StateHome.Identity now = home.read();
         if (!now.atHome() || !now.name().equals(name())) {
             throw ProblemCode.STATE_UNAVAILABLE.because(
                     "The state database has just been restored. Ask again shortly.");
@@ -77,28 +68,12 @@ public class Installation {
     }
 
     /**
-     * Makes this database the installation's home, in the caller's transaction. Runs are numbered from the clock's
-     * milliseconds on, which no earlier count can have reached.
+     * Makes this database the installation's home, in the caller's transaction.
      *
-     * @return whether it took a new name; false for a first start, and for a move that an operator vouches for
+     * @return whether it is a restored or copied one, and took a new name
      */
     public boolean settle() {
-        state.sql("UPDATE installation SET home = " + NEW_HOME + " WHERE home IS NULL")
-                .update();
-        return state.sql("""
-                UPDATE installation
-                SET home = %s,
-                    predecessors = predecessors || name,
-                    name = left(replace(gen_random_uuid()::text, '-', ''), 12),
-                    first_run = extract(epoch FROM now()) * 1000
-                WHERE NOT (%s)""".formatted(NEW_HOME, AT_HOME)).update() > 0;
-    }
-
-    private static Identity read(JdbcClient state) {
-        return state.sql("SELECT name, predecessors, " + AT_HOME + " FROM installation")
-                .query((row, index) -> new Identity(
-                        row.getString(1), List.of((String[]) row.getArray(2).getArray()), row.getBoolean(3)))
-                .single();
+        return home.settle();
     }
 
     public Masking masking(Map<String, Mask> masks) {

@@ -121,7 +121,8 @@ class DownloadIT extends NumberedRows {
 
     @Test
     void damageIsAnErrorAndNeverRows() {
-        subscribe("{\"packageRows\":7000}");
+        // A subscription that stops keeps its damaged run, so that each way to read it can be tried.
+        subscribe("{\"packageRows\":7000,\"onGap\":\"STOP\"}");
         runWith(1, 8000);
         String rows = reader + "/runs/1/rows";
 
