@@ -9,6 +9,11 @@ public interface Snapshot extends AutoCloseable {
 
     Relation relation();
 
+    /** Where the columns come from. It may ask the source, so no cursor may be open. */
+    default Lineage lineage() {
+        return Lineage.ofNames(relation().columns());
+    }
+
     /** A cheap guess from statistics; null if there is none. */
     @Nullable
     Long estimateRows(List<Filter> filters);

@@ -138,7 +138,7 @@ final class PostgresCatalog {
     }
 
     /** JDBC's metadata hides a type's modifier, so this asks one level below. */
-    private static List<Field> fields(Connection connection, String select) throws SQLException {
+    static List<Field> fields(Connection connection, String select) throws SQLException {
         QueryExecutor executor = connection.unwrap(BaseConnection.class).getQueryExecutor();
         List<Field> found = new ArrayList<>();
         ResultHandlerBase handler = new ResultHandlerBase() {
