@@ -12,15 +12,18 @@ let targetDue = 0;
 
 // The origin, unlike the page's own address, never holds a password, which fetch would refuse.
 const call = (path, options) => fetch(location.origin + path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+const load = (path) => call(path, { headers: { Accept: 'text/html', 'Tidemark-Refresh': 'true' } });
 
 /** A page that cannot be refreshed keeps its figures, and says that they are old. */
 async function refresh() {
   const number = ++newestRefresh;
   let trouble = '';
   try {
-    const response = await call(location.pathname + location.search);
+    const response = await load(location.pathname + location.search);
     const page = parse(await response.text());
     if (number !== newestRefresh) return;
+    // Asking again with a refused key would only fill the audit log.
+    if (response.status === 401 || response.status === 403) byId('live').checked = false;
     if (page.getElementById('content') && response.status < 500) show(page);
     else trouble = page.getElementById('problem-detail')?.textContent ?? `The answer was HTTP ${response.status}.`;
   } catch {
@@ -34,8 +37,7 @@ async function refresh() {
 function show(page) {
   const focused = document.activeElement;
   document.title = page.title;
-  patch(byId('content'), page.getElementById('content'));
-  patch(byId('clock'), page.getElementById('clock'));
+  for (const id of ['caller', 'content', 'clock']) patch(byId(id), page.getElementById(id));
   // An element that has moved, as a row does when it gets worse, has lost the focus.
   if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
   drawCharts();
@@ -88,6 +90,15 @@ async function send(post, done) {
   await refresh();
 }
 
+/** Replaces the key that the browser keeps with a worthless one. Unlike fetch, XMLHttpRequest can offer credentials. */
+function signOut(nextAddress) {
+  byId('live').checked = false;
+  const request = new XMLHttpRequest();
+  request.open('GET', `${location.origin}/signed-out?forget`, true, 'signed-out', 'signed-out');
+  request.onloadend = () => (request.status === 204 ? location.assign(nextAddress) : refresh());
+  request.send();
+}
+
 async function keepFresh() {
   if (byId('live').checked && !document.hidden) await refresh();
   setTimeout(keepFresh, REFRESH_MS);
@@ -97,6 +108,11 @@ document.addEventListener('click', (event) => {
   const button = event.target.closest('button[data-post]');
   // The second click of a double click would undo a pause.
   if (button && event.detail < 2) act(button);
+  const link = event.target.closest('a[data-sign-out]');
+  if (link) {
+    event.preventDefault();
+    signOut(location.origin + link.pathname);
+  }
 });
 
 let typing;

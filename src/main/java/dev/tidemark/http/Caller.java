@@ -11,6 +11,9 @@ import java.util.function.Predicate;
 public record Caller(String name, Predicate<String> subscribers, Predicate<String> entities) {
     public static final String ATTRIBUTE = "dev.tidemark.caller";
 
+    /** Makes a browser ask for a key, or send the one that it keeps for this realm. */
+    public static final String BASIC_CHALLENGE = "Basic realm=\"Tidemark\", charset=\"UTF-8\"";
+
     public boolean sees(String entity) {
         return entities.test(entity);
     }

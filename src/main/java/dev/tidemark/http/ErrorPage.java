@@ -14,7 +14,7 @@ import org.springframework.boot.webmvc.error.ErrorController;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Failures from outside the controllers. Spring Boot's own page would append itself to a broken download. */
+/** Answers failures from outside the controllers. Spring Boot's own page would append itself to a broken download. */
 @Hidden
 @RestController
 class ErrorPage implements ErrorController {

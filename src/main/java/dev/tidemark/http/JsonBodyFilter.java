@@ -55,7 +55,7 @@ class JsonBodyFilter extends OncePerRequestFilter {
 
         JsonRequest(HttpServletRequest request, byte[] bytes) {
             super(request);
-            body = new Body(new ByteArrayInputStream(bytes));
+            body = new BufferedBody(new ByteArrayInputStream(bytes));
         }
 
         @Override
@@ -81,10 +81,10 @@ class JsonBodyFilter extends OncePerRequestFilter {
         }
     }
 
-    private static final class Body extends ServletInputStream {
+    private static final class BufferedBody extends ServletInputStream {
         private final ByteArrayInputStream bytes;
 
-        Body(ByteArrayInputStream bytes) {
+        BufferedBody(ByteArrayInputStream bytes) {
             this.bytes = bytes;
         }
 

@@ -4,13 +4,13 @@ import java.util.List;
 
 /** Who may use a route. A consumer must also reach every name in the path. */
 enum Access {
-    /** Needs no credentials. */
+    /** The route needs no credentials. */
     PUBLIC(Role.ADMIN, Role.CONSUMER, Role.VIEWER),
-    /** State without rows. */
+    /** The route shows state, but no rows. */
     EVERY_ROLE(Role.ADMIN, Role.CONSUMER, Role.VIEWER),
-    /** State that is not sorted by owner, so no consumer may see it. */
+    /** The route shows the state of all owners at once, so no consumer may use it. */
     OVERSEERS(Role.ADMIN, Role.VIEWER),
-    /** Rows, and steering a subscription. */
+    /** The route gives rows or controls a subscription. */
     OWNERS(Role.ADMIN, Role.CONSUMER),
     ADMINS(Role.ADMIN);
 

@@ -48,7 +48,7 @@ final class AccessRules {
     private void pages() {
         allow(PUBLIC, GET, "/actuator/health/**", "/livez", "/readyz");
         allow(PUBLIC, GET, "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml");
-        allow(PUBLIC, GET, "/webjars/**", "/assets/**", "/favicon.ico");
+        allow(PUBLIC, GET, "/webjars/**", "/assets/**", "/favicon.ico", "/signed-out");
         allow(EVERY_ROLE, GET, "/", "/monitor/{entity}/{subscriber}", "/monitor/{entity}/{subscriber}/target");
         allow(OVERSEERS, GET, "/actuator", "/actuator/info");
     }
@@ -97,7 +97,7 @@ final class AccessRules {
         }
     }
 
-    /** What a reader posts all day, and the audit log leaves out. */
+    /** Allows the calls that a reader posts all day, which the audit log leaves out. */
     private void allowRoutine(String... paths) {
         for (String path : paths) {
             rules.add(new Rule(POST, PathPatternParser.defaultInstance.parse(path), OWNERS, true));
@@ -127,7 +127,7 @@ final class AccessRules {
                 .map(rule -> rule.path().matchAndExtract(pathOf(request)))
                 .map(PathPattern.PathMatchInfo::getUriVariables)
                 .orElse(Map.of());
-        for (Scope scope : Scope.values()) {
+        for (NameScope scope : NameScope.values()) {
             String name = names.get(scope.pathVariable());
             if (name != null && !caller.reaches(scope, name)) {
                 return Optional.of("'%s' may not use the %s '%s'. An admin can add it to the caller's %s."

@@ -17,7 +17,7 @@ final class ApiKeys {
     private static final Logger LOG = LoggerFactory.getLogger(ApiKeys.class);
     private static final int ADVISED_LENGTH = 20;
 
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<KnownKey> entries = new ArrayList<>();
 
     ApiKeys(Map<String, SecuritySettings.Key> keys) {
         keys.forEach((id, key) -> {
@@ -27,14 +27,14 @@ final class ApiKeys {
                 LOG.warn("The key '{}' is short enough to guess. Make one with: openssl rand -hex 32", id);
             }
             Identity identity = new Identity(id, Objects.requireNonNull(key.role()), key.granted());
-            entries.add(new Entry(ByteBuffer.wrap(digest(secret)), identity));
+            entries.add(new KnownKey(ByteBuffer.wrap(digest(secret)), identity));
         });
     }
 
     Optional<Identity> identify(String secret) {
         byte[] presented = digest(secret);
         Identity found = null;
-        for (Entry entry : entries) {
+        for (KnownKey entry : entries) {
             if (MessageDigest.isEqual(presented, entry.digest().array())) {
                 found = entry.identity();
             }
@@ -50,5 +50,5 @@ final class ApiKeys {
         }
     }
 
-    private record Entry(ByteBuffer digest, Identity identity) {}
+    private record KnownKey(ByteBuffer digest, Identity identity) {}
 }

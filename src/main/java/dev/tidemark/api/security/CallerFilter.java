@@ -1,5 +1,6 @@
 package dev.tidemark.api.security;
 
+import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.http.Caller;
 import dev.tidemark.http.ProblemWriter;
 import dev.tidemark.problem.Problem;
@@ -53,15 +54,21 @@ final class CallerFilter extends OncePerRequestFilter {
     }
 
     /** Answers a request that needs a caller and has none. */
-    static void challenge(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    static void challenge(ProblemPage page, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, ServletException {
         Problem refusal = (Problem) request.getAttribute(REFUSAL);
         if (refusal.code() == ProblemCode.UNAUTHENTICATED) {
-            // Under Swagger UI a Basic challenge would cover the answer with the browser's own login box.
-            if (!String.valueOf(request.getHeader(HttpHeaders.REFERER)).contains("/swagger-ui")) {
-                response.addHeader(HttpHeaders.WWW_AUTHENTICATE, "Basic realm=\"Tidemark\", charset=\"UTF-8\"");
+            if (!isFromScript(request)) {
+                response.addHeader(HttpHeaders.WWW_AUTHENTICATE, Caller.BASIC_CHALLENGE);
             }
             response.addHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"Tidemark\"");
         }
-        ProblemWriter.write(refusal, request, response);
+        page.refuse(refusal, request, response);
+    }
+
+    /** Swagger UI and a page that refreshes itself show the refusal, which the browser's login box would cover. */
+    private static boolean isFromScript(HttpServletRequest request) {
+        return request.getHeader("Tidemark-Refresh") != null
+                || String.valueOf(request.getHeader(HttpHeaders.REFERER)).contains("/swagger-ui");
     }
 }

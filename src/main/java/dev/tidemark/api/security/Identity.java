@@ -11,11 +11,11 @@ import org.springframework.util.PatternMatchUtils;
  *
  * @param granted the name patterns that were spelled out for a consumer; a scope that is absent has its default
  */
-record Identity(String name, Role role, Map<Scope, List<String>> granted) implements AuthenticatedPrincipal {
+record Identity(String name, Role role, Map<NameScope, List<String>> granted) implements AuthenticatedPrincipal {
     /** Whoever reaches a service that has no keys and no issuer. */
     static final Identity LOCAL = new Identity("local", Role.ADMIN, Map.of());
 
-    boolean reaches(Scope scope, String candidate) {
+    boolean reaches(NameScope scope, String candidate) {
         if (role != Role.CONSUMER) {
             return true;
         }
@@ -32,7 +32,7 @@ record Identity(String name, Role role, Map<Scope, List<String>> granted) implem
 
     Caller caller() {
         return new Caller(
-                name, subscriber -> reaches(Scope.SUBSCRIBER, subscriber), entity -> reaches(Scope.ENTITY, entity));
+                name, subscriber -> reaches(NameScope.SUBSCRIBER, subscriber), entity -> reaches(NameScope.ENTITY, entity));
     }
 
     @Override

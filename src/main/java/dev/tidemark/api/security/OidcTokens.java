@@ -52,8 +52,8 @@ final class OidcTokens {
             throw ProblemCode.UNAUTHENTICATED.because(
                     "The token has no claim '" + settings.nameClaim() + "' to name its caller.");
         }
-        Map<Scope, List<String>> granted = new EnumMap<>(Scope.class);
-        for (Scope scope : Scope.values()) {
+        Map<NameScope, List<String>> granted = new EnumMap<>(NameScope.class);
+        for (NameScope scope : NameScope.values()) {
             Object names = claim(claims, settings.claimPrefix() + scope.setting());
             if (names != null) {
                 granted.put(scope, texts(names));

@@ -1,6 +1,6 @@
 package dev.tidemark.api.security;
 
-/** From the most to the least that a caller may change. */
+/** The roles, ordered from the one that may change the most to the one that may change nothing. */
 enum Role {
     ADMIN,
     CONSUMER,

@@ -1,5 +1,6 @@
 package dev.tidemark.api.security;
 
+import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.http.ProblemWriter;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
@@ -45,7 +46,7 @@ class SecurityConfiguration {
             HttpSecurity http,
             SecuritySettings settings,
             Environment environment,
-            ObjectProvider<JwtDecoder> decoders) {
+            ObjectProvider<JwtDecoder> decoders, ProblemPage problemPage) {
         boolean keyless = StartupChecks.isKeyless(environment);
         JwtDecoder decoder = decoders.getIfAvailable();
         Credentials credentials = new Credentials(
@@ -67,9 +68,8 @@ class SecurityConfiguration {
                         .anyRequest()
                         .access((caller, context) -> decide(rules, caller.get(), context.getRequest())))
                 .exceptionHandling(refusals -> refusals.authenticationEntryPoint(
-                                (request, response, e) -> CallerFilter.challenge(request, response))
-                        .accessDeniedHandler((request, response, e) -> ProblemWriter.write(
-                                ProblemCode.FORBIDDEN.because(String.valueOf(e.getMessage())), request, response)))
+                                (request, response, e) -> CallerFilter.challenge(problemPage, request, response))
+                        .accessDeniedHandler((request, response, e) -> problemPage.refuse(ProblemCode.FORBIDDEN.because(String.valueOf(e.getMessage())), request, response)))
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY))
                         .referrerPolicy(referrer -> referrer.policy(ReferrerPolicy.SAME_ORIGIN)))
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))

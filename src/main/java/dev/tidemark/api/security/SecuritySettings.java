@@ -26,12 +26,12 @@ record SecuritySettings(
             @Nullable List<String> areas,
             @Nullable List<String> characteristics) {
 
-        Map<Scope, List<String>> granted() {
-            Map<Scope, List<String>> granted = new EnumMap<>(Scope.class);
-            granted.computeIfAbsent(Scope.SUBSCRIBER, scope -> subscribers);
-            granted.computeIfAbsent(Scope.ENTITY, scope -> entities);
-            granted.computeIfAbsent(Scope.AREA, scope -> areas);
-            granted.computeIfAbsent(Scope.CHARACTERISTIC, scope -> characteristics);
+        Map<NameScope, List<String>> granted() {
+            Map<NameScope, List<String>> granted = new EnumMap<>(NameScope.class);
+            granted.computeIfAbsent(NameScope.SUBSCRIBER, scope -> subscribers);
+            granted.computeIfAbsent(NameScope.ENTITY, scope -> entities);
+            granted.computeIfAbsent(NameScope.AREA, scope -> areas);
+            granted.computeIfAbsent(NameScope.CHARACTERISTIC, scope -> characteristics);
             return granted;
         }
 

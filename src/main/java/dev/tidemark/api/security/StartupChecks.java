@@ -23,7 +23,7 @@ final class StartupChecks implements BeanFactoryPostProcessor {
     private static final String KEYS = SecuritySettings.PREFIX + ".keys";
     private static final String ISSUER = SecuritySettings.JWT + ".issuer-uri";
     private static final List<String> KEY_SETTINGS = Stream.concat(
-                    Stream.of("secret", "role"), Stream.of(Scope.values()).map(Scope::setting))
+                    Stream.of("secret", "role"), Stream.of(NameScope.values()).map(NameScope::setting))
             .toList();
 
     private final ConfigurableEnvironment environment;

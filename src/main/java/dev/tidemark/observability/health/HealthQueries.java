@@ -22,7 +22,7 @@ import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
 
-/** Reads every subscription's standing in two queries, however many there are. */
+/** Reads every subscription's health in two queries, however many there are. */
 @Service
 public class HealthQueries {
     /** Each lateral join is a short walk on an index of one subscription's runs. */
@@ -63,7 +63,7 @@ public class HealthQueries {
         this.jdbc = jdbc;
     }
 
-    /** In the order of entity and subscriber. */
+    /** The result is ordered by entity and subscriber. */
     @Transactional(readOnly = true, isolation = Isolation.REPEATABLE_READ)
     public List<SubscriptionHealth> all() {
         return of(subscriptions.all());
@@ -78,15 +78,15 @@ public class HealthQueries {
         Map<Long, Subscription> byId = wanted.stream().collect(Collectors.toMap(Subscription::id, Function.identity()));
         return jdbc.sql(QUERY + "ORDER BY s.entity, s.subscriber")
                 .param(byId.keySet().stream().mapToLong(Long::longValue).toArray())
-                .query((row, index) -> standing(Objects.requireNonNull(byId.get(row.getLong("id"))), row))
+                .query((row, index) -> health(Objects.requireNonNull(byId.get(row.getLong("id"))), row))
                 .list();
     }
 
-    private static SubscriptionHealth standing(Subscription subscription, ResultSet row) throws SQLException {
+    private static SubscriptionHealth health(Subscription subscription, ResultSet row) throws SQLException {
         OffsetDateTime since = row.getObject("since", OffsetDateTime.class);
         return new SubscriptionHealth(
                 subscription,
-                new SubscriptionHealth.Backlog(
+                new SubscriptionHealth.UnconfirmedRuns(
                         row.getLong("runs"),
                         row.getLong("backlog_rows"),
                         row.getLong("bytes"),
@@ -102,9 +102,9 @@ public class HealthQueries {
                 holder(read(row.getString("plan_json"), Plan.class)),
                 row.getObject("log_rows") == null
                         ? null
-                        : new SubscriptionHealth.ChangeLog(row.getLong("log_rows"), row.getLong("log_bytes")),
+                        : new SubscriptionHealth.ChangeLogSize(row.getLong("log_rows"), row.getLong("log_bytes")),
                 row.getBoolean("has_target")
-                        ? new SubscriptionHealth.Target(
+                        ? new SubscriptionHealth.TargetHealth(
                                 read(row.getString("target_error"), TargetView.Failure.class), row.getString("held_by"))
                         : null);
     }

@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record SubscriptionHealth(
         Subscription subscription,
-        Backlog backlog,
+        UnconfirmedRuns backlog,
         @Nullable LatestRun latestRun,
         @Nullable String heldBy,
-        @Nullable ChangeLog log,
-        @Nullable Target target) {
+        @Nullable ChangeLogSize log,
+        @Nullable TargetHealth target) {
 
     /** The complete runs that wait for an ack, and the size of their NDJSON. */
-    public record Backlog(
+    public record UnconfirmedRuns(
             long runs, long rows, long bytes, @Nullable Instant since) {}
 
     public record LatestRun(
@@ -37,10 +37,10 @@ public record SubscriptionHealth(
             @Nullable Long estimatedRows,
             @Nullable RunError error) {}
 
-    public record ChangeLog(long rows, long bytes) {}
+    public record ChangeLogSize(long rows, long bytes) {}
 
     /** @param error why the last attempt to apply a run failed */
-    public record Target(
+    public record TargetHealth(
             TargetView.@Nullable Failure error, @Nullable String heldBy) {}
 
     public SubscriptionId id() {

@@ -26,7 +26,7 @@ import org.springframework.stereotype.Component;
 class StateCollector implements MultiCollector {
     private static final Logger LOG = LoggerFactory.getLogger(StateCollector.class);
 
-    /** Below Prometheus's default timeout of 10 s, so that an outage is reported and does not fail the scrape. */
+    /** This is below Prometheus's timeout of 10 s, so that an outage is reported and does not fail the scrape. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
@@ -71,12 +71,12 @@ class StateCollector implements MultiCollector {
     }
 
     private MetricSnapshots read() {
-        // Taken first, so that a subscription that is registered meanwhile does not look dropped.
+        // The names are taken first, so that a subscription that is registered meanwhile does not look dropped.
         Set<SubscriptionId> dropped = new HashSet<>(runMeters.counted());
         List<SubscriptionHealth> all = healthQueries.all();
-        for (SubscriptionHealth standing : all) {
-            dropped.remove(standing.id());
-            runMeters.startAtZero(standing.id());
+        for (SubscriptionHealth health : all) {
+            dropped.remove(health.id());
+            runMeters.startAtZero(health.id());
         }
         dropped.forEach(runMeters::forget);
         return StateGauges.of(all, spill.storedBytes(), spill.quotaBytes(), clock.instant());

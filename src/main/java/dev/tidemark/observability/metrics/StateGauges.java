@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
 /** The gauges that one reading of the state database gives. Every instance reports the same. */
 final class StateGauges {
     private final List<MetricSnapshot> gauges = new ArrayList<>();
-    private final List<SubscriptionHealth> healthQueries;
+    private final List<SubscriptionHealth> subscriptions;
 
-    private StateGauges(List<SubscriptionHealth> healthQueries) {
-        this.healthQueries = healthQueries;
+    private StateGauges(List<SubscriptionHealth> subscriptions) {
+        this.subscriptions = subscriptions;
     }
 
-    /** Nothing but the outage: a stale gauge would pass for a healthy one. */
+    /** Reports only the outage, because a stale gauge would pass for a healthy one. */
     static MetricSnapshots unreadable() {
         return MetricSnapshots.of(stateUp(0));
     }
 
-    static MetricSnapshots of(List<SubscriptionHealth> healthQueries, long spillBytes, long quotaBytes, Instant now) {
-        StateGauges all = new StateGauges(healthQueries);
+    static MetricSnapshots of(List<SubscriptionHealth> subscriptions, long spillBytes, long quotaBytes, Instant now) {
+        StateGauges all = new StateGauges(subscriptions);
         all.gauges.add(stateUp(1));
         all.gauges.add(single("spill_bytes", "Stored size of all packages", spillBytes));
         all.gauges.add(single("spill_quota_bytes", "The size at which runs fail", quotaBytes));
@@ -38,55 +38,55 @@ final class StateGauges {
         all.add(
                 "subscription_last_success_age_seconds",
                 "Since the last successful run, or else the registration",
-                standing -> seconds(standing.lag(now)));
+                health -> seconds(health.lag(now)));
         all.add(
                 "subscription_last_run_failed",
                 "1 while the newest run is one that failed",
-                standing -> flag(standing.failure() != null));
+                health -> flag(health.failure() != null));
         all.add(
                 "subscription_guard_held",
                 "1 if an open transaction held the pointer back in the last delta",
-                standing -> flag(standing.heldBy() != null));
+                health -> flag(health.heldBy() != null));
         all.add(
                 "subscription_unconfirmed_runs",
                 "Complete runs that wait for an ack",
-                standing -> standing.backlog().runs());
+                health -> health.backlog().runs());
         all.add(
                 "subscription_unconfirmed_rows",
                 "Records in unconfirmed runs",
-                standing -> standing.backlog().rows());
+                health -> health.backlog().rows());
         all.add(
                 "subscription_unconfirmed_bytes",
                 "NDJSON bytes in unconfirmed runs",
-                standing -> standing.backlog().bytes());
+                health -> health.backlog().bytes());
         all.add(
                 "subscription_unconfirmed_age_seconds",
                 "Age of the oldest unconfirmed run, or 0",
-                standing -> seconds(standing.backlogAge(now)));
+                health -> seconds(health.backlogAge(now)));
         all.add(
                 "source_log_rows",
                 "Rows in the change log that the subscription reads",
-                standing -> standing.log() == null ? null : standing.log().rows());
+                health -> health.log() == null ? null : health.log().rows());
         all.add(
                 "source_log_bytes",
                 "Size of the change log that the subscription reads",
-                standing -> standing.log() == null ? null : standing.log().bytes());
+                health -> health.log() == null ? null : health.log().bytes());
         all.add(
                 "target_failed",
                 "1 while a run cannot be applied to the target",
-                standing -> standing.target() == null
+                health -> health.target() == null
                         ? null
-                        : flag(standing.target().error() != null));
+                        : flag(health.target().error() != null));
         return new MetricSnapshots(all.gauges);
     }
 
     private void addStatus() {
         GaugeSnapshot.Builder gauge = gauge("subscription_status", "1 for the present status, 0 for the others");
-        for (SubscriptionHealth standing : healthQueries) {
+        for (SubscriptionHealth health : subscriptions) {
             for (Subscription.Status status : Subscription.Status.values()) {
                 gauge.dataPoint(point(
-                        labels(standing).add("status", status.name()),
-                        flag(standing.subscription().status() == status)));
+                        labels(health).add("status", status.name()),
+                        flag(health.subscription().status() == status)));
             }
         }
         gauges.add(gauge.build());
@@ -95,9 +95,9 @@ final class StateGauges {
     /** @param value null where the gauge does not apply */
     private void add(String name, String help, Function<SubscriptionHealth, @Nullable Number> value) {
         GaugeSnapshot.Builder gauge = gauge(name, help);
-        for (SubscriptionHealth standing : healthQueries) {
-            Optional.ofNullable(value.apply(standing))
-                    .ifPresent(number -> gauge.dataPoint(point(labels(standing), number)));
+        for (SubscriptionHealth health : subscriptions) {
+            Optional.ofNullable(value.apply(health))
+                    .ifPresent(number -> gauge.dataPoint(point(labels(health), number)));
         }
         gauges.add(gauge.build());
     }
@@ -121,9 +121,9 @@ final class StateGauges {
                 .build();
     }
 
-    private static Labels labels(SubscriptionHealth standing) {
+    private static Labels labels(SubscriptionHealth health) {
         return Labels.of(
-                "entity", standing.id().entity(), "subscriber", standing.id().subscriber());
+                "entity", health.id().entity(), "subscriber", health.id().subscriber());
     }
 
     private static double seconds(Duration duration) {

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** One ended run in the charts. */
 record ChartPoint(long run, long rows, double seconds, boolean complete) {
-    /** Oldest first, as JSON. */
+    /** Gives the points as JSON, the oldest first. */
     static String of(List<RunView> newestFirst) {
         return Json.write(newestFirst.stream()
                 .filter(run -> !run.status().isLive())

@@ -16,24 +16,24 @@ import java.util.Objects;
 
 /** Works out what holds a subscription, and what to do about it. */
 final class Diagnosis {
-    private final SubscriptionHealth standing;
+    private final SubscriptionHealth health;
     private final Instant now;
     private final Duration lateAfter;
     private final int maxUnconfirmed;
-    private final Show show;
+    private final DisplayFormat format;
     private final List<Finding> findings = new ArrayList<>();
 
-    private Diagnosis(SubscriptionHealth standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
-        this.standing = standing;
+    private Diagnosis(SubscriptionHealth health, Instant now, Duration lateAfter, int maxUnconfirmed) {
+        this.health = health;
         this.now = now;
         this.lateAfter = lateAfter;
         this.maxUnconfirmed = maxUnconfirmed;
-        this.show = new Show(now);
+        this.format = new DisplayFormat(now);
     }
 
     /** The worst first; empty if all is well. */
-    static List<Finding> of(SubscriptionHealth standing, Instant now, Duration lateAfter, int maxUnconfirmed) {
-        Diagnosis diagnosis = new Diagnosis(standing, now, lateAfter, maxUnconfirmed);
+    static List<Finding> of(SubscriptionHealth health, Instant now, Duration lateAfter, int maxUnconfirmed) {
+        Diagnosis diagnosis = new Diagnosis(health, now, lateAfter, maxUnconfirmed);
         diagnosis.status();
         diagnosis.failure();
         diagnosis.target();
@@ -44,8 +44,8 @@ final class Diagnosis {
     }
 
     private void status() {
-        String reason = Objects.requireNonNullElse(standing.subscription().statusReason(), "");
-        switch (standing.subscription().status()) {
+        String reason = Objects.requireNonNullElse(health.subscription().statusReason(), "");
+        switch (health.subscription().status()) {
             case NEEDS_REINIT ->
                 add(
                         BROKEN,
@@ -65,8 +65,8 @@ final class Diagnosis {
     }
 
     private void failure() {
-        RunError error = standing.failure();
-        SubscriptionHealth.LatestRun run = standing.latestRun();
+        RunError error = health.failure();
+        SubscriptionHealth.LatestRun run = health.latestRun();
         if (error != null && run != null) {
             add(
                     BROKEN,
@@ -78,7 +78,7 @@ final class Diagnosis {
     }
 
     private void target() {
-        SubscriptionHealth.Target target = standing.target();
+        SubscriptionHealth.TargetHealth target = health.target();
         if (target != null && target.error() != null) {
             add(
                     BROKEN,
@@ -87,46 +87,46 @@ final class Diagnosis {
                     "The run stays unconfirmed, and is tried again by itself.");
         } else if (target != null
                 && target.heldBy() != null
-                && standing.backlog().runs() > 0) {
+                && health.backlog().runs() > 0) {
             add(NOTE, "Target waits", target.heldBy(), "");
         }
     }
 
     private void guard() {
-        if (standing.heldBy() != null) {
+        if (health.heldBy() != null) {
             add(
                     WARNING,
                     "Pointer held",
-                    "By " + standing.heldBy() + ".",
+                    "By " + health.heldBy() + ".",
                     "An open transaction could still commit rows below the newest value, so the pointer stays behind."
                             + " Nothing is lost: the first run after its end catches up.");
         }
     }
 
     private void lateness() {
-        Subscription subscription = standing.subscription();
+        Subscription subscription = health.subscription();
         if (subscription.status() != Subscription.Status.ACTIVE) {
             return;
         }
-        if (standing.backlog().runs() >= maxUnconfirmed) {
+        if (health.backlog().runs() >= maxUnconfirmed) {
             add(
                     BROKEN,
                     "Backlog is full",
-                    "No run starts while " + show.count(standing.backlog().runs(), "run") + " wait for an ack.",
+                    "No run starts while " + format.count(health.backlog().runs(), "run") + " wait for an ack.",
                     "Have the reader confirm them, or raise tidemark.runs.max-unconfirmed.");
-        } else if (standing.backlogAge(now).compareTo(lateAfter) > 0) {
+        } else if (health.backlogAge(now).compareTo(lateAfter) > 0) {
             add(
                     WARNING,
                     "Not confirmed",
-                    "A run has waited " + show.span(standing.backlogAge(now)) + " for its ack.",
+                    "A run has waited " + format.span(health.backlogAge(now)) + " for its ack.",
                     "Look at the reader. Unconfirmed runs are never deleted, so they fill the spill.");
         } else if (subscription.nextRunAt() == null
                 && findings.isEmpty()
-                && standing.lag(now).compareTo(lateAfter) > 0) {
+                && health.lag(now).compareTo(lateAfter) > 0) {
             add(
                     WARNING,
                     "Nobody reads",
-                    "No run has completed for " + show.span(standing.lag(now)) + ".",
+                    "No run has completed for " + format.span(health.lag(now)) + ".",
                     "Look at the reader. Pause the subscription if this is meant, or drop it if the reader is gone.");
         }
     }

@@ -60,13 +60,13 @@ class MonitorController {
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
             HttpServletRequest request,
             Model model) {
-        List<Line> lines = healthQueries.all().stream()
-                .filter(standing ->
-                        caller.sees(standing.id().entity(), standing.id().subscriber()))
-                .map(this::line)
+        List<DiagnosedSubscription> visible = healthQueries.all().stream()
+                .filter(health ->
+                        caller.sees(health.id().entity(), health.id().subscriber()))
+                .map(this::diagnose)
                 .toList();
-        model.addAllAttributes(PageFrame.of(request, clock))
-                .addAttribute("overview", Overview.of(lines, q))
+        model.addAllAttributes(LayoutModel.of(request, clock))
+                .addAttribute("overview", Overview.of(visible, q))
                 .addAttribute("q", q);
         if (!request.isUserInRole("CONSUMER")) {
             model.addAttribute("spillBytes", spill.storedBytes()).addAttribute("spillQuota", spill.quotaBytes());
@@ -82,11 +82,11 @@ class MonitorController {
             HttpServletRequest request,
             Model model) {
         SubscriptionId id = new SubscriptionId(entity, subscriber);
-        SubscriptionHealth standing = healthQueries.get(id);
+        SubscriptionHealth health = healthQueries.get(id);
         List<RunView> recent = runs.newestFirst(id, before, RUNS_CHARTED);
-        model.addAllAttributes(PageFrame.of(request, clock))
-                .addAttribute("line", line(standing))
-                .addAttribute("view", views.of(standing.subscription()))
+        model.addAllAttributes(LayoutModel.of(request, clock))
+                .addAttribute("diagnosed", diagnose(health))
+                .addAttribute("view", views.of(health.subscription()))
                 .addAttribute("entity", entities.get(entity))
                 .addAttribute("runs", recent.stream().limit(RUNS_LISTED).toList())
                 .addAttribute(
@@ -99,8 +99,8 @@ class MonitorController {
         return "monitor/subscription";
     }
 
-    private Line line(SubscriptionHealth standing) {
-        return new Line(
-                standing, Diagnosis.of(standing, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
+    private DiagnosedSubscription diagnose(SubscriptionHealth health) {
+        return new DiagnosedSubscription(
+                health, Diagnosis.of(health, clock.instant(), settings.lateAfter(), limits.maxUnconfirmed()));
     }
 }

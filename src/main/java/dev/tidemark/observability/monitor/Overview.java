@@ -6,24 +6,24 @@ import java.util.List;
 /**
  * The front page. The totals count all that the caller may see, whatever is searched for.
  *
- * @param lines the worst first
- * @param leftOut how many more lines match
+ * @param listed the worst first
+ * @param leftOut how many more subscriptions match
  */
 record Overview(
-        List<Line> lines, long leftOut, long subscriptions, long needAttention, long running, long backlogRows) {
-    private static final int MOST_LINES = 300;
+        List<DiagnosedSubscription> listed, long leftOut, long subscriptions, long needAttention, long running, long backlogRows) {
+    private static final int MAX_LISTED = 300;
 
-    static Overview of(List<Line> all, String search) {
-        List<Line> matching = all.stream()
-                .filter(line -> line.matches(search))
-                .sorted(Comparator.comparing(Line::severity).thenComparing(line -> !line.isReading()))
+    static Overview of(List<DiagnosedSubscription> all, String search) {
+        List<DiagnosedSubscription> matching = all.stream()
+                .filter(diagnosed -> diagnosed.matches(search))
+                .sorted(Comparator.comparing(DiagnosedSubscription::severity).thenComparing(diagnosed -> !diagnosed.isReading()))
                 .toList();
         return new Overview(
-                matching.stream().limit(MOST_LINES).toList(),
-                Math.max(0, matching.size() - MOST_LINES),
+                matching.stream().limit(MAX_LISTED).toList(),
+                Math.max(0, matching.size() - MAX_LISTED),
                 all.size(),
-                all.stream().filter(line -> line.severity().needsAttention()).count(),
-                all.stream().filter(Line::isReading).count(),
-                all.stream().mapToLong(line -> line.standing().backlog().rows()).sum());
+                all.stream().filter(diagnosed -> diagnosed.severity().needsAttention()).count(),
+                all.stream().filter(DiagnosedSubscription::isReading).count(),
+                all.stream().mapToLong(diagnosed -> diagnosed.health().backlog().rows()).sum());
     }
 }

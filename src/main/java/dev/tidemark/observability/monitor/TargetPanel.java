@@ -37,7 +37,7 @@ class TargetPanel {
             @PathVariable String entity, @PathVariable String subscriber, HttpServletRequest request, Model model) {
         TargetView target = targets.find(new SubscriptionId(entity, subscriber))
                 .orElseThrow(() -> ProblemCode.NOT_FOUND.because("The subscription has no target."));
-        model.addAllAttributes(PageFrame.of(request, clock)).addAttribute("target", target);
+        model.addAllAttributes(LayoutModel.of(request, clock)).addAttribute("target", target);
         // Areas and characteristics are shared with other callers' subscriptions.
         if (!request.isUserInRole("CONSUMER")) {
             try {

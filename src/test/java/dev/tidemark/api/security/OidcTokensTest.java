@@ -45,7 +45,7 @@ class OidcTokensTest {
                 Map.of("https://shop.example/roles", List.of("consumer"), "https://shop.example/entities", List.of()));
 
         assertThat(identity.role()).isEqualTo(Role.CONSUMER);
-        assertThat(identity.reaches(Scope.ENTITY, "orders")).isFalse();
+        assertThat(identity.reaches(NameScope.ENTITY, "orders")).isFalse();
     }
 
     @Test

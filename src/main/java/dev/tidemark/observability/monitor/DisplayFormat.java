@@ -9,8 +9,8 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Writes figures for people. Templates call it as {@code show}. */
-public record Show(Instant now) {
+/** Writes figures for people. Templates call it as {@code format}. */
+public record DisplayFormat(Instant now) {
     private static final String NOTHING = "–";
     private static final List<String> BYTE_UNITS = List.of("B", "KB", "MB", "GB", "TB", "PB");
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
@@ -24,7 +24,7 @@ public record Show(Instant now) {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
-    /** In powers of 1024, as the settings count. */
+    /** Counts in powers of 1024, as the settings do. */
     public String bytes(long bytes) {
         int unit = 0;
         double size = (double) bytes;
@@ -35,7 +35,7 @@ public record Show(Instant now) {
         return String.format(Locale.ROOT, unit == 0 || size >= 10 ? "%.0f %s" : "%.1f %s", size, BYTE_UNITS.get(unit));
     }
 
-    /** No finer than the person on call needs. */
+    /** Rounds a duration down to its largest units. */
     public String span(Duration span) {
         if (span.toDays() > 0) {
             return span.toDays() + " d " + span.toHoursPart() + " h";

@@ -1,7 +1,7 @@
 package dev.tidemark.api.security;
 
 /** The kinds of name that confine a consumer. */
-enum Scope {
+enum NameScope {
     ENTITY("entity", "entities"),
     SUBSCRIBER("subscriber", "subscribers"),
     AREA("area", "areas"),
@@ -10,7 +10,7 @@ enum Scope {
     private final String pathVariable;
     private final String setting;
 
-    Scope(String pathVariable, String setting) {
+    NameScope(String pathVariable, String setting) {
         this.pathVariable = pathVariable;
         this.setting = setting;
     }

@@ -8,26 +8,26 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A subscription as the pages show it. */
-record Line(SubscriptionHealth standing, List<Finding> findings) {
+/** A subscription with its findings, the worst first. */
+record DiagnosedSubscription(SubscriptionHealth health, List<Finding> findings) {
     public Finding.Severity severity() {
         return findings.isEmpty() ? Finding.Severity.FINE : findings.get(0).severity();
     }
 
     public SubscriptionHealth.@Nullable LatestRun liveRun() {
-        SubscriptionHealth.LatestRun run = standing.latestRun();
+        SubscriptionHealth.LatestRun run = health.latestRun();
         return run != null && run.status().isLive() ? run : null;
     }
 
     boolean isReading() {
-        SubscriptionHealth.LatestRun run = standing.latestRun();
+        SubscriptionHealth.LatestRun run = health.latestRun();
         return run != null && run.status() == RunStatus.RUNNING;
     }
 
     /** Whether every word is part of the name, the status or a finding. */
     boolean matches(String words) {
         String text = Stream.concat(
-                        Stream.of(standing.id(), standing.subscription().status())
+                        Stream.of(health.id(), health.subscription().status())
                                 .map(Object::toString),
                         findings.stream().map(finding -> finding.headline() + " " + finding.detail()))
                 .collect(Collectors.joining(" "))
