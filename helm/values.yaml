@@ -59,6 +59,14 @@ spill:
 #      existingSecret: tidemark-spill
 #      secretKey: 2026a # default: the key's name. It holds 32 bytes in base64.
 
+# A webhook, such as Slack's or Teams', that is told when a subscription fails, stops, heals, recovers or changes its schema.
+notify:
+  existingSecret: ""
+  # The entry of the Secret that holds the URL.
+  urlKey: url
+  # The entry that holds the key to sign events with. Slack and Teams need none.
+  secretKey: ""
+
 # Any other setting, as in application.yaml. It goes into a ConfigMap, and wins over the values above.
 config:
   logging:
@@ -132,11 +140,11 @@ networkPolicy:
   enabled: false
   # Peers that may call, besides the pods of this namespace: orchestrators, the ingress controller, Prometheus.
   from: []
-  # Rules for the state database, the connections and the OIDC issuer; DNS is added. Empty allows all egress.
+  # Rules for the state database, the connections, the OIDC issuer and the webhook; DNS is added. Empty allows all egress.
   egress: []
 
 metrics:
-  # Serves /actuator/prometheus without a key. Its labels name entities and subscribers.
+  # Serves /actuator/prometheus without a key. Its labels name entities, subscribers and the reasons for heals.
   public: false
   # These two need the Prometheus Operator.
   serviceMonitor:

@@ -46,6 +46,10 @@ spill:
     2026b:
       existingSecret: tidemark-spill
 
+notify:
+  existingSecret: tidemark-notify
+  secretKey: secret
+
 secretSettings:
   tidemark.mask.key:
     existingSecret: tidemark-mask

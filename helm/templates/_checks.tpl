@@ -40,6 +40,13 @@ Refuses values that cannot work, and says what to do. The schema checks only spe
 {{- fail "Set spill.activeKey to one of the names under spill.keys." }}
 {{- end }}
 
+{{- if and $v.notify.secretKey (not $v.notify.existingSecret) }}
+{{- fail "Set notify.existingSecret to the Secret that holds the webhook's URL and key." }}
+{{- end }}
+{{- if dig "tidemark" "notify" "" (default dict $v.config) }}
+{{- fail "The webhook's URL and key would show in a ConfigMap. Move them to notify.existingSecret." }}
+{{- end }}
+
 {{- if and $v.ingress.enabled (not $v.ingress.host) }}
 {{- fail "Set ingress.host, or turn ingress.enabled off." }}
 {{- end }}

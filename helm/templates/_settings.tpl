@@ -46,6 +46,12 @@ tidemark.security.public-metrics: {{ .Values.metrics.public }}
 {{- range $name, $key := .Values.spill.keys }}
 {{- include "tidemark.secretFile" (list (printf "tidemark.spill.keys[%s]" $name) $key.existingSecret (default $name $key.secretKey)) }}
 {{- end }}
+{{- with .Values.notify.existingSecret }}
+{{- include "tidemark.secretFile" (list "tidemark.notify.url" . $.Values.notify.urlKey) }}
+{{- if $.Values.notify.secretKey }}
+{{- include "tidemark.secretFile" (list "tidemark.notify.secret" . $.Values.notify.secretKey) }}
+{{- end }}
+{{- end }}
 {{- range $setting, $source := .Values.secretSettings }}
 {{- include "tidemark.secretFile" (list $setting $source.existingSecret (default $setting $source.secretKey)) }}
 {{- end }}

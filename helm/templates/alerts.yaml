@@ -34,14 +34,20 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: '{{ $which }} delivers nothing until it is loaded anew.'
-            description: Read its statusReason, remove the cause, then reinit it.
+            description: Its statusReason says what happened and why it did not heal. The monitor's Reinit says what a reinit would do.
+        - alert: TidemarkHealingOften
+          expr: {{ $subscription }} (tidemark_subscription_recent_gaps{ {{- $ours }}}) >= 3
+          labels: {severity: warning}
+          annotations:
+            summary: '{{ $which }} has had three gaps in a day, and the next one stops it.'
+            description: The monitor shows each heal's reason. Remove the cause that keeps coming back.
         - alert: TidemarkRunFailed
           expr: {{ $subscription }} (tidemark_subscription_last_run_failed{ {{- $ours }}}) == 1
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: 'The last run of {{ $which }} failed.'
-            description: The run's error names the remedy. The next start resumes it.
+            summary: 'A run of {{ $which }} has failed, and none has succeeded since.'
+            description: The monitor shows the error and its remedy. The next run tries again.
         - alert: TidemarkTargetFailed
           expr: {{ $subscription }} (tidemark_target_failed{ {{- $ours }}}) == 1
           for: 15m
@@ -87,5 +93,11 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: 'The change log that {{ $which }} reads takes {{ "{{ $value | humanize1024 }}" }}B in its source.'
-            description: A subscriber of that table is not reading. At the log's limit it will need a reinit.
+            description: A subscriber of that table is not reading. At the log's limit it will have to load all rows again.
+        - alert: TidemarkWebhookFailing
+          expr: {{ $service }} (tidemark_notification_age_seconds{ {{- $ours }}}) > 1800
+          labels: {severity: warning}
+          annotations:
+            summary: 'An event has waited {{ "{{ $value | humanizeDuration }}" }} for the webhook.'
+            description: The log says what the receiver answers. Events are kept for three days.
 {{- end }}

@@ -7,8 +7,10 @@ const TIMEOUT_MS = 20000;
 
 const byId = (id) => document.getElementById(id);
 const parse = (html) => new DOMParser().parseFromString(html, 'text/html');
+const shownState = () => byId('title')?.dataset.state;
 let newestRefresh = 0;
 let targetDue = 0;
+let loadingTarget = false;
 
 // The origin, unlike the page's own address, never holds a password, which fetch would refuse.
 const call = (path, options) => fetch(location.origin + path, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
@@ -36,26 +38,33 @@ async function refresh() {
 
 function show(page) {
   const focused = document.activeElement;
+  const stateBefore = shownState();
   document.title = page.title;
   for (const id of ['caller', 'content', 'clock']) patch(byId(id), page.getElementById(id));
+  // What was fetched or answered for another state no longer holds.
+  if (shownState() !== stateBefore) {
+    targetDue = 0;
+    byId('outcome')?.replaceChildren();
+  }
   // An element that has moved, as a row does when it gets worse, has lost the focus.
   if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
   drawCharts();
   loadTarget();
 }
 
-/** Apart from the page and less often: this asks the target's database, which may be slow or down. */
+/** This asks the target's database, which may be slow or down, so it is fetched apart and less often. */
 async function loadTarget() {
-  const section = byId('target');
-  if (!section || Date.now() < targetDue) return;
-  targetDue = Infinity;
-  try {
-    const page = parse(await (await call(section.dataset.load)).text());
-    patchChildren(section, page.getElementById('target') ?? page.getElementById('problem'));
-  } catch {
-    patchChildren(section, parse('<h2>Target</h2><p>It does not answer.</p>').body);
-  }
+  const section = byId('target-details');
+  if (!section || loadingTarget || Date.now() < targetDue) return;
+  loadingTarget = true;
   targetDue = Date.now() + TARGET_REFRESH_MS;
+  try {
+    const page = parse(await (await load(section.dataset.load)).text());
+    patchChildren(section, page.getElementById('target-details') ?? page.getElementById('problem'));
+  } catch {
+    patchChildren(section, parse('<p>The target does not answer.</p>').body);
+  }
+  loadingTarget = false;
 }
 
 function ask(action, consequence, onYes) {
@@ -69,25 +78,26 @@ function ask(action, consequence, onYes) {
 
 function act(button) {
   // Copied first: a refresh may point the button at another run while the question is open.
-  const { post, confirm, done } = button.dataset;
-  if (confirm) ask(button.textContent, confirm, () => send(post, done));
-  else send(post, done);
+  const { post, confirm } = button.dataset;
+  if (confirm) ask(button.textContent, confirm, () => send(post));
+  else send(post);
 }
 
-async function send(post, done) {
+/** Only a refusal is announced. What an action has achieved, the refreshed page shows. */
+async function send(post) {
   const outcome = byId('outcome');
   outcome.className = '';
   outcome.textContent = 'Working…';
+  let refusal = '';
   try {
     const response = await call(post, { method: 'POST', headers: { Prefer: 'wait=0' } });
-    outcome.className = response.ok ? 'FINE' : 'BROKEN';
-    outcome.textContent = response.ok ? done : (await response.json()).detail;
+    if (!response.ok) refusal = (await response.json()).detail;
   } catch {
-    outcome.className = 'BROKEN';
-    outcome.textContent = 'No answer came, so it may or may not have happened.';
+    refusal = 'No answer came, so it may or may not have happened.';
   }
-  targetDue = 0;
   await refresh();
+  outcome.className = 'BROKEN';
+  outcome.textContent = refusal;
 }
 
 /** Replaces the key that the browser keeps with a worthless one. Unlike fetch, XMLHttpRequest can offer credentials. */

@@ -57,7 +57,8 @@ class ProblemAdvice {
             return mismatch.getRootCause() instanceof Problem problem
                     ? problem
                     : ProblemCode.INVALID_REQUEST.because("'" + mismatch.getName() + "' must be "
-                            + BadBodies.expectation(mismatch.getRequiredType()) + ".");
+                            + BadBodies.expectation(
+                                    mismatch.getParameter().nested().getNestedParameterType()) + ".");
         }
         if (failure instanceof InvalidParameterException) {
             return ProblemCode.INVALID_REQUEST.because("The query string is not properly percent-encoded.");

@@ -1,6 +1,7 @@
 package dev.tidemark.sink;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param runs how many runs with rows were applied
  * @param rows their records, deletes included
  * @param waitingFor why a HELD target takes no run now
+ * @param schemaChange the most recent change of the source's columns
  */
 @Schema(name = "Target")
 public record TargetView(
@@ -29,6 +31,7 @@ public record TargetView(
         long deletes,
         @Nullable String waitingFor,
         @Nullable Failure error,
+        @Nullable LastSchemaChange schemaChange,
         List<String> warnings) {
 
     @Schema(name = "TargetStatus")

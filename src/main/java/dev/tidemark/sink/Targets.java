@@ -135,6 +135,10 @@ public class Targets {
                 bookmark.deletes(),
                 seen.heldBy(),
                 seen.error(),
+                subscriptions
+                        .find(stored.id())
+                        .map(Subscription::lastSchemaChange)
+                        .orElse(null),
                 seen.warnings());
     }
 

@@ -3,9 +3,11 @@ package dev.tidemark.api.rest;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.Cancellations;
 import dev.tidemark.engine.run.Confirmations;
+import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.http.Page;
+import dev.tidemark.http.StatusFilter;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -39,11 +41,14 @@ class RunController {
     Page<RunView> listRuns(
             @PathVariable String entity,
             @PathVariable String subscriber,
+            @RequestParam(required = false) @Parameter(description = StatusFilter.DESCRIPTION) @Nullable
+                    List<RunStatus> status,
             @RequestParam(required = false) @Nullable Long after,
             @RequestParam(defaultValue = "100") int limit) {
         List<RunView> found = runs.newestFirst(
                 new SubscriptionId(entity, subscriber),
                 Objects.requireNonNullElse(after, Long.MAX_VALUE),
+                StatusFilter.of(RunStatus.class, status),
                 Page.fetchSize(limit));
         return Page.of(found.stream(), limit, RunView::number);
     }

@@ -1,6 +1,7 @@
 package dev.tidemark.api.rest;
 
 import dev.tidemark.definition.subscription.SettingsRequest;
+import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.lifecycle.ListedSubscription;
 import dev.tidemark.engine.lifecycle.SubscriptionControls;
@@ -12,6 +13,7 @@ import dev.tidemark.engine.run.Confirmations;
 import dev.tidemark.http.Caller;
 import dev.tidemark.http.Dropped;
 import dev.tidemark.http.Page;
+import dev.tidemark.http.StatusFilter;
 import dev.tidemark.input.Pointers;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.Operation;
@@ -21,6 +23,9 @@ import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -77,9 +82,16 @@ class SubscriptionController {
     Page<ListedSubscription> listSubscriptions(
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
             @RequestParam(defaultValue = "OURS") Scope scope,
+            @RequestParam(required = false) @Parameter(description = StatusFilter.DESCRIPTION) @Nullable
+                    List<Subscription.Status> status,
             @RequestParam(defaultValue = "") String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
-        return Page.of(views.following(after, caller, scope == Scope.ALL), limit, ListedSubscription::subscriptionName);
+        Set<Subscription.Status> wanted = StatusFilter.of(Subscription.Status.class, status);
+        // The status of another installation's subscription is unknown, so it matches no filter.
+        Stream<ListedSubscription> matching = views.following(after, caller, scope == Scope.ALL)
+                .filter(listed ->
+                        listed instanceof SubscriptionView ours ? wanted.contains(ours.status()) : status == null);
+        return Page.of(matching, limit, ListedSubscription::subscriptionName);
     }
 
     @PutMapping(ONE)

@@ -5,6 +5,7 @@ import dev.tidemark.http.Caller;
 import dev.tidemark.http.Dropped;
 import dev.tidemark.http.Page;
 import dev.tidemark.http.Prefer;
+import dev.tidemark.http.StatusFilter;
 import dev.tidemark.sink.ApplyQueue;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.TargetView;
@@ -15,6 +16,8 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -28,6 +31,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
@@ -116,9 +120,13 @@ class TargetController {
 
     @GetMapping("/targets")
     @Operation(summary = "List the targets")
-    Page<TargetView> listTargets(@RequestAttribute(Caller.ATTRIBUTE) Caller caller) {
+    Page<TargetView> listTargets(
+            @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
+            @RequestParam(required = false) @Parameter(description = StatusFilter.DESCRIPTION) @Nullable
+                    List<TargetView.Status> status) {
+        Set<TargetView.Status> wanted = StatusFilter.of(TargetView.Status.class, status);
         return Page.whole(targets.all().stream()
-                .filter(target -> caller.sees(target.entity(), target.subscriber()))
+                .filter(target -> caller.sees(target.entity(), target.subscriber()) && wanted.contains(target.status()))
                 .toList());
     }
 }

@@ -57,7 +57,7 @@ final class AccessRules {
         allow(OVERSEERS, GET, API + "/connections", API + "/connections/{connection}/tables");
         allow(EVERY_ROLE, GET, API + "/entities", ENTITY);
         allow(OVERSEERS, GET, ENTITY + "/authorization", ENTITY + "/capture-script");
-        allow(OWNERS, GET, ENTITY + "/preview");
+        allow(OWNERS, GET, ENTITY + "/preview", ENTITY + "/export");
         allow(ADMINS, PUT, ENTITY);
         allow(ADMINS, DELETE, ENTITY);
     }

@@ -19,7 +19,7 @@ final class ApiKeys {
 
     private final List<KnownKey> entries = new ArrayList<>();
 
-    ApiKeys(Map<String, SecuritySettings.Key> keys) {
+    ApiKeys(Map<String, SecuritySettings.KeySettings> keys) {
         keys.forEach((id, key) -> {
             // A secret that comes from a file usually ends in a line break.
             String secret = key.secret().strip();

@@ -1,8 +1,7 @@
 package dev.tidemark.api.security;
 
-import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.http.Caller;
-import dev.tidemark.http.ProblemWriter;
+import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import jakarta.servlet.FilterChain;

@@ -32,7 +32,9 @@ record Identity(String name, Role role, Map<NameScope, List<String>> granted) im
 
     Caller caller() {
         return new Caller(
-                name, subscriber -> reaches(NameScope.SUBSCRIBER, subscriber), entity -> reaches(NameScope.ENTITY, entity));
+                name,
+                subscriber -> reaches(NameScope.SUBSCRIBER, subscriber),
+                entity -> reaches(NameScope.ENTITY, entity));
     }
 
     @Override

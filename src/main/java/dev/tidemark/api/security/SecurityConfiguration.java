@@ -1,7 +1,7 @@
 package dev.tidemark.api.security;
 
-import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.http.ProblemWriter;
+import dev.tidemark.observability.monitor.ProblemPage;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
 import io.swagger.v3.oas.models.security.SecurityScheme;
@@ -46,7 +46,8 @@ class SecurityConfiguration {
             HttpSecurity http,
             SecuritySettings settings,
             Environment environment,
-            ObjectProvider<JwtDecoder> decoders, ProblemPage problemPage) {
+            ObjectProvider<JwtDecoder> decoders,
+            ProblemPage problemPage) {
         boolean keyless = StartupChecks.isKeyless(environment);
         JwtDecoder decoder = decoders.getIfAvailable();
         Credentials credentials = new Credentials(
@@ -69,7 +70,8 @@ class SecurityConfiguration {
                         .access((caller, context) -> decide(rules, caller.get(), context.getRequest())))
                 .exceptionHandling(refusals -> refusals.authenticationEntryPoint(
                                 (request, response, e) -> CallerFilter.challenge(problemPage, request, response))
-                        .accessDeniedHandler((request, response, e) -> problemPage.refuse(ProblemCode.FORBIDDEN.because(String.valueOf(e.getMessage())), request, response)))
+                        .accessDeniedHandler((request, response, e) -> problemPage.refuse(
+                                ProblemCode.FORBIDDEN.because(String.valueOf(e.getMessage())), request, response)))
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(CONTENT_POLICY))
                         .referrerPolicy(referrer -> referrer.policy(ReferrerPolicy.SAME_ORIGIN)))
                 .sessionManagement(sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))

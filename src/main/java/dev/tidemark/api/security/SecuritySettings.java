@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /** @param publicMetrics whether Prometheus may scrape without a key */
 @ConfigurationProperties(SecuritySettings.PREFIX)
 record SecuritySettings(
-        @DefaultValue Map<String, Key> keys,
+        @DefaultValue Map<String, KeySettings> keys,
         @DefaultValue Oidc oidc,
         @DefaultValue("false") boolean publicMetrics) {
     static final String PREFIX = "tidemark.security";
@@ -18,7 +18,7 @@ record SecuritySettings(
     /** Spring Boot's own settings say which tokens are valid. */
     static final String JWT = "spring.security.oauth2.resourceserver.jwt";
 
-    record Key(
+    record KeySettings(
             @DefaultValue("") String secret,
             @Nullable Role role,
             @Nullable List<String> subscribers,

@@ -125,7 +125,7 @@ final class StartupChecks implements BeanFactoryPostProcessor {
         }
     }
 
-    private static Map<String, SecuritySettings.Key> keys(Binder binder) {
+    private static Map<String, SecuritySettings.KeySettings> keys(Binder binder) {
         return binder.bindOrCreate(SecuritySettings.PREFIX, SecuritySettings.class)
                 .keys();
     }

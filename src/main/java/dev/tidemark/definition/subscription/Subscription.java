@@ -107,6 +107,9 @@ public class Subscription {
     @SuppressWarnings("UnusedVariable")
     private @Nullable Long logBytes;
 
+    private @Nullable String lastSchemaChangeJson;
+    private @Nullable String lastFailureJson;
+    private boolean failing;
     private @Nullable Instant lastSuccessAt;
     private Instant createdAt;
 
@@ -222,6 +225,29 @@ public class Subscription {
 
     public void succeeded(Instant now) {
         lastSuccessAt = now;
+        failing = false;
+    }
+
+    public void failed(LastFailure failure) {
+        lastFailureJson = Json.write(failure);
+        failing = true;
+    }
+
+    /** Whether a run has failed and none has succeeded since. */
+    public boolean isFailing() {
+        return failing;
+    }
+
+    public @Nullable LastFailure lastFailure() {
+        return lastFailureJson == null ? null : Json.read(lastFailureJson, LastFailure.class);
+    }
+
+    public void schemaChanged(LastSchemaChange change) {
+        lastSchemaChangeJson = Json.write(change);
+    }
+
+    public @Nullable LastSchemaChange lastSchemaChange() {
+        return lastSchemaChangeJson == null ? null : Json.read(lastSchemaChangeJson, LastSchemaChange.class);
     }
 
     /** @param unseen the changes that the next run must tell again */

@@ -4,6 +4,8 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.LastFailure;
+import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.definition.subscription.OnGap;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -128,6 +130,9 @@ public class RunTransactions {
         }
         run.complete(plan, subscription.pointer(), now);
         RowSchema schema = Objects.requireNonNull(run.view().schema());
+        if (!context.schemaChange(schema).sentences().isEmpty()) {
+            subscription.schemaChanged(new LastSchemaChange(run.number(), now, context.changesToTell(schema)));
+        }
         if (context.request().columns() == null) {
             subscription.delivered(schema.columns(), run.hasContent() ? List.of() : context.changesToTell(schema));
         }
@@ -180,7 +185,10 @@ public class RunTransactions {
     void fail(RunLease lease, Problem problem, boolean resumable) {
         Subscription subscription = subscriptionOf(lease);
         Run run = held(lease);
-
+        // The status tells of a stop, and a reinit ends that.
+        if (problem.code() != ProblemCode.NEEDS_REINIT) {
+            subscription.failed(new LastFailure(run.number(), clock.instant(), problem.code(), problem.detail()));
+        }
         if (!subscription.settings().spill()) {
             cancellations.cancel(subscription, run, problem);
             return;

@@ -3,6 +3,7 @@ package dev.tidemark.engine.run;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import jakarta.persistence.LockModeType;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.data.domain.Limit;
@@ -46,8 +47,8 @@ public interface RunRepository extends JpaRepository<Run, Long> {
     @Query(OF + OPEN)
     Optional<Run> lockOpen(SubscriptionId id);
 
-    @Query(OF + " and number < :before order by number desc")
-    List<Run> newestFirst(SubscriptionId id, long before, Limit limit);
+    @Query(OF + " and number < :before and status in :statuses order by number desc")
+    List<Run> newestFirst(SubscriptionId id, long before, Collection<RunStatus> statuses, Limit limit);
 
     @Query(OF + UNCONFIRMED + " order by number limit 1")
     Optional<Run> oldestUnconfirmed(SubscriptionId id);

@@ -6,8 +6,10 @@ import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -43,8 +45,12 @@ public class Runs {
     }
 
     public List<RunView> newestFirst(SubscriptionId id, long before, int limit) {
+        return newestFirst(id, before, EnumSet.allOf(RunStatus.class), limit);
+    }
+
+    public List<RunView> newestFirst(SubscriptionId id, long before, Set<RunStatus> statuses, int limit) {
         subscriptions.get(id);
-        return repository.newestFirst(id, before, Limit.of(limit)).stream()
+        return repository.newestFirst(id, before, statuses, Limit.of(limit)).stream()
                 .map(Run::view)
                 .toList();
     }

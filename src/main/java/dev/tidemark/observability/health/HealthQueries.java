@@ -4,7 +4,6 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
-import dev.tidemark.engine.run.RunError;
 import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.input.Json;
 import dev.tidemark.sink.TargetView;
@@ -29,8 +28,8 @@ public class HealthQueries {
     private static final String QUERY = """
             SELECT s.id, s.log_rows, s.log_bytes,
                    backlog.runs, backlog.row_count AS backlog_rows, backlog.bytes, backlog.since,
-                   latest.number, latest.status, latest.row_count, latest.estimated_rows, latest.error_json,
-                   planned.plan_json,
+                   latest.number, latest.status, latest.row_count, latest.estimated_rows,
+                   planned.plan_json, heal.number AS heal_run, heal.ended_at AS healed_at, heal.healed,
                    t.subscription_id IS NOT NULL AS has_target, t.error_json AS target_error, t.held_by
             FROM subscription s
             CROSS JOIN LATERAL (
@@ -39,7 +38,7 @@ public class HealthQueries {
                 WHERE (entity, subscriber) = (s.entity, s.subscriber) AND status = 'COMPLETE' AND confirmed_at IS NULL
             ) backlog
             LEFT JOIN LATERAL (
-                SELECT number, status, row_count, estimated_rows, error_json
+                SELECT number, status, row_count, estimated_rows
                 FROM run
                 WHERE (entity, subscriber) = (s.entity, s.subscriber)
                 ORDER BY number DESC LIMIT 1
@@ -48,9 +47,15 @@ public class HealthQueries {
                 SELECT plan_json
                 FROM run
                 WHERE (entity, subscriber) = (s.entity, s.subscriber)
-                  AND s.initialized AND type IN ('INIT', 'DELTA') AND plan_json IS NOT NULL
+                  AND s.initialized AND type IN ('INIT', 'DELTA') AND status = 'COMPLETE'
                 ORDER BY number DESC LIMIT 1
             ) planned ON true
+            LEFT JOIN LATERAL (
+                SELECT number, ended_at, healed
+                FROM run
+                WHERE (entity, subscriber) = (s.entity, s.subscriber) AND healed IS NOT NULL AND status = 'COMPLETE'
+                ORDER BY number DESC LIMIT 1
+            ) heal ON true
             LEFT JOIN target t ON t.subscription_id = s.id
             WHERE s.id = ANY (?)
             """;
@@ -74,6 +79,17 @@ public class HealthQueries {
         return of(List.of(subscriptions.get(id))).get(0);
     }
 
+    /** Gives the heals among the runs from {@code first} to {@code last}, the oldest first. */
+    public List<SubscriptionHealth.Heal> heals(SubscriptionId id, long first, long last) {
+        return jdbc.sql("""
+                SELECT number AS heal_run, ended_at AS healed_at, healed FROM run
+                WHERE (entity, subscriber) = (?, ?) AND number BETWEEN ? AND ? AND healed IS NOT NULL AND status = 'COMPLETE'
+                ORDER BY number""")
+                .params(id.entity(), id.subscriber(), first, last)
+                .query((row, index) -> heal(row))
+                .list();
+    }
+
     private List<SubscriptionHealth> of(List<Subscription> wanted) {
         Map<Long, Subscription> byId = wanted.stream().collect(Collectors.toMap(Subscription::id, Function.identity()));
         return jdbc.sql(QUERY + "ORDER BY s.entity, s.subscriber")
@@ -84,6 +100,7 @@ public class HealthQueries {
 
     private static SubscriptionHealth health(Subscription subscription, ResultSet row) throws SQLException {
         OffsetDateTime since = row.getObject("since", OffsetDateTime.class);
+        Plan plan = read(row.getString("plan_json"), Plan.class);
         return new SubscriptionHealth(
                 subscription,
                 new SubscriptionHealth.UnconfirmedRuns(
@@ -97,9 +114,10 @@ public class HealthQueries {
                                 row.getLong("number"),
                                 RunStatus.valueOf(row.getString("status")),
                                 row.getLong("row_count"),
-                                row.getObject("estimated_rows", Long.class),
-                                read(row.getString("error_json"), RunError.class)),
-                holder(read(row.getString("plan_json"), Plan.class)),
+                                row.getObject("estimated_rows", Long.class)),
+                plan == null ? null : plan.heldBy(),
+                plan == null ? List.of() : plan.warnings(),
+                row.getObject("heal_run") == null ? null : heal(row),
                 row.getObject("log_rows") == null
                         ? null
                         : new SubscriptionHealth.ChangeLogSize(row.getLong("log_rows"), row.getLong("log_bytes")),
@@ -109,8 +127,9 @@ public class HealthQueries {
                         : null);
     }
 
-    private static @Nullable String holder(@Nullable Plan plan) {
-        return plan == null ? null : plan.heldBy();
+    private static SubscriptionHealth.Heal heal(ResultSet row) throws SQLException {
+        return new SubscriptionHealth.Heal(
+                row.getLong("heal_run"), row.getTimestamp("healed_at").toInstant(), row.getString("healed"));
     }
 
     private static <T> @Nullable T read(@Nullable String json, Class<T> type) {

@@ -1,5 +1,7 @@
 package dev.tidemark.observability.health;
 
+import dev.tidemark.definition.subscription.LastFailure;
+import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunError;
@@ -8,6 +10,7 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.sink.TargetView;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param latestRun null before the first run
  * @param heldBy the transactions that kept the guard from clearing in the last delta; null if none did
+ * @param runWarnings the warnings of the last complete load or delta
+ * @param lastHeal null if no run on record has healed it
  * @param log the change log in the source as upkeep last measured it; null for methods that have none
  */
 public record SubscriptionHealth(
@@ -23,6 +28,8 @@ public record SubscriptionHealth(
         UnconfirmedRuns backlog,
         @Nullable LatestRun latestRun,
         @Nullable String heldBy,
+        List<String> runWarnings,
+        @Nullable Heal lastHeal,
         @Nullable ChangeLogSize log,
         @Nullable TargetHealth target) {
 
@@ -34,8 +41,10 @@ public record SubscriptionHealth(
             long number,
             RunStatus status,
             long rows,
-            @Nullable Long estimatedRows,
-            @Nullable RunError error) {}
+            @Nullable Long estimatedRows) {}
+
+    /** A complete load that Tidemark began by itself. */
+    public record Heal(long run, Instant at, String reason) {}
 
     public record ChangeLogSize(long rows, long bytes) {}
 
@@ -56,10 +65,24 @@ public record SubscriptionHealth(
         return since(Objects.requireNonNullElse(backlog.since(), now), now);
     }
 
-    /** Why the newest run failed; null if it did not, or for want of a reinit, which the status tells. */
-    public @Nullable RunError failure() {
-        RunError error = latestRun == null ? null : latestRun.error();
-        return error != null && isFailure(error) && error.code() != ProblemCode.NEEDS_REINIT ? error : null;
+    /** Gives the last failure, or null if a run has succeeded since. Neither a cancellation nor a reinit ends it. */
+    public @Nullable LastFailure failure() {
+        return subscription.isFailing() ? subscription.lastFailure() : null;
+    }
+
+    /** Whether the reader waits for a load: its first, the one after a reinit, or one that heals it. */
+    public boolean awaitsLoad() {
+        return subscription.pendingReload() != null
+                || subscription.lastSuccessAt() == null
+                || (subscription.position() == null && subscription.settings().followsChanges());
+    }
+
+    /** Leaves out the changes of the schema, which a run tells among its warnings although they need nobody. */
+    public List<String> warningsToActOn() {
+        LastSchemaChange change = subscription.lastSchemaChange();
+        return runWarnings.stream()
+                .filter(warning -> change == null || !change.changes().contains(warning))
+                .toList();
     }
 
     /** A run that cannot be resumed ends as CANCELLED when it fails, so only its error tells the two apart. */

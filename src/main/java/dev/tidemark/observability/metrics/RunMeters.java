@@ -57,6 +57,7 @@ class RunMeters {
         private final Counter deletes;
         private final Counter bytes;
         private final Counter holds;
+        private final Counter heals;
         private final Timer duration;
 
         Meters(SubscriptionId id) {
@@ -65,6 +66,7 @@ class RunMeters {
             deletes = counter("tidemark.deletes", "Deletes in complete runs");
             bytes = counter("tidemark.bytes", "NDJSON bytes in complete runs");
             holds = counter("tidemark.guard.holds", "Complete runs in which an open transaction held the pointer back");
+            heals = counter("tidemark.heals", "Complete loads that Tidemark began by itself");
             duration = Timer.builder("tidemark.run.duration")
                     .description("Complete runs, from the start of reading")
                     .tags(tags)
@@ -88,6 +90,7 @@ class RunMeters {
                 rows.increment((double) run.rows());
                 deletes.increment((double) run.deletes());
                 bytes.increment((double) run.bytes());
+                heals.increment(run.healed() == null ? 0 : 1);
                 holds.increment(run.heldByTransactions() ? 1 : 0);
                 if (run.startedAt() != null && run.endedAt() != null) {
                     duration.record(Duration.between(run.startedAt(), run.endedAt()));

@@ -3,6 +3,7 @@ package dev.tidemark.observability.metrics;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.observability.notification.Outbox;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.store.spill.Spill;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -10,6 +11,7 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +34,7 @@ class StateCollector implements MultiCollector {
     private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
     private final HealthQueries healthQueries;
     private final Spill spill;
+    private final Outbox outbox;
     private final RunMeters runMeters;
     private final Clock clock;
     private CompletableFuture<MetricSnapshots> reading = CompletableFuture.completedFuture(StateGauges.unreadable());
@@ -39,11 +42,13 @@ class StateCollector implements MultiCollector {
     StateCollector(
             HealthQueries healthQueries,
             Spill spill,
+            Outbox outbox,
             RunMeters runMeters,
             Clock clock,
             ObjectProvider<PrometheusRegistry> prometheus) {
         this.healthQueries = healthQueries;
         this.spill = spill;
+        this.outbox = outbox;
         this.runMeters = runMeters;
         this.clock = clock;
         reader.setDaemon(true);
@@ -79,6 +84,8 @@ class StateCollector implements MultiCollector {
             runMeters.startAtZero(health.id());
         }
         dropped.forEach(runMeters::forget);
-        return StateGauges.of(all, spill.storedBytes(), spill.quotaBytes(), clock.instant());
+        Instant now = clock.instant();
+        return StateGauges.of(
+                all, spill.storedBytes(), spill.quotaBytes(), outbox.oldest().orElse(now), now);
     }
 }

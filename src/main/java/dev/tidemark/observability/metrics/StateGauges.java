@@ -14,9 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** The gauges that one reading of the state database gives. Every instance reports the same. */
 final class StateGauges {
+    private static final int LONGEST_LABEL = 200;
+
     private final List<MetricSnapshot> gauges = new ArrayList<>();
     private final List<SubscriptionHealth> subscriptions;
 
@@ -29,19 +32,29 @@ final class StateGauges {
         return MetricSnapshots.of(stateUp(0));
     }
 
-    static MetricSnapshots of(List<SubscriptionHealth> subscriptions, long spillBytes, long quotaBytes, Instant now) {
+    static MetricSnapshots of(
+            List<SubscriptionHealth> subscriptions,
+            long spillBytes,
+            long quotaBytes,
+            Instant oldestEvent,
+            Instant now) {
         StateGauges all = new StateGauges(subscriptions);
         all.gauges.add(stateUp(1));
         all.gauges.add(single("spill_bytes", "Stored size of all packages", spillBytes));
         all.gauges.add(single("spill_quota_bytes", "The size at which runs fail", quotaBytes));
+        all.gauges.add(single(
+                "notification_age_seconds",
+                "Age of the oldest event that the webhook has not accepted, or 0",
+                Math.max(0, Duration.between(oldestEvent, now).toSeconds())));
         all.addStatus();
+        all.addHealing(now);
         all.add(
                 "subscription_last_success_age_seconds",
                 "Since the last successful run, or else the registration",
                 health -> seconds(health.lag(now)));
         all.add(
                 "subscription_last_run_failed",
-                "1 while the newest run is one that failed",
+                "1 from a failed run until a run succeeds",
                 health -> flag(health.failure() != null));
         all.add(
                 "subscription_guard_held",
@@ -74,9 +87,7 @@ final class StateGauges {
         all.add(
                 "target_failed",
                 "1 while a run cannot be applied to the target",
-                health -> health.target() == null
-                        ? null
-                        : flag(health.target().error() != null));
+                health -> health.target() == null ? null : flag(health.target().error() != null));
         return new MetricSnapshots(all.gauges);
     }
 
@@ -87,6 +98,29 @@ final class StateGauges {
                 gauge.dataPoint(point(
                         labels(health).add("status", status.name()),
                         flag(health.subscription().status() == status)));
+            }
+        }
+        gauges.add(gauge.build());
+    }
+
+    private void addHealing(Instant now) {
+        add(
+                "subscription_reload_pending",
+                "1 until a load that heals or reloads is complete",
+                health -> flag(health.subscription().pendingReload() != null));
+        add(
+                "subscription_recent_gaps",
+                "Gaps that were to be healed in the last 24 hours",
+                health -> health.subscription()
+                        .healsSince(now.minus(Duration.ofDays(1)))
+                        .size());
+        GaugeSnapshot.Builder gauge = gauge("subscription_last_heal_timestamp_seconds", "When it last healed, and why");
+        for (SubscriptionHealth health : subscriptions) {
+            SubscriptionHealth.Heal heal = health.lastHeal();
+            if (heal != null) {
+                gauge.dataPoint(point(
+                        labels(health).add("reason", StringUtils.truncate(heal.reason(), LONGEST_LABEL)),
+                        heal.at().getEpochSecond()));
             }
         }
         gauges.add(gauge.build());

@@ -27,8 +27,7 @@ record DiagnosedSubscription(SubscriptionHealth health, List<Finding> findings) 
     /** Whether every word is part of the name, the status or a finding. */
     boolean matches(String words) {
         String text = Stream.concat(
-                        Stream.of(health.id(), health.subscription().status())
-                                .map(Object::toString),
+                        Stream.of(health.id(), health.subscription().status()).map(Object::toString),
                         findings.stream().map(finding -> finding.headline() + " " + finding.detail()))
                 .collect(Collectors.joining(" "))
                 .toLowerCase(Locale.ROOT);

@@ -4,8 +4,9 @@ import static dev.tidemark.observability.monitor.Finding.Severity.BROKEN;
 import static dev.tidemark.observability.monitor.Finding.Severity.NOTE;
 import static dev.tidemark.observability.monitor.Finding.Severity.WARNING;
 
+import dev.tidemark.definition.subscription.LastFailure;
+import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.definition.subscription.Subscription;
-import dev.tidemark.engine.run.RunError;
 import dev.tidemark.observability.health.SubscriptionHealth;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,14 +32,17 @@ final class Diagnosis {
         this.format = new DisplayFormat(now);
     }
 
-    /** The worst first; empty if all is well. */
+    /** Gives the findings, the worst first. There are none if all is well. */
     static List<Finding> of(SubscriptionHealth health, Instant now, Duration lateAfter, int maxUnconfirmed) {
         Diagnosis diagnosis = new Diagnosis(health, now, lateAfter, maxUnconfirmed);
         diagnosis.status();
         diagnosis.failure();
         diagnosis.target();
         diagnosis.guard();
+        diagnosis.runWarnings();
         diagnosis.lateness();
+        diagnosis.pendingLoad();
+        diagnosis.recentChanges();
         diagnosis.findings.sort(Comparator.comparing(Finding::severity));
         return diagnosis.findings;
     }
@@ -51,7 +55,7 @@ final class Diagnosis {
                         BROKEN,
                         "Needs a reinit",
                         reason,
-                        "No delta is given until a reinit, after which the next run is an initial load.");
+                        "No delta is given until a reinit. Its dialog says what the reader will get.");
             case PREPARING -> add(WARNING, "Waiting", reason, "It goes on by itself once that is out of the way.");
             case DROPPING ->
                 add(
@@ -59,21 +63,64 @@ final class Diagnosis {
                         "Being dropped",
                         reason,
                         "It disappears once its source has been cleaned up, which is tried again by itself.");
-            case PAUSED -> add(NOTE, "Paused", "No run starts until it is resumed.", "");
-            case ACTIVE -> {}
+            case PAUSED, ACTIVE -> {}
+        }
+        if (health.subscription().isPaused()) {
+            add(NOTE, "Paused", "No run starts until it is resumed.", "");
         }
     }
 
     private void failure() {
-        RunError error = health.failure();
-        SubscriptionHealth.LatestRun run = health.latestRun();
-        if (error != null && run != null) {
+        LastFailure failure = health.failure();
+        if (failure != null) {
+            boolean passes = failure.code().retryable();
             add(
-                    BROKEN,
-                    "Run " + run.number() + " failed",
-                    error.code() + ": " + error.detail(),
-                    (error.retryable() ? "This may pass by itself." : "Remove the cause.")
-                            + " The pointer has not moved, so the next run loses nothing.");
+                    passes ? WARNING : BROKEN,
+                    "Run " + failure.run() + " failed",
+                    failure.code() + ": " + failure.detail(),
+                    (passes ? "This may pass by itself." : "Remove the cause.")
+                            + " The next run tries again, and this stays until one has succeeded.");
+        }
+    }
+
+    private void runWarnings() {
+        for (String warning : health.warningsToActOn()) {
+            add(
+                    WARNING,
+                    "The last run warns",
+                    warning,
+                    "Remove the cause. This goes with the first run that has none.");
+        }
+    }
+
+    private void pendingLoad() {
+        Subscription subscription = health.subscription();
+        if (!health.awaitsLoad() || !subscription.isTrusted()) {
+            return;
+        }
+        String reason = subscription.pendingReload();
+        if (reason != null) {
+            add(NOTE, "Heal pending", reason, "Nothing to do: the next run is a load that replaces the reader's copy.");
+        } else if (subscription.lastSuccessAt() == null) {
+            add(NOTE, "Not loaded yet", "No run has succeeded.", "");
+        } else {
+            add(NOTE, "Not loaded yet", "No run has succeeded since the reinit.", "");
+        }
+    }
+
+    private void recentChanges() {
+        Instant since = now.minus(lateAfter);
+        SubscriptionHealth.Heal heal = health.lastHeal();
+        if (heal != null && heal.at().isAfter(since)) {
+            add(
+                    NOTE,
+                    "Healed " + format.relative(heal.at()),
+                    heal.reason(),
+                    "Nothing to do: run " + heal.run() + " loaded all rows again.");
+        }
+        LastSchemaChange change = health.subscription().lastSchemaChange();
+        if (change != null && change.at().isAfter(since)) {
+            add(NOTE, "Schema changed " + format.relative(change.at()), String.join(" ", change.changes()), "");
         }
     }
 
@@ -84,10 +131,9 @@ final class Diagnosis {
                     BROKEN,
                     "Target failed",
                     target.error().code() + ": " + target.error().detail(),
-                    "The run stays unconfirmed, and is tried again by itself.");
-        } else if (target != null
-                && target.heldBy() != null
-                && health.backlog().runs() > 0) {
+                    (target.error().retryable() ? "This may pass by itself." : "Remove the cause.")
+                            + " The run is tried again by itself.");
+        } else if (target != null && target.heldBy() != null && health.backlog().runs() > 0) {
             add(NOTE, "Target waits", target.heldBy(), "");
         }
     }
@@ -121,7 +167,7 @@ final class Diagnosis {
                     "A run has waited " + format.span(health.backlogAge(now)) + " for its ack.",
                     "Look at the reader. Unconfirmed runs are never deleted, so they fill the spill.");
         } else if (subscription.nextRunAt() == null
-                && findings.isEmpty()
+                && findings.stream().noneMatch(finding -> finding.severity().needsAttention())
                 && health.lag(now).compareTo(lateAfter) > 0) {
             add(
                     WARNING,

@@ -1,5 +1,6 @@
 package dev.tidemark.observability.monitor;
 
+import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.Entities;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.lifecycle.SubscriptionViews;
@@ -9,6 +10,7 @@ import dev.tidemark.engine.run.Runs;
 import dev.tidemark.http.Caller;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.sink.Targets;
 import dev.tidemark.store.spill.Spill;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
@@ -30,6 +32,7 @@ class MonitorController {
     private final SubscriptionViews views;
     private final Entities entities;
     private final Runs runs;
+    private final Targets targets;
     private final Spill spill;
     private final MonitorSettings settings;
     private final RunSettings limits;
@@ -40,6 +43,7 @@ class MonitorController {
             SubscriptionViews views,
             Entities entities,
             Runs runs,
+            Targets targets,
             Spill spill,
             MonitorSettings settings,
             RunSettings limits,
@@ -48,6 +52,7 @@ class MonitorController {
         this.views = views;
         this.entities = entities;
         this.runs = runs;
+        this.targets = targets;
         this.spill = spill;
         this.settings = settings;
         this.limits = limits;
@@ -61,8 +66,7 @@ class MonitorController {
             HttpServletRequest request,
             Model model) {
         List<DiagnosedSubscription> visible = healthQueries.all().stream()
-                .filter(health ->
-                        caller.sees(health.id().entity(), health.id().subscriber()))
+                .filter(health -> caller.sees(health.id().entity(), health.id().subscriber()))
                 .map(this::diagnose)
                 .toList();
         model.addAllAttributes(LayoutModel.of(request, clock))
@@ -83,11 +87,18 @@ class MonitorController {
             Model model) {
         SubscriptionId id = new SubscriptionId(entity, subscriber);
         SubscriptionHealth health = healthQueries.get(id);
+        DefinedEntity defined = entities.get(entity);
         List<RunView> recent = runs.newestFirst(id, before, RUNS_CHARTED);
         model.addAllAttributes(LayoutModel.of(request, clock))
                 .addAttribute("diagnosed", diagnose(health))
                 .addAttribute("view", views.of(health.subscription()))
-                .addAttribute("entity", entities.get(entity))
+                .addAttribute("entity", defined)
+                .addAttribute("target", targets.find(id).orElse(null))
+                .addAttribute(
+                        "dialog",
+                        ReinitDialog.of(
+                                health.subscription(),
+                                defined.definition().delta().additive()))
                 .addAttribute("runs", recent.stream().limit(RUNS_LISTED).toList())
                 .addAttribute(
                         "older",

@@ -15,7 +15,7 @@ import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 
-/** The part of a subscription's page that asks the target's database, and so is fetched apart from the rest. */
+/** Serves a target's cycles or pending master data. That asks the target's database, so the page fetches it apart. */
 @Controller
 class TargetPanel {
     private static final int CYCLES_LISTED = 5;
@@ -37,7 +37,7 @@ class TargetPanel {
             @PathVariable String entity, @PathVariable String subscriber, HttpServletRequest request, Model model) {
         TargetView target = targets.find(new SubscriptionId(entity, subscriber))
                 .orElseThrow(() -> ProblemCode.NOT_FOUND.because("The subscription has no target."));
-        model.addAllAttributes(LayoutModel.of(request, clock)).addAttribute("target", target);
+        model.addAllAttributes(LayoutModel.of(request, clock)).addAttribute("definition", target.definition());
         // Areas and characteristics are shared with other callers' subscriptions.
         if (!request.isUserInRole("CONSUMER")) {
             try {

@@ -36,7 +36,8 @@ class CallersIT {
         request.addHeader(
                 "Authorization",
                 "Bearer " + new String(secret.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
-        ApiKeys keys = new ApiKeys(Map.of("ops", new SecuritySettings.Key(secret, Role.ADMIN, null, null, null, null)));
+        ApiKeys keys = new ApiKeys(
+                Map.of("ops", new SecuritySettings.KeySettings(secret, Role.ADMIN, null, null, null, null)));
 
         assertThat(new Credentials(keys, null).identify(request).name()).isEqualTo("ops");
     }

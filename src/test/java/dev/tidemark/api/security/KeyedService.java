@@ -1,5 +1,6 @@
 package dev.tidemark.api.security;
 
+import dev.tidemark.observability.notification.WebhookReceiver;
 import dev.tidemark.support.Api;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;
@@ -23,6 +24,8 @@ public final class KeyedService {
     /** Behind the connection {@code shop}. */
     public static final TestDatabase SOURCE = TestDatabase.create();
 
+    public static final WebhookReceiver WEBHOOK = new WebhookReceiver();
+
     static final StandInIssuer ISSUER = new StandInIssuer();
 
     private static final String KEYS = "tidemark.security.keys.";
@@ -30,6 +33,7 @@ public final class KeyedService {
             .withConnection("shop", SOURCE)
             .with("tidemark.connections.shop.target", true)
             .with("server.address", "127.0.0.1")
+            .withEnvironment("TIDEMARK_NOTIFY_URL", WEBHOOK.url() + "/hook-token\n")
             .with("logging.structured.format.console", "ecs")
             .withEnvironment("TIDEMARK_SECURITY_KEYS_OPS_SECRET", ADMIN + "\n")
             .withEnvironment("TIDEMARK_SECURITY_KEYS_OPS_ROLE", "admin")
@@ -49,6 +53,7 @@ public final class KeyedService {
 
     static {
         TestPostgres.closeAtExit(ISSUER);
+        TestPostgres.closeAtExit(WEBHOOK);
         TestPostgres.closeAtExit(SERVICE);
     }
 
@@ -72,7 +77,7 @@ public final class KeyedService {
         return name;
     }
 
-    static String log() {
+    public static String log() {
         return SERVICE.log();
     }
 

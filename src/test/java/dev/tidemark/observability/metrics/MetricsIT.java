@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.scheduling.CaptureUpkeep;
 import dev.tidemark.support.ServiceTest;
 import java.io.IOException;
@@ -85,7 +86,7 @@ class MetricsIT extends ServiceTest {
         api.post(subscription + "/runs/1/cancel").expect(200);
         await().untilAsserted(() -> assertThat(scrape(entity))
                 .containsEntry("runs_total CANCELLED", 1.0)
-                .containsEntry("subscription_last_run_failed", 0.0)
+                .containsEntry("subscription_last_run_failed", 1.0)
                 .doesNotContainKey("run_failures_total RUN_CANCELLED"));
     }
 
@@ -93,7 +94,7 @@ class MetricsIT extends ServiceTest {
     void aNeedForAReinitRaisesOneAlarm() {
         String entity = entity("{\"method\": \"TRIGGER\"}");
         String delta = "/subscriptions/" + entity + "/reader/delta?ack=auto";
-        api.post(delta).expect(200);
+        api.post(delta, "{\"onGap\": \"STOP\"}").expect(200);
         db.execute("ALTER TABLE " + entity + " DISABLE TRIGGER USER");
 
         await().untilAsserted(() -> api.post(delta).expect(409, "NEEDS_REINIT"));
@@ -101,6 +102,24 @@ class MetricsIT extends ServiceTest {
         assertThat(scrape(entity))
                 .containsEntry("subscription_status NEEDS_REINIT", 1.0)
                 .containsEntry("subscription_last_run_failed", 0.0);
+    }
+
+    @Test
+    void aHealIsCountedAndNamesItsReason(@Autowired Healing healing) {
+        String entity = entity("{\"method\": \"NUMERIC\", \"field\": \"id\"}");
+        String delta = "/subscriptions/" + entity + "/reader/delta?ack=auto";
+        api.post(delta).expect(200);
+
+        healing.reportGap(new SubscriptionId(entity, "reader"), "The source was restored.");
+        assertThat(scrape(entity))
+                .containsEntry("subscription_reload_pending", 1.0)
+                .containsEntry("subscription_recent_gaps", 1.0);
+        api.post(delta).expect(200);
+
+        await().untilAsserted(() -> assertThat(scrape(entity))
+                .containsEntry("heals_total", 1.0)
+                .containsEntry("subscription_reload_pending", 0.0)
+                .containsKey("subscription_last_heal_timestamp_seconds The source was restored."));
     }
 
     @Test
@@ -194,14 +213,14 @@ class MetricsIT extends ServiceTest {
         return name;
     }
 
-    /** The entity's samples, or with "" those without labels. A status or code follows the name. */
+    /** The entity's samples, or with "" those without labels. A status, code or reason follows the name. */
     private Map<String, Double> scrape(String entity) {
         Pattern sample = Pattern.compile("tidemark_(\\w+)(\\{.*})? (\\S+)");
         Map<String, Double> samples = new HashMap<>();
         for (String line : exposition()) {
             Matcher parts = sample.matcher(line);
             if (parts.matches() && label(parts.group(2), "entity").equals(entity)) {
-                String name = parts.group(1) + " " + label(parts.group(2), "(?:status|code)");
+                String name = parts.group(1) + " " + label(parts.group(2), "(?:status|code|reason)");
                 samples.put(name.strip(), Double.valueOf(parts.group(3)));
             }
         }

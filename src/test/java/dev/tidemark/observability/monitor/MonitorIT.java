@@ -1,5 +1,6 @@
 package dev.tidemark.observability.monitor;
 
+import static dev.tidemark.observability.monitor.MonitorPagesIT.pageText;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -46,52 +47,18 @@ class MonitorIT extends ServiceTest {
     }
 
     @Test
-    void theOverviewPutsTheWorstFirstAndSaysWhatHoldsEach() throws SQLException {
+    void theSearchNarrowsTheListAndKeepsTheFocus() {
         String entity = entity();
-        String path = "/subscriptions/" + entity;
-        List.of("a-fine", "b-held", "c-gone")
-                .forEach(name -> api.post(path + "/" + name + "/delta?ack=auto").expect(200));
-        api.post(path + "/d-unread/delta").expect(200);
-        api.post(path + "/f-full/delta").expect(200);
-        STATE.execute("""
-                INSERT INTO run SELECT copy.*
-                FROM run, generate_series(2, 10000) n,
-                     jsonb_populate_record(run, jsonb_build_object('id', -n, 'number', n)) copy
-                WHERE run.entity = ? AND run.subscriber = 'f-full'
-                """, entity);
-        try (Connection open = db.begin("INSERT INTO " + entity + " VALUES (4)")) {
-            db.execute("INSERT INTO " + entity + " VALUES (5)");
-            api.post(path + "/b-held/delta?ack=auto").expect(200);
-            open.rollback();
-        }
-        api.put(path + "/e-failed").expect(201);
-        db.execute("DROP TABLE " + entity);
-        String detail = api.post(path + "/e-failed/runs").detail();
-        STATE.execute(
-                "UPDATE subscription SET last_success_at = now() - interval '50 h' WHERE entity = ? AND subscriber = 'c-gone'",
-                entity);
-        STATE.execute(
-                "UPDATE run SET ended_at = now() - interval '30 h' WHERE entity = ? AND subscriber = 'd-unread'",
-                entity);
-
+        api.put("/subscriptions/" + entity + "/one").expect(201);
+        api.put("/subscriptions/" + entity + "/two").expect(201);
+        api.post("/subscriptions/" + entity + "/two/pause").expect(200);
         open("/?q=" + entity + "/");
 
-        assertThat(browser.findAll("#subscriptions tbody tr"))
-                .map(WebElement::getText)
-                .satisfiesExactly(
-                        row -> assertThat(row).contains("e-failed", "Run 1 failed", detail),
-                        row -> assertThat(row).contains("f-full", "Backlog is full", "10,000 runs"),
-                        row -> assertThat(row).contains("b-held", "Pointer held"),
-                        row -> assertThat(row).contains("c-gone", "2 d 2 h", "Nobody reads"),
-                        row -> assertThat(row).contains("d-unread", "3 rows", "1 run, oldest 1 d 6 h", "Not confirmed"),
-                        row -> assertThat(row).contains("a-fine", "ACTIVE", "nothing"));
-        assertThat(browser.driver().getTitle()).matches("\\(\\d+\\) Tidemark");
+        browser.find("#search").sendKeys(" PAUSED");
 
-        api.delete(path + "/f-full").expect(200);
-        browser.find("#search").sendKeys(" HELD");
         await().until(() -> browser.findAll("#subscriptions tbody tr").size() == 1);
         assertThat(browser.driver().switchTo().activeElement().getDomProperty("value"))
-                .endsWith("/ HELD");
+                .endsWith("/ PAUSED");
         assertThat(browser.errors()).isEmpty();
     }
 
@@ -120,7 +87,7 @@ class MonitorIT extends ServiceTest {
                 .isEqualTo("3");
         press("Reinit");
         press("Reinit");
-        awaitText("#outcome", "initial load");
+        awaitText("#findings", "since the reinit");
         awaitText("#pointer", "–");
         assertThat(browser.errors()).isEmpty();
     }
@@ -202,14 +169,13 @@ class MonitorIT extends ServiceTest {
         open("/monitor/" + entity + "/staged");
         awaitText("#target", "items: 3 rows");
         assertThat(browser.text("#target")).contains("STAGING", "OPEN");
-        open("/monitor/" + entity + "/master");
-        awaitText("#target", "2 changed, 0 deleted");
+        assertThat(pageText(api, "/monitor/" + entity + "/master/target")).contains("2 changed, 0 deleted");
 
         warehouse.execute("ALTER TABLE md.p_" + name + " ADD CHECK (owner <> 'Cy')");
         db.execute("UPDATE " + entity + " SET owner = 'Cy'");
         api.post(master + "/runs", "{\"type\": \"FULL\"}").expect(201);
-        open("/?q=" + entity + "/master");
-        awaitText("#subscriptions", "Target failed");
+        await().untilAsserted(() ->
+                assertThat(pageText(api, "/monitor/" + entity + "/master")).contains("Target failed", "Target FAILED"));
         assertThat(api.root().get("/actuator/prometheus").lines())
                 .contains("tidemark_target_failed{entity=\"" + entity + "\",subscriber=\"master\"} 1.0");
         assertThat(browser.errors()).isEmpty();
@@ -230,6 +196,7 @@ class MonitorIT extends ServiceTest {
         open("/monitor/" + entity + "/reader");
         browser.find("#run").click();
         awaitText("#findings", MARKUP);
+        assertThat(browser.text("#outcome")).doesNotContain("started");
         assertThat(List.of("#pointer", "#definition", "#runs"))
                 .allMatch(part -> browser.text(part).contains(MARKUP));
         assertThat(browser.findAll("#injected")).isEmpty();
@@ -281,28 +248,35 @@ class MonitorIT extends ServiceTest {
     }
 
     @Test
-    void eachRoleSeesAndMayDoOnlyItsPart() {
+    void aPersonSignsInActsAndSignsOut() {
         String entity = KeyedService.newEntity("own");
         Api admin = KeyedService.as(KeyedService.ADMIN);
         admin.put("/subscriptions/" + entity + "/own").expect(201);
-        admin.put("/subscriptions/" + entity + "/theirs").expect(201);
-        String page = "/monitor/" + entity + "/own";
 
-        browser.useKey(KeyedService.CONSUMER);
-        browser.driver().get(admin.origin());
-        assertThat(browser.text("main")).contains(entity + " / own").doesNotContain("theirs", "Spill");
-
-        browser.useKey(KeyedService.VIEWER);
-        browser.driver().get(admin.origin());
-        assertThat(browser.text("main")).contains(entity + " / theirs", "Spill");
-        browser.driver().get(admin.origin() + page);
-        assertThat(browser.findAll("[data-post]")).isEmpty();
-
-        // As a person logs in: once, with Basic credentials that the browser then sends by itself.
-        browser.useKey(null);
-        browser.driver().get(admin.origin().replace("//", "//me:" + KeyedService.ADMIN + "@") + page);
+        // The browser is given Basic credentials once, and then sends them by itself.
+        browser.driver().get(admin.origin().replace("//", "//me:" + KeyedService.ADMIN + "@") + "/");
+        browser.driver().get(admin.origin() + "/monitor/" + entity + "/own");
         browser.find("#pause").click();
         awaitText("#status", "PAUSED");
+
+        browser.find("#caller a").click();
+        awaitText("h1", "Signed out");
+        assertThat(browser.driver().executeAsyncScript("""
+                fetch('/', { headers: { 'Tidemark-Refresh': 'true' } }).then(answer => arguments[0](answer.status))
+                """)).isEqualTo(401L);
+    }
+
+    @Test
+    void anOpenPageSaysThatItsKeyWasWithdrawn() {
+        browser.useKey(KeyedService.VIEWER);
+        browser.driver().get(KeyedService.anonymous().origin());
+
+        browser.useKey("withdrawn");
+        browser.find("#search").sendKeys("x");
+
+        awaitText("h1", "Not signed in");
+        assertThat(browser.text("header")).doesNotContain("on-call");
+        assertThat(browser.find("#live").isSelected()).isFalse();
     }
 
     private String entity() {

@@ -1,0 +1,222 @@
+package dev.tidemark.observability.notification;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tidemark.api.security.KeyedService;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.recovery.Healing;
+import dev.tidemark.observability.health.HealthQueries;
+import dev.tidemark.support.ServiceTest;
+import dev.tidemark.support.TestDatabase;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+
+/** Every step is taken by a new notifier, as after a restart or on another replica. */
+class NotifierIT extends ServiceTest {
+    @Autowired
+    private HealthQueries healthQueries;
+
+    @Autowired
+    private Outbox outbox;
+
+    @Autowired
+    private Healing healing;
+
+    private WebhookReceiver receiver;
+    private String entity;
+    private String subscription;
+
+    @BeforeEach
+    void defineEntity() {
+        receiver = new WebhookReceiver();
+        entity = unique("told");
+        subscription = "/subscriptions/" + entity + "/reader";
+        db.execute("CREATE TABLE %1$s (id int PRIMARY KEY); INSERT INTO %1$s VALUES (1)".formatted(entity));
+        api.put("/entities/" + entity, """
+                {"connection": "%s", "table": "%s", "delta": {"method": "NUMERIC", "field": "id"}}
+                """, connection, entity).expect(201);
+    }
+
+    @AfterEach
+    void closeReceiver() {
+        receiver.close();
+        STATE.execute("DELETE FROM notification");
+    }
+
+    @Test
+    void aFailureIsToldOnceHoweverOftenItRepeatsAndItsEndOnlyAfterASuccess() {
+        read();
+        assertThat(told()).isEmpty();
+
+        hideTable();
+        api.post(subscription + "/runs").expect(422);
+        Stream.generate(() ->
+                        CompletableFuture.runAsync(notifier(Duration.ZERO)::detect, work -> new Thread(work).start()))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+        api.post(subscription + "/runs").expect(422);
+        assertThat(told()).containsExactly("FAILED");
+        api.post(subscription + "/runs/2/cancel").expect(200);
+        assertThat(told()).containsExactly("FAILED");
+
+        restoreTable();
+        read();
+        assertThat(told()).containsExactly("FAILED", "RECOVERED");
+    }
+
+    @Test
+    void aReplicaThatLookedAtTheSameTimeStoresNothing() {
+        read();
+        long id = healthQueries
+                .get(new SubscriptionId(entity, "reader"))
+                .subscription()
+                .id();
+        var after = new NotifiedState(NotifiedState.Condition.WORKING, null, 1, 0);
+        var event = new SubscriptionEvent(
+                SubscriptionEvent.EventType.HEALED, entity, "reader", Instant.now(), 1L, null, "");
+
+        outbox.add(id, NotifiedState.NOTHING_TOLD, after, List.of(event), Instant.now());
+        outbox.add(id, NotifiedState.NOTHING_TOLD, after, List.of(event), Instant.now());
+
+        assertThat(told()).containsExactly("HEALED");
+    }
+
+    @Test
+    void whatHappenedBetweenTwoLooksIsToldInOrder() {
+        read();
+        hideTable();
+        api.post(subscription + "/runs").expect(422);
+        restoreTable();
+        for (String reason : List.of("One gap.", "Another gap.")) {
+            healing.reportGap(new SubscriptionId(entity, "reader"), reason);
+            read();
+        }
+        db.execute("ALTER TABLE %1$s ADD note text; INSERT INTO %1$s VALUES (2)".formatted(entity));
+        read();
+
+        assertThat(told()).containsExactly("FAILED", "HEALED", "HEALED", "SCHEMA_CHANGED", "RECOVERED");
+        assertThat(told()).hasSize(5);
+        assertThat(receiver.about(entity).get(2).json().path("text").asString()).endsWith("Another gap.");
+    }
+
+    @Test
+    void aStopEndsWithTheLoadAndNotWithTheReinit() {
+        api.put(subscription, "{\"onGap\": \"STOP\"}").expect(201);
+        read();
+        healing.reportGap(new SubscriptionId(entity, "reader"), "A gap.");
+        assertThat(told()).containsExactly("STOPPED");
+
+        api.post(subscription + "/reinit").expect(200);
+        assertThat(told()).containsExactly("STOPPED");
+        read();
+        assertThat(told()).containsExactly("STOPPED", "RECOVERED");
+    }
+
+    @Test
+    void aTargetsFailureIsToldWithoutTheRow() {
+        TestDatabase warehouse = newDatabase();
+        warehouse.execute("CREATE TABLE copy (id int PRIMARY KEY CHECK (id < 9))");
+        db.execute("INSERT INTO " + entity + " VALUES (987654321)");
+        api.put(subscription).expect(201);
+        api.put(subscription + "/target", """
+                {"kind": "TABLE", "connection": "%s", "table": "copy"}
+                """, connection(warehouse.settings().asTarget()))
+                .expect(201);
+        api.post(subscription + "/runs").expect(201);
+        await().untilAsserted(() -> assertThat(told()).containsExactly("FAILED"));
+
+        warehouse.execute("ALTER TABLE copy DROP CONSTRAINT copy_id_check");
+        api.post(subscription + "/target/apply").expect(200);
+
+        assertThat(told()).containsExactly("FAILED", "RECOVERED");
+        assertThat(receiver.about(entity)).noneMatch(delivery -> delivery.body().contains("987654321"));
+    }
+
+    @Test
+    void aRefusedEventIsSentAgainUnderItsIdAndHoldsBackLaterOnes() {
+        read();
+        told();
+        hideTable();
+        api.post(subscription + "/runs").expect(422);
+        restoreTable();
+        read();
+
+        receiver.answerWith(429);
+        assertThat(told()).containsExactly("FAILED");
+        receiver.answerWith(204);
+        notifier(Duration.ofSeconds(60)).deliver();
+        assertThat(receiver.about(entity)).hasSize(1);
+        assertThat(outbox.oldest()).isPresent();
+        notifier(Duration.ofSeconds(121)).deliver();
+
+        assertThat(told()).containsExactly("FAILED", "FAILED", "RECOVERED");
+        assertThat(outbox.oldest()).isEmpty();
+        List<WebhookReceiver.Delivery> sent = receiver.about(entity);
+        String id = sent.get(0).headers().getFirst("webhook-id");
+        Instant time =
+                Instant.ofEpochSecond(Long.parseLong(sent.get(1).headers().getFirst("webhook-timestamp")));
+        assertThat(sent)
+                .map(delivery -> delivery.headers().getFirst("webhook-id").equals(id))
+                .containsExactly(true, true, false);
+        assertThat(sent.get(1).headers().getFirst("webhook-signature"))
+                .isEqualTo(
+                        new Webhook(settings()).signature(id, time, sent.get(1).body()));
+    }
+
+    @Test
+    void aConfiguredServicePostsByItselfAndKeepsTheUrlOutOfItsLog() {
+        String keyed = KeyedService.newEntity("told");
+        String path = "/subscriptions/" + keyed + "/reader";
+        KeyedService.as(KeyedService.ADMIN).put(path).expect(201);
+        KeyedService.SOURCE.execute("DROP TABLE " + keyed);
+        KeyedService.WEBHOOK.answerWith(500);
+        try {
+            KeyedService.as(KeyedService.ADMIN).post(path + "/runs").expect(422);
+
+            await().until(() -> !KeyedService.WEBHOOK.about(keyed).isEmpty()
+                    && KeyedService.log().contains("HTTP 500"));
+        } finally {
+            KeyedService.WEBHOOK.answerWith(200);
+        }
+        assertThat(KeyedService.log()).doesNotContain("hook-token");
+    }
+
+    /** Takes one round, and gives the types of all deliveries so far. */
+    private List<String> told() {
+        notifier(Duration.ZERO).detect();
+        notifier(Duration.ZERO).deliver();
+        return receiver.about(entity).stream()
+                .map(delivery -> delivery.json().path("event").asString())
+                .toList();
+    }
+
+    private Notifier notifier(Duration later) {
+        return new Notifier(settings(), healthQueries, outbox, Clock.offset(Clock.systemUTC(), later));
+    }
+
+    private NotifySettings settings() {
+        return new NotifySettings(receiver.url(), "a signing key");
+    }
+
+    private void read() {
+        api.post(subscription + "/delta?ack=auto").expect(200);
+    }
+
+    private void hideTable() {
+        db.execute("ALTER TABLE " + entity + " RENAME TO away_" + entity);
+    }
+
+    private void restoreTable() {
+        db.execute("ALTER TABLE away_" + entity + " RENAME TO " + entity);
+    }
+}
