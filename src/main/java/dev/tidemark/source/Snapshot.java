@@ -2,6 +2,7 @@ package dev.tidemark.source;
 
 import dev.tidemark.rows.RowCursor;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One consistent view of an origin. One cursor is open at a time. */
@@ -19,6 +20,27 @@ public interface Snapshot extends AutoCloseable {
     Long estimateRows(List<Filter> filters);
 
     RowCursor read(Selection selection);
+
+    /**
+     * Ascending keys that cut the selection into about so many even ranges. Empty where ranges would not be read faster
+     * than the whole.
+     *
+     * @param rows the selection's size, as {@link #estimateRows} gave it
+     */
+    default List<List<String>> splitPoints(Selection selection, int ranges, long rows) {
+        return List.of();
+    }
+
+    /** Lets other connections see the same rows while this snapshot is open. Empty where the source cannot. */
+    default Optional<Shared> share() {
+        return Optional.empty();
+    }
+
+    /** Any thread may use it. */
+    interface Shared {
+        /** The same snapshot on another connection. Empty if the pool has none to spare. */
+        Optional<Snapshot> join(Cancellation cancellation);
+    }
 
     @Override
     void close();

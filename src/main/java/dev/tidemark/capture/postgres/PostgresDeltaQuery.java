@@ -6,7 +6,7 @@ import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.source.Filter;
-import dev.tidemark.source.postgres.Alias;
+import dev.tidemark.source.jdbc.Alias;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.util.ArrayList;
@@ -193,7 +193,7 @@ public final class PostgresDeltaQuery {
 
     private String after(List<String> checkpoint, List<KeyPart> inexact) {
         List<Column> renamed = key.stream().map(KeyPart::renamed).toList();
-        String behind = new Alias("c", renamed).after(Column.names(renamed), checkpoint);
+        String behind = entity.derived("c", renamed).after(Column.names(renamed), checkpoint);
         if (checkpoint.isEmpty() || inexact.isEmpty()) {
             return behind;
         }

@@ -2,7 +2,7 @@ package dev.tidemark.sink.postgres;
 
 import dev.tidemark.http.Page;
 import dev.tidemark.sink.TargetSettings;
-import dev.tidemark.source.JdbcSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.tidemark.sink.postgres;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.sink.TargetSettings;
-import dev.tidemark.source.JdbcSource;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;
+import dev.tidemark.source.jdbc.JdbcSource;
 import org.springframework.stereotype.Service;
 
 /** The connections that targets may write to. */

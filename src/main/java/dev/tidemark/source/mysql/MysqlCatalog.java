@@ -1,10 +1,10 @@
 package dev.tidemark.source.mysql;
 
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
+import dev.tidemark.source.jdbc.MissingTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -33,6 +33,11 @@ public record MysqlCatalog(Connection connection) {
     private static final String PRIMARY_KEYS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME
             FROM information_schema.STATISTICS WHERE INDEX_NAME = 'PRIMARY' AND %s ORDER BY SEQ_IN_INDEX""";
+
+    private static final String PERIOD_ENDS = """
+            SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME
+            FROM information_schema.COLUMNS WHERE GENERATION_EXPRESSION = 'ROW END' AND %s""";
+    private static final String HIDDEN_PERIOD_END = "row_end";
 
     /** Replication's appliers, Galera's too, run as this user. */
     private static final String IS_REPLICA = """
@@ -68,7 +73,7 @@ public record MysqlCatalog(Connection connection) {
                     + best.stream().map(table -> table.origin().name()).sorted().toList()
                     + ". Spell it exactly, with its database.");
         }
-        return best.stream().findFirst().orElseThrow(() -> missing(typed));
+        return best.stream().findFirst().orElseThrow(() -> new MissingTable(typed));
     }
 
     /** For a stored name, which must never come to mean another table. */
@@ -87,7 +92,7 @@ public record MysqlCatalog(Connection connection) {
     public Relation describe(MysqlTable table) throws SQLException {
         return describe(List.of(table), table.asCondition()).stream()
                 .findFirst()
-                .orElseThrow(() -> missing(table.origin().name()));
+                .orElseThrow(() -> new MissingTable(table.origin().name()));
     }
 
     /** Those of the URL's database; of all databases if it names none. */
@@ -136,11 +141,6 @@ public record MysqlCatalog(Connection connection) {
         }
     }
 
-    static Problem missing(String name) {
-        return ProblemCode.INVALID_DEFINITION.because("There is no table or view '" + name + "', or our user has no"
-                + " SELECT on it. GET /api/v1/connections/{name}/tables lists what can be read.");
-    }
-
     private List<MysqlTable> tables(String condition) throws SQLException {
         return MysqlSql.list(
                 connection,
@@ -154,15 +154,19 @@ public record MysqlCatalog(Connection connection) {
                 (row, number) -> MysqlTypes.column(row.getString(3), row.getString(4), row.getBoolean(5)));
         Map<List<String>, List<String>> keys =
                 byTable(PRIMARY_KEYS.formatted(condition), (row, number) -> row.getString(3));
+        Map<List<String>, List<String>> periodEnds =
+                byTable(PERIOD_ENDS.formatted(condition), (row, number) -> row.getString(3));
         List<Relation> relations = new ArrayList<>();
         for (MysqlTable table : tables) {
             List<String> id = List.of(table.schema(), table.name());
             List<Column> readable = columns.get(id);
             if (readable != null) {
-                // A system-versioned table's key also has a hidden column, which present rows all share.
+                // A system-versioned table's key also has the end of its period, which present rows all share.
+                List<String> periodEnd = periodEnds.getOrDefault(
+                        id,
+                        Column.names(readable).contains(HIDDEN_PERIOD_END) ? List.of() : List.of(HIDDEN_PERIOD_END));
                 List<String> key = keys.getOrDefault(id, List.of()).stream()
-                        .filter(part -> !part.equals("row_end")
-                                || Column.names(readable).contains(part))
+                        .filter(part -> !periodEnd.contains(part))
                         .toList();
                 Relation.Kind kind = table.isView() ? Relation.Kind.VIEW : Relation.Kind.TABLE;
                 relations.add(new Relation(table.origin(), kind, readable, key, warnings(table)));

@@ -3,7 +3,6 @@ package dev.tidemark.source.mysql;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.SourceLimits;
-import dev.tidemark.source.SourcePool;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -17,10 +16,19 @@ record MysqlErrors(String connection) {
     private static final Set<Integer> DENIALS = Set.of(1044, 1142, 1143, 1227, 1345, 1370, 1419);
 
     /** The driver tells a failed handshake only by its words. */
-    private static final Pattern TLS = Pattern.compile("(?i)\\bssl|certificate");
+    private static final Pattern TLS = Pattern.compile("(?i)\\bssl|certificate|\\bPKIX");
 
     static boolean isDenial(SQLException failure) {
         return DENIALS.contains(failure.getErrorCode());
+    }
+
+    static boolean isAboutTls(SQLException failure) {
+        return failure.getErrorCode() <= 0
+                && TLS.matcher(String.valueOf(failure.getMessage())).find();
+    }
+
+    static boolean isLackOfTls(SQLException failure) {
+        return isAboutTls(failure) && String.valueOf(failure.getMessage()).contains("ssl not enabled in the server");
     }
 
     Problem translate(SQLException failure) {
@@ -28,10 +36,6 @@ record MysqlErrors(String connection) {
         if (failure.getCause() instanceof MaxAllowedPacketException) {
             return ProblemCode.TOO_LARGE.because("A row of '" + connection + "' is larger than"
                     + " tidemark.source.max-row-size. Raise that, or leave the large column out.");
-        }
-        if (SourcePool.BUSY.equals(failure.getSQLState())) {
-            return ProblemCode.TOO_MANY_RUNS.because("All connections to '" + connection
-                    + "' are in use. Try again shortly, or raise " + setting + ".pool-size.");
         }
         if (failure.getCause() instanceof SocketTimeoutException) {
             return unavailable(failure, SourceLimits.SILENT);
@@ -77,8 +81,14 @@ record MysqlErrors(String connection) {
             return ProblemCode.SOURCE_UNAVAILABLE.because("MariaDB's driver does not understand " + url
                     + ". Check its options: sslMode, for one, is disable, trust, verify-ca or verify-full.");
         }
-        if (failure.getErrorCode() <= 0
-                && TLS.matcher(String.valueOf(failure.getMessage())).find()) {
+        if (String.valueOf(failure.getMessage()).contains("RSA public key is not available")) {
+            return unavailable(
+                    failure,
+                    "has no TLS, and its login needs its public key. Turn TLS on, or add"
+                            + " serverRsaPublicKeyFile to " + url
+                            + ", or allowPublicKeyRetrieval=true if you trust the network.");
+        }
+        if (isAboutTls(failure)) {
             return unavailable(
                     failure,
                     "has no TLS, or a certificate that is not trusted. Check sslMode and serverSslCert in " + url

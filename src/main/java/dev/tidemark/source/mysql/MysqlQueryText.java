@@ -1,13 +1,11 @@
 package dev.tidemark.source.mysql;
 
-import dev.tidemark.problem.Problem;
-import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.jdbc.QueryText;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Checks that a user's query is one SELECT which stays inside the parentheses that it is put in. */
-final class MysqlQueryText {
-    private static final Pattern SELECT = Pattern.compile("(?i)\\(|(select|with|values|table)\\b");
+/** MySQL's quotes and comments, for the check of a user's query. */
+final class MysqlQueryText implements QueryText.Lexer {
     private static final Pattern BLANK =
             Pattern.compile("\\s+|(?:#|--(?=[\\x00-\\x20]|$))[^\\n]*|/\\*(?!!|M!).*?\\*/", Pattern.DOTALL);
 
@@ -15,47 +13,43 @@ final class MysqlQueryText {
     private static final Pattern TOKEN =
             Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|\"[^\"\\\\]*+\"|`[^`]*+`|/(?!\\*)|[^'\"`/\\x00]", Pattern.DOTALL);
 
-    private MysqlQueryText() {}
+    private final String sql;
+    private final Matcher matcher;
+    private int at;
+
+    private MysqlQueryText(String sql) {
+        this.sql = sql;
+        this.matcher = BLANK.matcher(sql);
+    }
 
     /** The query without the comments and semicolons around it. */
     static String statement(String sql) {
-        Matcher blank = BLANK.matcher(sql);
-        Matcher token = TOKEN.matcher(sql);
-        int start = -1;
-        int end = 0;
-        int depth = 0;
-        boolean ended = false;
-        for (int at = 0; at < sql.length(); ) {
-            if (blank.region(at, sql.length()).lookingAt()) {
-                at = blank.end();
-                continue;
-            }
-            if (!token.region(at, sql.length()).lookingAt()) {
-                throw refusal("leaves a quote or comment open, has an executable comment, or has a backslash between"
-                        + " double quotes");
-            }
-            char first = sql.charAt(at);
-            ended |= first == ';';
-            if (first != ';') {
-                depth += first == '(' ? 1 : first == ')' ? -1 : 0;
-                if (ended || depth < 0) {
-                    throw refusal(ended ? "has a second statement" : "closes a parenthesis that it did not open");
-                }
-                start = start < 0 ? at : start;
-                end = token.end();
-            }
-            at = token.end();
-        }
-        if (start < 0 || !SELECT.matcher(sql).region(start, end).lookingAt()) {
-            throw refusal("does not start with SELECT or WITH");
-        }
-        if (depth > 0) {
-            throw refusal("leaves a parenthesis open");
-        }
-        return sql.substring(start, end);
+        return QueryText.statement(sql, new MysqlQueryText(sql));
     }
 
-    private static Problem refusal(String fault) {
-        return ProblemCode.INVALID_DEFINITION.because("The query " + fault + ". Give exactly one SELECT.");
+    @Override
+    public int position() {
+        return at;
+    }
+
+    @Override
+    public void skipBlank() {
+        while (sees(BLANK)) {
+            at = matcher.end();
+        }
+    }
+
+    @Override
+    public void skipToken() {
+        if (!sees(TOKEN)) {
+            throw QueryText.refusal(
+                    "leaves a quote or comment open, has an executable comment, or has a backslash between"
+                            + " double quotes");
+        }
+        at = matcher.end();
+    }
+
+    private boolean sees(Pattern pattern) {
+        return matcher.usePattern(pattern).region(at, sql.length()).lookingAt();
     }
 }

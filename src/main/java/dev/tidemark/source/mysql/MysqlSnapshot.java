@@ -2,13 +2,14 @@ package dev.tidemark.source.mysql;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
-import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Lineage;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Relation;
-import dev.tidemark.source.Selection;
-import dev.tidemark.source.Snapshot;
+import dev.tidemark.source.jdbc.JdbcSession;
+import dev.tidemark.source.jdbc.JdbcSnapshot;
+import dev.tidemark.source.jdbc.MissingTable;
 import java.sql.Connection;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -16,42 +17,36 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One REPEATABLE READ, READ ONLY transaction. Its origin is locked against DDL before the first read fixes its view. */
-public final class MysqlSnapshot implements Snapshot {
-    private final Session session;
+/** An origin in a REPEATABLE READ, READ ONLY transaction, locked against DDL before the first read fixes its view. */
+public final class MysqlSnapshot extends JdbcSnapshot {
     private final @Nullable MysqlTable table;
     private final String from;
-    private final Relation relation;
-    private @Nullable RowCursor open;
 
-    /** A statement that reads no row still takes its tables' metadata locks, which last as long as the transaction. */
-    MysqlSnapshot(Session session, Origin origin) throws SQLException {
-        this.session = session;
-        session.beginReading();
-        Connection connection = session.driverConnection();
-        if (origin instanceof Origin.Table named) {
-            MysqlCatalog catalog = new MysqlCatalog(connection);
-            table = catalog.exactly(named.name()).orElseThrow(() -> MysqlCatalog.missing(named.name()));
-            from = table.sql();
-            MysqlSql.execute(connection, "SELECT 1 FROM " + from + " LIMIT 0");
-            relation = catalog.describe(table);
-        } else if (origin instanceof Origin.Query query) {
-            table = null;
-            from = "(" + MysqlQueryText.statement(query.sql()) + ")";
-            relation = new Relation(origin, Relation.Kind.QUERY, resultColumns(connection, from), List.of(), List.of());
-        } else {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "MySQL and MariaDB have no functions that return rows. Give a table, a view or a query.");
-        }
+    private MysqlSnapshot(JdbcSession session, Relation relation, @Nullable MysqlTable table, String from) {
+        super(session, relation);
+        this.table = table;
+        this.from = from;
     }
 
-    @Override
-    public Relation relation() {
-        return relation;
+    /** A statement that reads no row still takes its tables' metadata locks, which last as long as the transaction. */
+    static MysqlSnapshot lock(JdbcSession session, Origin origin) throws SQLException {
+        Connection connection = session.connection();
+        if (origin instanceof Origin.Table named) {
+            MysqlCatalog catalog = new MysqlCatalog(connection);
+            MysqlTable table = catalog.exactly(named.name()).orElseThrow(() -> new MissingTable(named.name()));
+            MysqlSql.execute(connection, "SELECT 1 FROM " + table.sql() + " LIMIT 0");
+            return new MysqlSnapshot(session, catalog.describe(table), table, table.sql());
+        }
+        if (origin instanceof Origin.Query query) {
+            String from = "(" + MysqlQueryText.statement(query.sql()) + ")";
+            Relation relation =
+                    new Relation(origin, Relation.Kind.QUERY, resultColumns(connection, from), List.of(), List.of());
+            return new MysqlSnapshot(session, relation, null, from);
+        }
+        throw ProblemCode.INVALID_DEFINITION.because(
+                "MySQL and MariaDB have no functions that return rows. Give a table, a view or a query.");
     }
 
     /** The table or view; empty for a query. */
@@ -64,84 +59,34 @@ public final class MysqlSnapshot implements Snapshot {
         return from;
     }
 
-    public MysqlAlias alias(String name) {
-        return new MysqlAlias(name, relation);
+    @Override
+    public String from(List<Filter> filters) {
+        return from;
     }
 
-    /** Runs {@code work} in this transaction, while no cursor is open, and translates its failure. */
-    public <T> T call(MysqlSource.Work<T> work) {
-        try {
-            return work.run(session.driverConnection());
-        } catch (SQLException e) {
-            throw session.translate(e);
-        }
+    @Override
+    public Lineage lineage() {
+        return call(connection -> MysqlLineage.read(connection, relation(), from));
     }
 
     /** Only for a table: explaining a view needs a privilege of its own. */
     @Override
     public @Nullable Long estimateRows(List<Filter> filters) {
-        if (relation.kind() != Relation.Kind.TABLE) {
+        if (relation().kind() != Relation.Kind.TABLE) {
             return null;
         }
-        String explain = "EXPLAIN FORMAT=TRADITIONAL SELECT 1 FROM " + from + " t WHERE "
-                + alias("t").matches(filters);
+        String explain = "EXPLAIN FORMAT=TRADITIONAL SELECT 1 " + fromWhere(filters);
         return call(connection -> MysqlSql.list(connection, explain, (row, number) -> row.getLong("rows"))
                 .get(0));
     }
 
     @Override
-    public RowCursor read(Selection selection) {
-        MysqlAlias t = alias("t");
-        List<Column> columns = new ArrayList<>(t.columns(selection.columns()));
-        List<String> values =
-                new ArrayList<>(selection.columns().stream().map(t::ref).toList());
-        for (Filter flag : selection.flags()) {
-            values.add(t.matches(List.of(flag)) + " IS TRUE");
-            columns.add(Column.of("flag" + values.size(), ColumnType.BOOLEAN, "boolean"));
-        }
-        // NULL is smallest here, so it comes last by itself.
-        String order = Stream.concat(
-                        t.order(selection.key()).stream(),
-                        selection.thenDescending().stream().map(name -> t.ref(name) + " DESC"))
-                .collect(Collectors.joining(", "));
-        String rest = "FROM " + from + " t WHERE " + t.matches(selection.filters())
-                + " AND " + t.after(selection.key(), selection.after())
-                + (order.isEmpty() ? "" : " ORDER BY " + order)
-                + (selection.limit() == null ? "" : " LIMIT " + selection.limit());
-        return stream(values, rest, columns, selection.limit() != null);
-    }
-
-    /**
-     * Streams any SELECT.
-     *
-     * @param values its select list, with the types of {@code columns}
-     * @param rest from FROM on
-     */
-    public RowCursor stream(List<String> values, String rest, List<Column> columns) {
-        return stream(values, rest, columns, false);
-    }
-
-    @Override
-    public void close() {
-        closeCursor();
-        session.close();
-    }
-
-    private RowCursor stream(List<String> values, String rest, List<Column> columns, boolean few) {
-        closeCursor();
+    protected RowCursor fetch(Select select) {
         try {
-            open = new PacketCursor(session, values, rest, columns, few);
-            return open;
+            return new PacketCursor(session, select);
         } catch (SQLException e) {
             session.abort();
             throw session.translate(e);
-        }
-    }
-
-    private void closeCursor() {
-        if (open != null) {
-            open.close();
-            open = null;
         }
     }
 

@@ -31,6 +31,11 @@ public final class MysqlSql {
         return "'" + value.replace("'", "''") + "'";
     }
 
+    /** A text's own bytes, whatever its character set, which tell apart what a collation calls equal. */
+    public static String bytes(String text) {
+        return "CAST(CONVERT(" + text + " USING utf8mb4) AS BINARY)";
+    }
+
     public static int execute(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);

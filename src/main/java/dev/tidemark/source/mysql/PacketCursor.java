@@ -5,6 +5,8 @@ import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.LargeRows;
 import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.jdbc.JdbcSession;
+import dev.tidemark.source.jdbc.JdbcSnapshot;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,7 +20,7 @@ final class PacketCursor implements RowCursor {
     private static final int NULL = 251;
     private static final byte[] NO_ROW = {};
 
-    private final Session session;
+    private final JdbcSession session;
     private final Statement statement;
     private final ResultSet result;
     private final List<Column> columns;
@@ -30,27 +32,22 @@ final class PacketCursor implements RowCursor {
     private LargeRows.Turn turn = LargeRows.NO_TURN;
     private boolean ended;
 
-    /**
-     * @param values one for each column
-     * @param rest what follows the select list
-     * @param few whether so few rows can come that reading past them is cheaper than losing the connection
-     */
-    PacketCursor(Session session, List<String> values, String rest, List<Column> columns, boolean few)
-            throws SQLException {
+    PacketCursor(JdbcSession session, JdbcSnapshot.Select select) throws SQLException {
         this.session = session;
-        this.columns = List.copyOf(columns);
+        this.columns = List.copyOf(select.columns());
         this.types = columns.stream().map(Column::type).toArray(ColumnType[]::new);
         this.starts = new int[types.length];
         this.lengths = new int[types.length];
-        this.few = few;
+        this.few = select.few();
         // The driver shows its packet only for a value that is not NULL, so an empty one leads.
-        String select = IntStream.range(0, types.length)
-                .mapToObj(i -> ", " + MysqlTypes.request(columns.get(i), values.get(i)))
-                .collect(Collectors.joining("", MysqlSql.OUR_MARK + " SELECT ''", " " + rest));
-        statement = session.driverConnection().createStatement();
+        String sql = IntStream.range(0, types.length)
+                .mapToObj(i -> ", "
+                        + MysqlTypes.request(columns.get(i), select.values().get(i)))
+                .collect(Collectors.joining("", MysqlSql.OUR_MARK + " SELECT ''", " " + select.rest()));
+        statement = session.connection().createStatement();
         statement.setEscapeProcessing(false);
         statement.setFetchSize(1);
-        result = statement.executeQuery(select);
+        result = statement.executeQuery(sql);
     }
 
     @Override
@@ -119,7 +116,7 @@ final class PacketCursor implements RowCursor {
         }
     }
 
-    /** The protocol has no way to stop a result but to hang up. */
+    /** The protocol has no way to stop a result but to hang up, which costs more than passing a few rows. */
     @Override
     public void close() {
         endTurn();

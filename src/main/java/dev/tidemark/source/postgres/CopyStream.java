@@ -2,15 +2,17 @@ package dev.tidemark.source.postgres;
 
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.rows.Column;
 import dev.tidemark.rows.LargeRows;
+import dev.tidemark.source.jdbc.JdbcSession;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
 import org.postgresql.core.PGStream;
+import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.QueryExecutorBase;
 import org.springframework.util.ReflectionUtils;
 
@@ -21,6 +23,9 @@ import org.springframework.util.ReflectionUtils;
 final class CopyStream {
     private static final Field STREAM =
             Objects.requireNonNull(ReflectionUtils.findField(QueryExecutorBase.class, "pgStream", PGStream.class));
+    /** A snapshot cannot be exported while a savepoint is set, so each is released. */
+    static final String UNDO = "ROLLBACK TO before_copy; RELEASE before_copy";
+
     private static final int COPY_DATA = 'd';
     private static final int FIRST_CAPACITY = 8192;
 
@@ -28,7 +33,9 @@ final class CopyStream {
         ReflectionUtils.makeAccessible(STREAM);
     }
 
-    private final Session session;
+    private final JdbcSession session;
+    private final QueryExecutor executor;
+    private final Function<SQLException, Problem> errors;
     private final Runnable afterLastRow;
     private final long maxLength;
     private final PGStream stream;
@@ -37,17 +44,18 @@ final class CopyStream {
     private LargeRows.Turn turn = LargeRows.NO_TURN;
     private boolean ended;
 
-    /** @param filtered the columns that the statement may compare with literals */
-    CopyStream(Session session, String sql, List<Column> filtered, Runnable afterLastRow) {
+    CopyStream(JdbcSession session, String sql, Runnable afterLastRow, Function<SQLException, Problem> errors) {
+        this.errors = errors;
         this.session = session;
         this.afterLastRow = afterLastRow;
         this.maxLength = session.limits().maxRowSize().toBytes();
-        this.stream = (PGStream) Objects.requireNonNull(ReflectionUtils.getField(STREAM, session.executor()));
         try {
-            session.execute("SAVEPOINT before_copy");
-            this.copy = (CopyOut) session.executor().startCopy(sql, true);
+            this.executor = session.connection().unwrap(BaseConnection.class).getQueryExecutor();
+            this.stream = (PGStream) Objects.requireNonNull(ReflectionUtils.getField(STREAM, executor));
+            PostgresSql.execute(session.connection(), "SAVEPOINT before_copy");
+            this.copy = (CopyOut) executor.startCopy(sql, true);
         } catch (SQLException e) {
-            throw session.translate(e, sql, filtered);
+            throw errors.apply(e);
         }
     }
 
@@ -71,6 +79,7 @@ final class CopyStream {
                 message = behindNotice;
                 return true;
             }
+            PostgresSql.execute(session.connection(), "RELEASE before_copy");
         } catch (IOException e) {
             throw failed(new SQLException("The connection broke", "08006", e));
         } catch (SQLException e) {
@@ -89,9 +98,9 @@ final class CopyStream {
         }
         ended = true;
         try {
-            session.executor().sendQueryCancel();
+            executor.sendQueryCancel();
             drain();
-            session.execute("ROLLBACK TO before_copy");
+            PostgresSql.execute(session.connection(), UNDO);
         } catch (IOException | SQLException e) {
             session.abort();
         }
@@ -142,6 +151,6 @@ final class CopyStream {
         if (copy.isActive()) {
             session.abort();
         }
-        return session.translate(failure);
+        return errors.apply(failure);
     }
 }

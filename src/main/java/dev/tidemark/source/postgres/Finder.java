@@ -3,6 +3,7 @@ package dev.tidemark.source.postgres;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Relation;
+import dev.tidemark.source.jdbc.MissingTable;
 import dev.tidemark.source.postgres.TypedName.Candidate;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -58,8 +59,7 @@ final class Finder {
                     Located.Table found = new Located.Table(table, stored && row.getBoolean("readable"));
                     return new Candidate<>(table.schema(), table.name(), row.getBoolean("visible"), found);
                 })
-                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("There is no table or view '" + typed
-                        + "'. GET /api/v1/connections/{name}/tables lists what can be read."));
+                .orElseThrow(() -> new MissingTable(typed));
     }
 
     private Located.Function function(String typed) throws SQLException {

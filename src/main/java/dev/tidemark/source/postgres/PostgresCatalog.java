@@ -44,10 +44,15 @@ final class PostgresCatalog {
                 FROM walk ORDER BY depth DESC LIMIT 1) base
             """;
 
+    /** A NOT NULL that is NOT VALID sets attnotnull, although older rows may hold NULL. */
     private static final String TABLE_COLUMNS = """
             SELECT c.oid, n.nspname, c.relname, format('%I.%I', n.nspname, c.relname) AS sql, c.relkind,
                    c.relpersistence = 'u' AS unlogged, c.relkind = 'r' AND c.relhassubclass AS inherited,
-                   a.attname, NOT a.attnotnull AS nullable, has_column_privilege(c.oid, a.attnum, 'SELECT') AS readable,
+                   a.attname, NOT a.attnotnull OR EXISTS (
+                       SELECT FROM pg_constraint k
+                       WHERE k.conrelid = c.oid AND k.contype = 'n' AND NOT k.convalidated AND k.conkey[1] = a.attnum
+                   ) AS nullable,
+                   has_column_privilege(c.oid, a.attnum, 'SELECT') AS readable,
                    (SELECT array_position(i.indkey[0:i.indnkeyatts - 1], a.attnum)
                     FROM pg_index i WHERE i.indrelid = c.oid AND i.indisprimary) AS key_position,
                    base.*

@@ -4,12 +4,12 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.SourceLimits;
-import dev.tidemark.source.SourcePool;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
@@ -30,9 +30,6 @@ final class PostgresErrors {
             return unavailable(state, SourceLimits.SILENT);
         }
         return switch (state) {
-            case SourcePool.BUSY ->
-                ProblemCode.TOO_MANY_RUNS.because("All connections to '" + connection
-                        + "' are in use. Try again shortly, or raise " + setting + ".pool-size.");
             case "28000", "28P01", "08004" ->
                 unavailable(state, "refused the login. Check " + setting + ".username, .password and pg_hba.conf.");
             case "3D000" -> unavailable(state, "has no such database. Check " + setting + ".url.");
@@ -56,21 +53,20 @@ final class PostgresErrors {
         };
     }
 
-    /** Also names the column where the server refused one of the literals in {@code sql}. */
-    Problem translate(SQLException failure, String sql, List<Column> columns) {
+    /** Names the column if the server refused one of the literals in {@code sql}. */
+    static Optional<Problem> misfit(SQLException failure, String sql, List<Column> columns) {
         ServerErrorMessage server = serverMessage(failure);
         if (server == null
                 || server.getPosition() == 0
                 || !String.valueOf(failure.getSQLState()).startsWith("22")) {
-            return translate(failure);
+            return Optional.empty();
         }
         int characters = Math.min(server.getPosition() - 1, sql.codePointCount(0, sql.length()));
         String before = sql.substring(0, sql.offsetByCodePoints(0, characters));
         return columns.stream()
                 .filter(column -> before.contains("." + PostgresSql.identifier(column.name())))
                 .max(Comparator.comparingInt(column -> before.lastIndexOf("." + PostgresSql.identifier(column.name()))))
-                .map(PostgresLiterals::misfit)
-                .orElseGet(() -> translate(failure));
+                .map(PostgresLiterals::misfit);
     }
 
     private Problem byClass(String state, SQLException failure) {

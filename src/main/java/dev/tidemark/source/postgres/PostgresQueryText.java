@@ -1,13 +1,12 @@
 package dev.tidemark.source.postgres;
 
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.jdbc.QueryText;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Checks that a user's query is one SELECT which stays inside the parentheses that it is put in. */
-final class PostgresQueryText {
-    private static final Pattern SELECT = Pattern.compile("(?i)\\(|(select|with|values|table)\\b");
+/** PostgreSQL's quotes and comments, for the check of a user's query. */
+final class PostgresQueryText implements QueryText.Lexer {
     private static final Pattern WORD = Pattern.compile("[A-Za-z_[^\\x00-\\x7f]][\\w$[^\\x00-\\x7f]]*");
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$([A-Za-z_[^\\x00-\\x7f]][\\w[^\\x00-\\x7f]]*)?\\$");
     private static final Pattern LINE_COMMENT = Pattern.compile("--[^\\n\\r]*");
@@ -25,42 +24,17 @@ final class PostgresQueryText {
 
     /** The query without the comments and semicolons around it. */
     static String statement(String sql) {
-        if (sql.indexOf('\0') >= 0) {
-            throw refusal("has a NUL character");
-        }
-        return new PostgresQueryText(sql).scan();
+        return QueryText.statement(sql, new PostgresQueryText(sql));
     }
 
-    private String scan() {
-        skipBlank();
-        if (!SELECT.matcher(sql).region(at, sql.length()).lookingAt()) {
-            throw refusal("does not start with SELECT or WITH");
-        }
-        int start = at;
-        int end = at;
-        int depth = 0;
-        boolean ended = false;
-        for (; at < sql.length(); skipBlank()) {
-            char next = sql.charAt(at);
-            if (next == ';') {
-                ended = true;
-                at++;
-                continue;
-            }
-            depth += next == '(' ? 1 : next == ')' ? -1 : 0;
-            if (ended || depth < 0) {
-                throw refusal(ended ? "has a second statement" : "closes a parenthesis that it did not open");
-            }
-            skipToken(next);
-            end = at;
-        }
-        if (depth > 0) {
-            throw refusal("leaves a parenthesis open");
-        }
-        return sql.substring(start, end);
+    @Override
+    public int position() {
+        return at;
     }
 
-    private void skipToken(char first) {
+    @Override
+    public void skipToken() {
+        char first = sql.charAt(at);
         int start = at;
         if (first == '\'' || first == '"') {
             at++;
@@ -75,7 +49,7 @@ final class PostgresQueryText {
         } else if (skip(DOLLAR_QUOTE)) {
             int close = sql.indexOf(sql.substring(start, at), at);
             if (close < 0) {
-                throw refusal("leaves a quote open");
+                throw QueryText.refusal("leaves a quote open");
             }
             at = close + (at - start);
         } else if (!skip(WORD)) {
@@ -93,10 +67,11 @@ final class PostgresQueryText {
                 return;
             }
         }
-        throw refusal("leaves a quote open");
+        throw QueryText.refusal("leaves a quote open");
     }
 
-    private void skipBlank() {
+    @Override
+    public void skipBlank() {
         while (at < sql.length()) {
             if (sql.charAt(at) <= ' ') {
                 at++;
@@ -112,7 +87,7 @@ final class PostgresQueryText {
         int depth = 0;
         do {
             if (at >= sql.length()) {
-                throw refusal("leaves a comment open");
+                throw QueryText.refusal("leaves a comment open");
             }
             int step = sql.startsWith("/*", at) ? 1 : sql.startsWith("*/", at) ? -1 : 0;
             depth += step;
@@ -127,9 +102,5 @@ final class PostgresQueryText {
             at = matcher.end();
         }
         return found;
-    }
-
-    private static Problem refusal(String fault) {
-        return ProblemCode.INVALID_DEFINITION.because("The query " + fault + ". Give exactly one SELECT.");
     }
 }

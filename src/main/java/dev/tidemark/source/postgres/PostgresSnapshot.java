@@ -3,45 +3,52 @@ package dev.tidemark.source.postgres;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
-import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Lineage;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Selection;
-import dev.tidemark.source.Snapshot;
-import java.sql.Connection;
+import dev.tidemark.source.jdbc.Alias;
+import dev.tidemark.source.jdbc.JdbcSession;
+import dev.tidemark.source.jdbc.JdbcSnapshot;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One REPEATABLE READ, READ ONLY transaction, with its origin locked against DDL. */
-public final class PostgresSnapshot implements Snapshot {
+/** An origin in a REPEATABLE READ, READ ONLY transaction, locked against DDL and read with COPY. */
+public final class PostgresSnapshot extends JdbcSnapshot {
     private static final Pattern PLANNED_ROWS = Pattern.compile("rows=(\\d{1,18}) width=\\d+\\)$");
     private static final Duration TRIAL = Duration.ofSeconds(2);
 
-    private final Session session;
+    /** A sample is of whole pages, whose rows are often neighbours, so each range needs some dozens of them. */
+    private static final int SAMPLED_ROWS_A_RANGE = 5000;
+
+    /** The first key of each part of the sample but the first. */
+    private static final String SPLIT_POINTS = """
+            FROM (SELECT DISTINCT ON (tidemark_part) *
+                  FROM (SELECT %1$s, ntile(%2$d) OVER (ORDER BY %1$s) AS tidemark_part
+                        FROM %3$s t TABLESAMPLE SYSTEM (%4$s) WHERE %5$s) t
+                  WHERE tidemark_part > 1 ORDER BY tidemark_part, %1$s) t
+            ORDER BY tidemark_part""";
+
+    private static final String RENAMED =
+            "SELECT name FROM (SELECT ?::text) known(name) WHERE to_regclass(name) IS DISTINCT FROM ?::int8::oid";
+
     private final Located located;
-    private final Relation relation;
-    private @Nullable CopyStream open;
 
-    PostgresSnapshot(Session session, Located located, Relation relation) {
-        this.session = session;
+    PostgresSnapshot(JdbcSession session, Located located, Relation relation) {
+        super(session, relation);
         this.located = located;
-        this.relation = relation;
-    }
-
-    @Override
-    public Relation relation() {
-        return relation;
     }
 
     /** The table or view as it was locked; empty for a query or function. */
@@ -49,27 +56,14 @@ public final class PostgresSnapshot implements Snapshot {
         return located instanceof Located.Table found ? Optional.of(found.table()) : Optional.empty();
     }
 
-    /** The origin as a FROM item without its alias. A function that takes filters gets these; apply them too. */
+    @Override
     public String from(List<Filter> filters) {
         return located.from(filters);
     }
 
-    public Alias alias(String name) {
-        return new Alias(name, relation.columns());
-    }
-
-    /** For other statements in this transaction, while no cursor is open. The snapshot closes it. */
-    public Connection connection() {
-        return session.connection();
-    }
-
-    /** Runs {@code work} on {@link #connection()}, and translates its failure. */
-    public <T> T call(PostgresSource.Work<T> work) {
-        try {
-            return work.run(connection());
-        } catch (SQLException e) {
-            throw session.translate(e);
-        }
+    @Override
+    public Lineage lineage() {
+        return call(connection -> PostgresLineage.read(connection, relation(), from(List.of())));
     }
 
     @Override
@@ -77,8 +71,7 @@ public final class PostgresSnapshot implements Snapshot {
         if (located instanceof Located.Function) {
             return null;
         }
-        String explain = "EXPLAIN SELECT FROM " + from(filters) + " t WHERE "
-                + alias("t").matches(filters);
+        String explain = "EXPLAIN SELECT " + fromWhere(filters);
         try (Statement statement = connection().createStatement()) {
             statement.setEscapeProcessing(false);
             try (ResultSet plan = statement.executeQuery(explain)) {
@@ -86,49 +79,76 @@ public final class PostgresSnapshot implements Snapshot {
                 return rows.find() ? Long.valueOf(rows.group(1)) : null;
             }
         } catch (SQLException e) {
-            throw session.translate(e, explain, relation.columns());
+            throw translate(e, explain);
         }
     }
 
+    /** Without the primary key's index, each range would scan the whole table. */
     @Override
-    public RowCursor read(Selection selection) {
-        Alias t = alias("t");
-        List<Column> columns = new ArrayList<>(t.columns(selection.columns()));
-        List<String> values =
-                new ArrayList<>(selection.columns().stream().map(t::ref).toList());
-        for (Filter flag : selection.flags()) {
-            values.add(t.matches(List.of(flag)) + " IS TRUE");
-            columns.add(Column.of("flag" + values.size(), ColumnType.BOOLEAN, "boolean"));
+    public List<List<String>> splitPoints(Selection selection, int ranges, long rows) {
+        List<String> key = selection.key();
+        if (key.isEmpty() || !key.equals(relation().primaryKey())) {
+            return List.of();
         }
-        String order = Stream.concat(
-                        selection.key().stream().map(t::ref),
-                        selection.thenDescending().stream().map(name -> t.ref(name) + " DESC NULLS LAST"))
-                .collect(Collectors.joining(", "));
-        String select = "SELECT " + String.join(", ", values) + " FROM " + from(selection.filters()) + " t"
-                + " WHERE " + t.matches(selection.filters()) + " AND " + t.after(selection.key(), selection.after())
-                + (order.isEmpty() ? "" : " ORDER BY " + order)
-                + (selection.limit() == null ? "" : " LIMIT " + selection.limit());
-        return copy(select, columns);
+        Alias t = alias("t");
+        double percent = Math.min(100, 100.0 * ranges * SAMPLED_ROWS_A_RANGE / Math.max(rows, 1));
+        String rest = String.format(
+                Locale.ROOT,
+                SPLIT_POINTS,
+                t.list(key),
+                ranges,
+                from(List.of()),
+                percent,
+                t.matches(selection.filters()));
+        List<List<String>> points = new ArrayList<>();
+        try (RowCursor found = stream(key.stream().map(t::ref).toList(), rest, t.columns(key))) {
+            while (found.next()) {
+                points.add(IntStream.range(0, key.size())
+                        .mapToObj(part -> Objects.requireNonNull(found.text(part)))
+                        .toList());
+            }
+        }
+        return points;
+    }
+
+    @Override
+    public Optional<Shared> share() {
+        String exported = call(connection -> PostgresSql.strings(connection, "SELECT pg_export_snapshot()"))
+                .get(0);
+        return Optional.of(cancellation ->
+                session.openSpare(cancellation, spare -> SnapshotOpener.join(spare, exported, located, relation())));
     }
 
     /** Streams any SELECT. Its values must have the types of {@code columns}, in that order; names do not matter. */
     public RowCursor copy(String select, List<Column> columns) {
-        closeCursor();
-        String sql = CopyCursor.statement(select, columns);
-        open = new CopyStream(session, sql, relation.columns(), this::checkLateLocks);
-        return new CopyCursor(open, columns);
+        return stream(List.of("*"), "FROM (" + select + ") whole", columns);
+    }
+
+    @Override
+    protected RowCursor fetch(Select select) {
+        String query = "SELECT " + String.join(", ", select.values()) + " " + select.rest();
+        String sql = CopyCursor.statement(query, select.columns());
+        CopyStream stream = new CopyStream(
+                session,
+                sql,
+                this::checkLateLocks,
+                failure -> InvalidText.explain(session, failure, query, select.columns())
+                        .orElseGet(() -> translate(failure, sql)));
+        return new CopyCursor(stream, select.columns());
     }
 
     /** Whether a query or function writes shows only when it runs. One that takes long gets the benefit of the doubt. */
-    void tryOut() {
+    @Override
+    protected void tryOut() {
         boolean runsCode = table().isEmpty();
         try {
-            session.execute("SET LOCAL statement_timeout = " + TRIAL.toMillis());
+            PostgresSql.execute(connection(), "SET LOCAL statement_timeout = " + TRIAL.toMillis());
             if (runsCode) {
-                session.execute("SELECT pg_column_size(ROW(t.*)) FROM " + from(List.of()) + " t LIMIT 1");
+                PostgresSql.execute(
+                        connection(), "SELECT pg_column_size(ROW(t.*)) FROM " + from(List.of()) + " t LIMIT 1");
             } else {
-                String columns = alias("t").list(Column.names(relation.columns()));
-                session.execute("SELECT " + columns + " FROM " + from(List.of()) + " t LIMIT 0");
+                String columns = alias("t").list(Column.names(relation().columns()));
+                PostgresSql.execute(connection(), "SELECT " + columns + " FROM " + from(List.of()) + " t LIMIT 0");
             }
         } catch (SQLException e) {
             Problem problem = session.translate(e);
@@ -140,31 +160,24 @@ public final class PostgresSnapshot implements Snapshot {
         }
     }
 
-    /** A function locks its tables only when it runs, after the snapshot was taken. */
+    /**
+     * A function locks its tables only when it runs, after the snapshot was taken. And no lock keeps a schema from being
+     * renamed, which gives a table's name to another.
+     */
     private void checkLateLocks() {
-        if (relation.kind() == Relation.Kind.FUNCTION
-                || relation.kind() == Relation.Kind.QUERY
-                || relation.kind() == Relation.Kind.VIEW) {
-            List<String> replaced = call(SnapshotOpener::replaced);
-            if (!replaced.isEmpty()) {
-                throw SnapshotOpener.stale(replaced);
+        List<String> replaced = switch (relation().kind()) {
+            case FUNCTION, QUERY, VIEW -> call(SnapshotOpener::replaced);
+            default -> {
+                PostgresTable table = table().orElseThrow();
+                yield call(connection -> PostgresSql.strings(connection, RENAMED, table.sql(), table.oid()));
             }
+        };
+        if (!replaced.isEmpty()) {
+            throw SnapshotOpener.stale(replaced);
         }
     }
 
-    @Override
-    public void close() {
-        try {
-            closeCursor();
-        } finally {
-            session.close();
-        }
-    }
-
-    private void closeCursor() {
-        if (open != null) {
-            open.close();
-            open = null;
-        }
+    private Problem translate(SQLException failure, String sql) {
+        return PostgresErrors.misfit(failure, sql, relation().columns()).orElseGet(() -> session.translate(failure));
     }
 }

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
@@ -31,6 +32,18 @@ public final class PostgresSql {
      */
     public static String literal(Column column, String value) {
         return PostgresLiterals.of(column, value);
+    }
+
+    public static void execute(Connection connection, String statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(statements);
+        }
+    }
+
+    /** The first column of each row. */
+    public static List<String> strings(Connection connection, String sql, Object... parameters) throws SQLException {
+        return list(connection, sql, (row, number) -> row.getString(1), parameters);
     }
 
     /** Runs a query with parameters, and maps its rows. */

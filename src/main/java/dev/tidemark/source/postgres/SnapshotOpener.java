@@ -5,10 +5,12 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Relation;
+import dev.tidemark.source.jdbc.JdbcSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Starts a snapshot that is not older than any rewrite of the tables it reads: such a snapshot would see them empty.
@@ -37,33 +39,55 @@ final class SnapshotOpener {
                                                        string_agg(DISTINCT quote_ident(schema), ', ')), true)
             FROM unnest(?::text[]) type, LATERAL (SELECT (parse_ident(type, false))[1]) name(schema)""";
 
+    private record Bound(Located located, Relation relation) {}
+
     private SnapshotOpener() {}
 
-    static PostgresSnapshot open(Session session, Origin origin, List<String> alsoLocked) {
+    static List<PostgresSnapshot> open(JdbcSession session, List<Origin> origins, List<String> alsoLocked)
+            throws SQLException {
         Connection connection = session.connection();
-        try {
-            Located located = new Finder(connection, false).find(origin);
-            connection.setAutoCommit(false);
-            for (int attempt = 1; ; attempt++) {
-                PostgresSnapshot snapshot = begin(session, located, alsoLocked);
-                List<String> replaced = isLockable(located) ? List.of() : replaced(connection);
-                if (replaced.isEmpty()) {
-                    findOperators(connection, snapshot.relation());
-                    return snapshot;
-                }
-                if (attempt == ATTEMPTS) {
-                    throw stale(replaced);
-                }
-                connection.rollback();
-            }
-        } catch (SQLException e) {
-            throw session.translate(e);
+        List<Located> all = new ArrayList<>();
+        for (Origin origin : origins) {
+            all.add(new Finder(connection, false).find(origin));
         }
+        connection.setAutoCommit(false);
+        for (int attempt = 1; ; attempt++) {
+            PostgresSql.execute(connection, BEGIN + locks(all, alsoLocked));
+            List<Bound> bound = new ArrayList<>();
+            for (Located located : all) {
+                bound.add(describe(connection, located));
+            }
+            List<String> replaced =
+                    all.stream().allMatch(SnapshotOpener::isLockable) ? List.of() : replaced(connection);
+            if (replaced.isEmpty()) {
+                findOperators(connection, bound.stream().flatMap(one -> one.relation().columns().stream()));
+                return bound.stream()
+                        .map(one -> new PostgresSnapshot(session, one.located(), one.relation()))
+                        .toList();
+            }
+            if (attempt == ATTEMPTS) {
+                throw stale(replaced);
+            }
+            connection.rollback();
+        }
+    }
+
+    /** The exporting transaction holds its locks, so nothing was rewritten since it took the snapshot. */
+    static PostgresSnapshot join(JdbcSession session, String exported, Located located, Relation relation)
+            throws SQLException {
+        Connection connection = session.connection();
+        connection.setAutoCommit(false);
+        PostgresSql.execute(
+                connection,
+                BEGIN + "; SET TRANSACTION SNAPSHOT " + PostgresSql.text(exported)
+                        + locks(List.of(located), List.of()));
+        findOperators(connection, relation.columns().stream());
+        return new PostgresSnapshot(session, located, relation);
     }
 
     /** The tables that this transaction has locked, and that were rewritten or replaced since its snapshot. */
     static List<String> replaced(Connection connection) throws SQLException {
-        return PostgresSql.list(connection, REPLACED, (row, number) -> row.getString(1));
+        return PostgresSql.strings(connection, REPLACED);
     }
 
     static Problem stale(List<String> replaced) {
@@ -71,38 +95,37 @@ final class SnapshotOpener {
                 "The tables " + replaced + " were rewritten or replaced as the read began. Try again.");
     }
 
-    private static PostgresSnapshot begin(Session session, Located located, List<String> alsoLocked)
-            throws SQLException {
-        List<String> locked = new ArrayList<>(alsoLocked);
-        if (isLockable(located)) {
-            locked.add(0, located.from(List.of()));
+    private static String locks(List<Located> all, List<String> alsoLocked) {
+        List<String> locked = new ArrayList<>();
+        StringBuilder planned = new StringBuilder();
+        for (Located located : all) {
+            if (isLockable(located)) {
+                locked.add(located.from(List.of()));
+            } else if (located instanceof Located.Table) {
+                planned.append("; SELECT FROM ").append(located.from(List.of())).append(" LIMIT 0");
+            }
         }
-        String begin =
-                locked.isEmpty() ? BEGIN : BEGIN + "; LOCK " + String.join(", ", locked) + " IN ACCESS SHARE MODE";
-        if (located instanceof Located.Table found) {
-            session.execute(
-                    found.lockable()
-                            ? begin
-                            : begin + "; SELECT FROM " + found.table().sql() + " LIMIT 0");
-            PostgresCatalog.Described described = PostgresCatalog.describe(session.connection(), found.table());
-            return new PostgresSnapshot(
-                    session, new Located.Table(described.table(), found.lockable()), described.relation());
-        }
-        session.execute(begin);
-        List<Column> columns = PostgresCatalog.resultColumns(
-                session.connection(), "SELECT * FROM " + located.from(List.of()) + " t LIMIT 0");
-        Relation.Kind kind = located instanceof Located.Query ? Relation.Kind.QUERY : Relation.Kind.FUNCTION;
-        return new PostgresSnapshot(
-                session, located, new Relation(located.origin(), kind, columns, List.of(), List.of()));
+        locked.addAll(alsoLocked);
+        return (locked.isEmpty() ? "" : "; LOCK " + String.join(", ", locked) + " IN ACCESS SHARE MODE") + planned;
     }
 
-    private static void findOperators(Connection connection, Relation relation) throws SQLException {
-        String[] offPath = relation.columns().stream()
-                .map(Column::sourceType)
+    private static Bound describe(Connection connection, Located located) throws SQLException {
+        if (located instanceof Located.Table found) {
+            PostgresCatalog.Described described = PostgresCatalog.describe(connection, found.table());
+            return new Bound(new Located.Table(described.table(), found.lockable()), described.relation());
+        }
+        List<Column> columns =
+                PostgresCatalog.resultColumns(connection, "SELECT * FROM " + located.from(List.of()) + " t LIMIT 0");
+        Relation.Kind kind = located instanceof Located.Query ? Relation.Kind.QUERY : Relation.Kind.FUNCTION;
+        return new Bound(located, new Relation(located.origin(), kind, columns, List.of(), List.of()));
+    }
+
+    private static void findOperators(Connection connection, Stream<Column> columns) throws SQLException {
+        String[] offPath = columns.map(Column::sourceType)
                 .filter(type -> type.contains("."))
                 .toArray(String[]::new);
         if (offPath.length > 0) {
-            PostgresSql.list(connection, FIND_OPERATORS, (row, number) -> number, (Object) offPath);
+            PostgresSql.strings(connection, FIND_OPERATORS, (Object) offPath);
         }
     }
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tidemark.contract.LateWriters;
 import dev.tidemark.contract.LateWriters.Outcome;
 import dev.tidemark.contract.TestSource;
-import dev.tidemark.source.JdbcSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;

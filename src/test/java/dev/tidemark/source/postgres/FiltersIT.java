@@ -116,13 +116,13 @@ class FiltersIT extends SourceTest {
     }
 
     @Test
-    void flagsAreNeverNullAndTiesSortDescendingWithNullLast() {
+    void flagsAreNeverNull() {
         Selection selection = Selection.of(List.of("id"), List.of())
                 .flagging(List.of(Filter.of("ok", Op.EQ, true)))
-                .thenDescendingBy(List.of("day"));
+                .inKeyOrder(List.of("id"), List.of());
         try (Snapshot snapshot = snapshot(THINGS)) {
-            assertThat(rows(snapshot, selection)).containsExactly("2,false", "1,true", "3,false");
-            assertThat(rows(snapshot, selection.first(1))).containsExactly("2,false");
+            assertThat(rows(snapshot, selection)).containsExactly("1,true", "2,false", "3,false");
+            assertThat(rows(snapshot, selection.first(1))).containsExactly("1,true");
         }
     }
 

@@ -11,7 +11,7 @@ import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.mysql.MysqlAlias;
+import dev.tidemark.source.jdbc.Alias;
 import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlSnapshot;
 import dev.tidemark.source.mysql.MysqlSource;
@@ -85,7 +85,7 @@ class MysqlPointers implements PointerDialect {
     @Override
     public RowCursor largest(Snapshot view, String column, @Nullable String rangeBy, List<Filter> filters) {
         MysqlSnapshot snapshot = (MysqlSnapshot) view;
-        MysqlAlias t = snapshot.alias("t");
+        Alias t = snapshot.alias("t");
         String largest = "MAX(" + t.ref(column) + ")";
         String rows = "FROM " + snapshot.from() + " t WHERE " + t.matches(filters);
         return rangeBy == null

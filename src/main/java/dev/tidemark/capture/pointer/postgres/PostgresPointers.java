@@ -10,7 +10,7 @@ import dev.tidemark.source.Filter;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.postgres.Alias;
+import dev.tidemark.source.jdbc.Alias;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
 import dev.tidemark.source.postgres.PostgresSql;

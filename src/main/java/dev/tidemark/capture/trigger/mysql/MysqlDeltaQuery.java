@@ -9,8 +9,7 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
-import dev.tidemark.source.Relation;
-import dev.tidemark.source.mysql.MysqlAlias;
+import dev.tidemark.source.jdbc.Alias;
 import dev.tidemark.source.mysql.MysqlSnapshot;
 import dev.tidemark.source.mysql.MysqlSql;
 import java.util.ArrayList;
@@ -36,8 +35,8 @@ final class MysqlDeltaQuery {
     private final MysqlSnapshot snapshot;
     private final CapturedSubscription subscription;
     private final List<String> key;
-    private final MysqlAlias entity;
-    private final MysqlAlias changed;
+    private final Alias entity;
+    private final Alias changed;
     private final Map<String, Changes> changes = new HashMap<>();
 
     /** @param rows a FROM item with the log's rows of this run */
@@ -56,8 +55,7 @@ final class MysqlDeltaQuery {
         if (key.stream().anyMatch(this::isText)) {
             renamed.add(new Column(TURN, ColumnType.DECIMAL, false, "bigint unsigned", null, null, false));
         }
-        this.changed = new MysqlAlias(
-                "c", new Relation(subscription.entity().origin(), Relation.Kind.QUERY, renamed, List.of(), List.of()));
+        this.changed = entity.derived("c", renamed);
         all.forEach(one -> changes.put(one.log().table().origin().name(), one));
     }
 
@@ -82,8 +80,8 @@ final class MysqlDeltaQuery {
 
     private String from(List<String> checkpoint) {
         List<String> names = Column.names(changed.relation().columns());
-        String groups = eachKey(
-                name -> changedKey(name) + (isText(name) ? ", " + MysqlAlias.bytes(changedKey(name)) : ""), ", ");
+        String groups =
+                eachKey(name -> changedKey(name) + (isText(name) ? ", " + MysqlSql.bytes(changedKey(name)) : ""), ", ");
         List<Filter> deletion = subscription.entity().delta().deletion();
         return "FROM (SELECT " + eachKey(this::changedKey, ", ") + ", MAX(c.changed_at) AS changed_at, " + LAST_CHANGE
                 + " AS " + TURN + " FROM " + found() + " GROUP BY " + groups + ") c"
@@ -108,7 +106,7 @@ final class MysqlDeltaQuery {
                 name -> {
                     String value = checkpoint.get(key.indexOf(name));
                     return isText(name)
-                            ? MysqlAlias.bytes(changedKey(name)) + " = " + MysqlAlias.bytes(MysqlSql.text(value))
+                            ? MysqlSql.bytes(changedKey(name)) + " = " + MysqlSql.bytes(MysqlSql.text(value))
                             : changed.matches(List.of(Filter.of("k" + key.indexOf(name), Filter.Op.EQ, value)));
                 },
                 " AND ");
@@ -146,7 +144,7 @@ final class MysqlDeltaQuery {
     private String sameKey(String name) {
         String same = entity.ref(name) + " = " + changedKey(name);
         return isText(name)
-                ? same + " AND " + MysqlAlias.bytes(entity.ref(name)) + " = " + MysqlAlias.bytes(changedKey(name))
+                ? same + " AND " + MysqlSql.bytes(entity.ref(name)) + " = " + MysqlSql.bytes(changedKey(name))
                 : same;
     }
 

@@ -1,12 +1,15 @@
-package dev.tidemark.source;
+package dev.tidemark.source.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.pool.HikariPool;
+import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.SourceLimits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.AbstractDataSource;
@@ -14,26 +17,23 @@ import org.springframework.jdbc.datasource.AbstractDataSource;
 /** A pool that connects on request, and tells a busy pool from a source that is down. */
 public final class SourcePool extends AbstractDataSource {
     /** Not a state of any database: every connection of the pool is in use. */
-    public static final String BUSY = "TM429";
+    static final String BUSY = "TM429";
 
     private static final long SLICE_MILLIS = 100;
 
     private final HikariPool hikari;
     private final int size;
+    private final Semaphore spares;
     private final Duration connectTimeout;
     private final AtomicReference<@Nullable SQLException> lastRefusal = new AtomicReference<>();
 
-    /** Opens one connection, with its settings pinned. */
-    public interface Opener {
-        Connection open() throws SQLException;
-    }
-
-    public SourcePool(String name, ConnectionSettings settings, SourceLimits limits, Opener opener) {
+    SourcePool(String name, ConnectionSettings settings, SourceLimits limits, Dialect dialect) {
         this.size = settings.poolSize();
+        this.spares = new Semaphore(size / 4);
         this.connectTimeout = limits.connectTimeout();
         HikariConfig config = new HikariConfig();
         config.setPoolName("source-" + name);
-        config.setDataSource(new Unpooled(opener));
+        config.setDataSource(new Unpooled(dialect));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(0);
         config.setIdleTimeout(Duration.ofMinutes(2).toMillis());
@@ -76,7 +76,12 @@ public final class SourcePool extends AbstractDataSource {
         throw new SQLFeatureNotSupportedException("A connection has one role");
     }
 
-    public void evict(Connection connection) {
+    /** For connections that only speed a read up. They get a quarter of the pool, so that they starve no run. */
+    Semaphore spares() {
+        return spares;
+    }
+
+    void evict(Connection connection) {
         hikari.evictConnection(connection);
     }
 
@@ -85,7 +90,7 @@ public final class SourcePool extends AbstractDataSource {
         hikari.softEvictConnections();
     }
 
-    public void close() {
+    void close() {
         try {
             hikari.shutdown();
         } catch (InterruptedException e) {
@@ -94,16 +99,16 @@ public final class SourcePool extends AbstractDataSource {
     }
 
     private final class Unpooled extends AbstractDataSource {
-        private final Opener opener;
+        private final Dialect dialect;
 
-        Unpooled(Opener opener) {
-            this.opener = opener;
+        Unpooled(Dialect dialect) {
+            this.dialect = dialect;
         }
 
         @Override
         public Connection getConnection() throws SQLException {
             try {
-                return opener.open();
+                return dialect.connect();
             } catch (SQLException e) {
                 lastRefusal.set(e);
                 throw e;
@@ -115,11 +120,11 @@ public final class SourcePool extends AbstractDataSource {
             return getConnection();
         }
 
-        /** Hikari sets this, but the opener has its own limit. */
+        /** Hikari sets this, but the dialect has its own limit. */
         @Override
         public void setLoginTimeout(int seconds) {}
 
-        /** How long a closing pool waits for its opener. With 0 it warns of one that is idle. */
+        /** How long a closing pool waits for a connection that is being opened. With 0 it warns of one that is idle. */
         @Override
         public int getLoginTimeout() {
             return 1;

@@ -1,0 +1,90 @@
+package dev.tidemark.source.jdbc;
+
+import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
+import dev.tidemark.source.Selection;
+import dev.tidemark.source.Snapshot;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One origin in a session's transaction. This writes the SELECT, and a vendor's subclass fetches its rows. */
+public abstract class JdbcSnapshot implements Snapshot {
+    protected final JdbcSession session;
+    private final Relation relation;
+
+    /**
+     * @param values the select list, with the types of {@code columns}
+     * @param rest the statement from FROM on
+     * @param few whether a limit bounds the rows
+     */
+    public record Select(List<String> values, String rest, List<Column> columns, boolean few) {}
+
+    protected JdbcSnapshot(JdbcSession session, Relation relation) {
+        this.session = session;
+        this.relation = relation;
+        session.attach(this);
+    }
+
+    /** The origin as a FROM item without its alias. A function that takes filters gets these; apply them too. */
+    public abstract String from(List<Filter> filters);
+
+    protected abstract RowCursor fetch(Select select);
+
+    /** For a new definition: fails if reading would. */
+    protected void tryOut() {}
+
+    @Override
+    public Relation relation() {
+        return relation;
+    }
+
+    public Alias alias(String name) {
+        return new Alias(name, relation, session.syntax());
+    }
+
+    /** For other statements in this transaction, while no cursor is open. The snapshot closes it. */
+    public Connection connection() {
+        return session.connection();
+    }
+
+    /** Runs {@code work} on {@link #connection()}, and translates its failure. */
+    public <T> T call(JdbcSource.Work<T> work) {
+        return session.call(work);
+    }
+
+    /** The rows that match, from FROM on, under the alias t. */
+    public String fromWhere(List<Filter> filters) {
+        return "FROM " + from(filters) + " t WHERE " + alias("t").matches(filters);
+    }
+
+    @Override
+    public RowCursor read(Selection selection) {
+        Alias t = alias("t");
+        List<Column> columns = new ArrayList<>(t.columns(selection.columns()));
+        List<String> values =
+                new ArrayList<>(selection.columns().stream().map(t::ref).toList());
+        for (Filter flag : selection.flags()) {
+            values.add(t.syntax().flag(t.matches(List.of(flag))));
+            columns.add(Column.of("flag" + values.size(), ColumnType.BOOLEAN, "boolean"));
+        }
+        Integer limit = selection.limit();
+        String rest = fromWhere(selection.filters()) + " AND " + t.within(selection.key(), selection.range())
+                + (selection.key().isEmpty() ? "" : " ORDER BY " + String.join(", ", t.order(selection.key())))
+                + (limit == null ? "" : " " + t.syntax().limit(limit));
+        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, limit != null)));
+    }
+
+    /** Streams any SELECT, given as for a {@link Select}. */
+    public RowCursor stream(List<String> values, String rest, List<Column> columns) {
+        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, false)));
+    }
+
+    @Override
+    public void close() {
+        session.detach(this);
+    }
+}
