@@ -2,6 +2,7 @@ package dev.tidemark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.support.Programs;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceTest;
 import java.io.IOException;
@@ -89,8 +90,9 @@ class RecipesIT extends ServiceTest {
     private record Outcome(int status, String output) {}
 
     private Outcome fetch(String name, String format) throws IOException {
+        Programs.require("curl");
         ProcessBuilder script = new ProcessBuilder(
-                        "sh",
+                        Programs.require("sh").toString(),
                         RECIPES.resolve("delta.sh").toString(),
                         name,
                         "nightly",

@@ -1,11 +1,9 @@
 package dev.tidemark.embedded;
 
-import io.zonky.test.db.postgres.embedded.DefaultPostgresBinaryResolver;
 import io.zonky.test.db.postgres.util.LinuxUtils;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +23,6 @@ import org.springframework.util.FileSystemUtils;
  * tests: it cannot stop a server that outlived us, and takes any server on its port for its own.
  */
 final class PostgresPrograms {
-    private static final String OS = System.getProperty("os.name");
     private static final int LOG_LINES_SHOWN = 12;
 
     private final DataFolder folder;
@@ -37,7 +34,7 @@ final class PostgresPrograms {
     }
 
     static PostgresPrograms in(DataFolder folder) throws IOException {
-        byte[] archive = archiveForThisMachine();
+        byte[] archive = PostgresPlatform.ofThisMachine().archive();
         Path home = folder.programs().resolve(DigestUtils.md5DigestAsHex(archive));
         if (Files.notExists(home)) {
             Path draft = DataFolder.keepPrivate(folder.programs()).resolve("new");
@@ -82,19 +79,6 @@ final class PostgresPrograms {
                 .lines()
                 .toList();
         return String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size()));
-    }
-
-    private static byte[] archiveForThisMachine() throws IOException {
-        String system = OS.startsWith("Mac") ? "Darwin" : OS.startsWith("Windows") ? "Windows" : OS;
-        String architecture = System.getProperty("os.arch");
-        try (InputStream archive = DefaultPostgresBinaryResolver.INSTANCE.getPgBinary(system, architecture)) {
-            return archive.readAllBytes();
-        } catch (IllegalStateException e) {
-            throw new FailureAnalyzedException(
-                    "This build holds no PostgreSQL for " + OS + " on " + architecture + ".",
-                    "Set spring.datasource.url to a PostgreSQL server of your own.",
-                    e);
-        }
     }
 
     private static void unpack(byte[] archive, Path target) throws IOException {

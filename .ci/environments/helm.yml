@@ -1,0 +1,3 @@
+channels: [conda-forge]
+dependencies:
+  - kubernetes-helm
