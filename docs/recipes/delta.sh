@@ -12,13 +12,13 @@ work=$(mktemp -d "$folder/.download.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 
 # The key goes through a pipe, which keeps it out of the process list. Ends the script unless the answer is a whole 200.
-post() {
+call() {
     status=$(printf '%s' "${TIDEMARK_KEY:+Authorization: Bearer $TIDEMARK_KEY}" |
-        curl --request POST --header @- --silent --show-error --compressed --retry 5 --retry-connrefused \
+        curl --request "$1" --header @- --silent --show-error --compressed --retry 5 --retry-connrefused \
             --speed-limit 1 --speed-time 3600 \
-            --dump-header "$work/headers" --output "$work/body" --write-out '%{http_code}' "$1")
+            --dump-header "$work/headers" --output "$work/body" --write-out '%{http_code}' "$2")
     if [ "$status" != 200 ]; then
-        echo "$1 answered $status: $(cat "$work/body")" >&2
+        echo "$2 answered $status: $(cat "$work/body")" >&2
         exit 1
     fi
 }
@@ -29,18 +29,21 @@ header() {
 
 more=true
 while [ "$more" = true ]; do
-    post "$subscription/delta?format=$format"
+    call POST "$subscription/delta?format=$format"
     run=$(header Tidemark-Run)
     more=$(header Tidemark-More)
     if [ "$(header Tidemark-Replace)" = true ]; then kind='replace'; else kind='delta'; fi
 
     # A run that comes again has the same number and the same rows, so it lands on its own file.
     file=$(printf '%s/%012d.%s.%s' "$folder" "${run:?}" "$kind" "$format")
-    if [ -s "$work/body" ] || [ "$kind" = replace ]; then
-        sync "$work/body"
-        mv "$work/body" "$file"
+    mv "$work/body" "$work/rows"
+    # Without rows, CSV still has a header and Parquet a footer, so only the run itself tells that it is empty.
+    call GET "$subscription/runs/$run"
+    if [ "$kind" = replace ] || ! grep -q '"rows":0[,}]' "$work/body"; then
+        sync "$work/rows"
+        mv "$work/rows" "$file"
         sync "$folder"
         echo "$file"
     fi
-    post "$subscription/runs/$run/ack"
+    call POST "$subscription/runs/$run/ack"
 done
