@@ -58,6 +58,7 @@ class HttpConventions implements WebMvcConfigurer {
     @Bean
     static JsonMapperBuilderCustomizer strictJson() {
         return mapper -> mapper.enable(EnumFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+                .addModule(WholeNumbers.module())
                 .changeDefaultNullHandling(nulls -> JsonSetter.Value.forContentNulls(Nulls.FAIL));
     }
 }

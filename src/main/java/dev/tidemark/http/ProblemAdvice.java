@@ -6,6 +6,8 @@ import dev.tidemark.problem.ProblemCode;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
+import java.util.TreeSet;
 import org.apache.catalina.connector.ClientAbortException;
 import org.apache.tomcat.util.http.InvalidParameterException;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.web.ErrorResponse;
+import org.springframework.web.HttpRequestMethodNotSupportedException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
@@ -59,6 +62,11 @@ class ProblemAdvice {
                     : ProblemCode.INVALID_REQUEST.because("'" + mismatch.getName() + "' must be "
                             + BadBodies.expectation(
                                     mismatch.getParameter().nested().getNestedParameterType()) + ".");
+        }
+        if (failure instanceof HttpRequestMethodNotSupportedException wrong && wrong.getSupportedMethods() != null) {
+            return ProblemCode.METHOD_NOT_ALLOWED.because(
+                    "This route takes " + String.join(" or ", new TreeSet<>(List.of(wrong.getSupportedMethods())))
+                            + ", not " + wrong.getMethod() + ".");
         }
         if (failure instanceof InvalidParameterException) {
             return ProblemCode.INVALID_REQUEST.because("The query string is not properly percent-encoded.");
