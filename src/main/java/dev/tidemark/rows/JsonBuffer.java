@@ -1,6 +1,7 @@
 package dev.tidemark.rows;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.problem.ProblemCode;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -9,8 +10,14 @@ import java.util.Arrays;
 
 /** A growing byte array that JSON is written into without making objects. */
 public final class JsonBuffer {
-    /** So many bytes are copied faster as two words, with whatever follows them, than exactly. */
+    /** Up to this length, copying two whole words is faster than copying the exact bytes. */
     static final int SHORT = 2 * Long.BYTES;
+
+    /** Keeps any one value from filling the heap. It leaves room for the largest row as CSV, where binary is longer. */
+    private static final int MOST_BYTES = LargeRows.MOST_JSON_BYTES / 2 * 3;
+
+    /** From this length on, a text is measured before it is written, so that the buffer grows only once. */
+    private static final int LONG_TEXT = 64 * 1024;
 
     private static final byte[] NULL = {'n', 'u', 'l', 'l'};
     private static final byte[] HEX = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
@@ -107,7 +114,7 @@ public final class JsonBuffer {
 
     /** Appends UTF-8 text as a JSON string. */
     public void putString(byte[] utf8, int offset, int length) {
-        reserve(length + 2);
+        reserve(length < LONG_TEXT ? length + 2 : escapedLength(utf8, offset, length));
         put('"');
         int end = offset + length;
         for (int from = offset; from < end; ) {
@@ -121,7 +128,16 @@ public final class JsonBuffer {
         put('"');
     }
 
-    /** {@code end} if there is none. Most text needs no escape, so it is passed eight bytes at a time. */
+    private static int escapedLength(byte[] utf8, int offset, int length) {
+        long escaped = length + 2L;
+        int end = offset + length;
+        for (int at = nextToEscape(utf8, offset, end); at < end; at = nextToEscape(utf8, at + 1, end)) {
+            escaped += ESCAPES[utf8[at]] == 'u' ? 5 : 1;
+        }
+        return (int) Math.min(escaped, Integer.MAX_VALUE);
+    }
+
+    /** Finds the next byte that needs an escape, or else {@code end}. Most text needs no escape, so it is passed eight bytes at a time. */
     private static int nextToEscape(byte[] utf8, int from, int end) {
         int at = from;
         while (end - at >= Long.BYTES && isPlain((long) WORDS.get(utf8, at))) {
@@ -157,8 +173,13 @@ public final class JsonBuffer {
     /** Makes room at once for a value that is written in pieces, which would else be copied as it grows. */
     public void reserve(int more) {
         if (bytes.length - size < more) {
+            if (more > MOST_BYTES - size) {
+                throw ProblemCode.TOO_LARGE.because(
+                        "A value is too large for this heap. Leave its column out, or raise the heap.");
+            }
             // The margin spares a second copy for the few fields behind one huge value.
-            bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, bytes.length + bytes.length / 2));
+            bytes = Arrays.copyOf(
+                    bytes, Math.max(size + more + 1024, (int) Math.min(bytes.length * 3L / 2, MOST_BYTES)));
         }
     }
 }

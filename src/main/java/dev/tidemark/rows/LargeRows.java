@@ -1,7 +1,9 @@
 package dev.tidemark.rows;
 
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -18,8 +20,11 @@ public final class LargeRows {
     private static final Duration LONGEST_TURN = Duration.ofSeconds(20);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
 
-    /** Two shares, so that readers of the spill hold up no extraction. */
-    public static final LargeRows FROM_SOURCE = new LargeRows(SHARE, LONGEST_TURN, LONGEST_WAIT);
+    /** The most JSON that one row may become. A control character takes six bytes there, so the source's limit does not bound it. */
+    static final int MOST_JSON_BYTES = (int) Math.min(Runtime.getRuntime().maxMemory() / 10, 1 << 30);
+
+    /** Rows from a source have a share of their own, so that readers hold up no extraction. It leaves them room to grow as JSON. */
+    public static final LargeRows FROM_SOURCE = new LargeRows(SHARE / 4, LONGEST_TURN, LONGEST_WAIT);
 
     public static final LargeRows FROM_SPILL = new LargeRows(SHARE, LONGEST_TURN, LONGEST_WAIT);
 
@@ -52,7 +57,33 @@ public final class LargeRows {
         room = new Semaphore(share, true);
     }
 
-    /** For whoever sends to a client: throws if this thread's turn has lasted too long, and others wait for theirs. */
+    /**
+     * The error for a row that a source must not send.
+     *
+     * @param columns those that may be the cause
+     * @param size SQL for their size in a row
+     */
+    public static Problem aboveLimit(List<String> columns, String size) {
+        return ProblemCode.TOO_LARGE.because(
+                "A row is larger than tidemark.source.max-row-size, because of the column '"
+                        + String.join("' or '", columns)
+                        + "'. To find the row, select its key in the source with ORDER BY " + size
+                        + " DESC LIMIT 1. Shorten the value, leave the column out, or raise that setting and the heap.");
+    }
+
+    static Problem tooLargeAsJson(String column) {
+        return ProblemCode.TOO_LARGE.because(
+                "As JSON, the column '" + column + "' makes a row larger than the " + MOST_JSON_BYTES
+                        + " bytes that a tenth of the heap allows."
+                        + " To find the row, sort the source by that column's length. Shorten the value, leave the column out, or raise the heap.");
+    }
+
+    /** Names the column if it was too large for a {@link JsonBuffer}, and gives any other problem back. */
+    public static Problem blame(Problem problem, String column) {
+        return problem.code() == ProblemCode.TOO_LARGE ? tooLargeAsJson(column) : problem;
+    }
+
+    /** A sender to a client calls this. It throws if this thread's turn has lasted too long, and others wait for theirs. */
     public static void giveWayIfSlow() {
         Held held = CURRENT.get();
         if (held != null

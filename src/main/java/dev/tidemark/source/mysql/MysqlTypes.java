@@ -75,6 +75,11 @@ final class MysqlTypes {
         return column.sourceType().startsWith("enum") || column.sourceType().startsWith("set");
     }
 
+    /** Whether a value can have more than 64 kB. */
+    static boolean canBeLarge(Column column) {
+        return SHAPES.contains(column.sourceType()) || column.sourceType().matches("(medium|long)(text|blob).*|json");
+    }
+
     private static ColumnType of(String base, @Nullable Integer length, boolean unsigned) {
         return switch (base) {
             case "tinyint", "year" -> ColumnType.INT16;

@@ -1,5 +1,7 @@
 package dev.tidemark.source.mysql;
 
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
@@ -47,7 +49,11 @@ final class PacketCursor implements RowCursor {
         statement = session.connection().createStatement();
         statement.setEscapeProcessing(false);
         statement.setFetchSize(1);
-        result = statement.executeQuery(sql);
+        try {
+            result = statement.executeQuery(sql);
+        } catch (SQLException e) {
+            throw failed(e);
+        }
     }
 
     @Override
@@ -69,10 +75,26 @@ final class PacketCursor implements RowCursor {
             }
             return !ended;
         } catch (SQLException e) {
-            ended = true;
-            session.abort();
-            throw session.translate(e);
+            throw failed(e);
         }
+    }
+
+    /** The driver refuses a large row unread, so only the columns' types tell which may be the cause. */
+    private Problem failed(SQLException failure) {
+        ended = true;
+        session.abort();
+        List<String> large = columns.stream()
+                .filter(MysqlTypes::canBeLarge)
+                .map(Column::name)
+                .toList();
+        Problem problem = session.translate(failure);
+        if (problem.code() != ProblemCode.TOO_LARGE || large.isEmpty()) {
+            return problem;
+        }
+        String size = large.stream()
+                .map(name -> "COALESCE(LENGTH(" + MysqlSql.identifier(name) + "), 0)")
+                .collect(Collectors.joining(" + "));
+        return LargeRows.aboveLimit(large, size);
     }
 
     private void endTurn() {

@@ -9,7 +9,7 @@ import java.util.StringJoiner;
 /** Rows in the binary format of COPY. A value stays where it arrived until it is written as JSON. */
 final class CopyCursor implements RowCursor {
     /** The signature and the flags, before the length of the header's extension. */
-    private static final int SIGNATURE_AND_FLAGS = 15;
+    static final int SIGNATURE_AND_FLAGS = 15;
 
     private static final int TRAILER = -1;
     private static final byte[] NO_ROW = {};
@@ -50,7 +50,7 @@ final class CopyCursor implements RowCursor {
     public boolean next() {
         // A large row must be garbage while the next one waits for its turn.
         row = NO_ROW;
-        while (stream.next()) {
+        while (stream.next(columns)) {
             row = stream.message();
             int at = 0;
             if (!headerRead) {

@@ -1,12 +1,13 @@
 package dev.tidemark.source.postgres;
 
 import dev.tidemark.problem.Problem;
-import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
 import dev.tidemark.rows.LargeRows;
 import dev.tidemark.source.jdbc.JdbcSession;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.postgresql.copy.CopyOut;
@@ -42,6 +43,7 @@ final class CopyStream {
     private final CopyOut copy;
     private byte[] message = new byte[FIRST_CAPACITY];
     private LargeRows.Turn turn = LargeRows.NO_TURN;
+    private boolean first = true;
     private boolean ended;
 
     CopyStream(JdbcSession session, String sql, Runnable afterLastRow, Function<SQLException, Problem> errors) {
@@ -64,19 +66,22 @@ final class CopyStream {
         return message;
     }
 
-    boolean next() {
+    /** @param columns those of a row, to name the one that makes it too large */
+    boolean next(List<Column> columns) {
         endTurn();
         if (ended) {
             return false;
         }
         try {
             if (stream.peekChar() == COPY_DATA) {
-                receive(announcedLength());
+                receive(announcedLength(), columns);
+                first = false;
                 return true;
             }
             byte[] behindNotice = copy.readFromCopy();
             if (behindNotice != null) {
                 message = behindNotice;
+                first = false;
                 return true;
             }
             PostgresSql.execute(session.connection(), "RELEASE before_copy");
@@ -125,17 +130,43 @@ final class CopyStream {
         return stream.receiveInteger4() - Integer.BYTES;
     }
 
-    private void receive(int length) throws IOException {
+    private void receive(int length, List<Column> columns) throws IOException {
         if (length > maxLength) {
+            String column = largestValue(length, columns).name();
             session.abort();
-            throw ProblemCode.TOO_LARGE.because("A row has " + length + " bytes, and tidemark.source.max-row-size is "
-                    + maxLength + ". Leave its largest column out, or raise that setting and the heap.");
+            throw LargeRows.aboveLimit(
+                    List.of(column), "coalesce(octet_length(" + PostgresSql.identifier(column) + "::text), 0)");
         }
         if (length > message.length) {
             turn = LargeRows.FROM_SOURCE.awaitTurn(length);
             message = new byte[Math.max(length, Math.min(2 * message.length, LargeRows.THRESHOLD))];
         }
         stream.receive(message, 0, length);
+    }
+
+    /** Skips through a row by the lengths of its values, and only until no larger one can follow. */
+    private Column largestValue(int rowLength, List<Column> columns) throws IOException {
+        if (first) {
+            stream.skip(CopyCursor.SIGNATURE_AND_FLAGS);
+            stream.skip(stream.receiveInteger4());
+        }
+        stream.skip(Short.BYTES);
+        Column largest = columns.get(0);
+        int most = 0;
+        int left = rowLength;
+        for (Column column : columns) {
+            int length = Math.max(stream.receiveInteger4(), 0);
+            if (length > most) {
+                most = length;
+                largest = column;
+            }
+            left -= length;
+            if (most >= left) {
+                break;
+            }
+            stream.skip(length);
+        }
+        return largest;
     }
 
     private void endTurn() {
