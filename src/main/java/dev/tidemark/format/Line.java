@@ -18,7 +18,9 @@ final class Line {
     private final int[] to;
 
     Line(RowSchema schema) {
-        fields.add(Column.of(schema.operationField(), ColumnType.TEXT, "text"));
+        if (!schema.operationField().equals(RowSchema.NO_OPERATION_FIELD)) {
+            fields.add(Column.of(schema.operationField(), ColumnType.TEXT, "text"));
+        }
         fields.addAll(schema.columns());
         if (schema.changeTimeField() != null) {
             fields.add(Column.of(schema.changeTimeField(), ColumnType.TIMESTAMP_TZ, "timestamptz"));

@@ -1,21 +1,23 @@
 package dev.tidemark.rows;
 
+import java.util.List;
+
 /** How a column is hidden before anything is stored. */
 public enum Mask {
     /** HMAC-SHA256 of the value's text, in hexadecimal: equal values stay equal, and NULL stays NULL. */
     HASH,
     NULL;
 
+    /** The one of the two that shows less. */
+    public Mask stricter(Mask other) {
+        return this == NULL ? this : other;
+    }
+
     Column applyTo(Column column) {
         return this == HASH
-                ? new Column(column.name(), ColumnType.TEXT, false, "text", null, null, column.nullable())
-                : new Column(
-                        column.name(),
-                        column.type(),
-                        column.array(),
-                        column.sourceType(),
-                        column.precision(),
-                        column.scale(),
-                        true);
+                ? Column.of(column.name(), ColumnType.TEXT, "text")
+                        .withNullable(column.nullable())
+                        .resolved(null, List.of(ColumnTrait.CHARACTERS))
+                : column.withNullable(true);
     }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.rows;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -22,7 +23,8 @@ public final class RowEncoder {
             byte[] prefix,
             int prefixLength,
             boolean key,
-            @Nullable Mask mask) {}
+            @Nullable Mask mask,
+            @Nullable DecimalType decimal) {}
 
     private final Field[] upsertFields;
     private final Field[] deleteFields;
@@ -38,6 +40,7 @@ public final class RowEncoder {
     /** @param runTime stands in where the source does not know when a row changed */
     public RowEncoder(RowSchema schema, Masking masking, Instant runTime) {
         List<Column> columns = schema.columns();
+        masking.requireChecked(columns);
         upsertFields = IntStream.range(0, columns.size())
                 .mapToObj(i -> field(i, columns.get(i), schema, masking))
                 .toArray(Field[]::new);
@@ -56,15 +59,16 @@ public final class RowEncoder {
      */
     public void encode(Change change, Row row, int changedAt, JsonBuffer out) {
         boolean delete = change == Change.DELETE;
+        int lineStart = out.size();
         out.put(delete ? deleteStart : upsertStart);
         for (Field field : delete ? deleteFields : upsertFields) {
-            out.put(field.prefix(), 0, field.prefixLength());
-            if (field.key()) {
-                writeKey(field, row, out);
-            } else if (field.mask() == null) {
-                row.writeJson(field.position(), out);
-            } else {
-                writeMasked(field, row, out);
+            try {
+                writeField(field, row, out);
+            } catch (Problem problem) {
+                throw LargeRows.blame(problem, field.name());
+            }
+            if (out.size() - lineStart > LargeRows.MOST_JSON_BYTES) {
+                throw LargeRows.tooLargeAsJson(field.name());
             }
         }
         if (changeTimePrefix != null) {
@@ -79,6 +83,23 @@ public final class RowEncoder {
         out.put('\n');
         if (deleteFields.length > 0) {
             requireNewKey();
+        }
+    }
+
+    private void writeField(Field field, Row row, JsonBuffer out) {
+        out.put(field.prefix(), 0, field.prefixLength());
+        int start = out.size();
+        if (field.key()) {
+            writeKey(field, row, out);
+        } else if (field.mask() == null) {
+            row.writeJson(field.position(), out);
+        } else {
+            writeMasked(field, row, out);
+        }
+        DecimalType decimal = field.decimal();
+        if (decimal != null && field.mask() == null && !row.isNull(field.position())) {
+            decimal.requireFit(
+                    field.name(), new String(out.array(), start, out.size() - start, StandardCharsets.US_ASCII));
         }
     }
 
@@ -120,13 +141,28 @@ public final class RowEncoder {
     private static Field field(int position, Column column, RowSchema schema, Masking masking) {
         String name = column.name();
         byte[] prefix = prefix(name);
+        if (position == 0 && isPlain(schema)) {
+            // No field comes before this one, so it needs no comma.
+            prefix = Arrays.copyOfRange(prefix, 1, prefix.length);
+        }
         byte[] padded = Arrays.copyOf(prefix, Math.max(prefix.length, JsonBuffer.SHORT));
-        return new Field(position, name, padded, prefix.length, schema.key().contains(name), masking.of(column));
+        return new Field(
+                position,
+                name,
+                padded,
+                prefix.length,
+                schema.key().contains(name),
+                masking.of(column),
+                masking.decimalOf(column));
     }
 
     private static byte[] start(RowSchema schema, Change change) {
-        return ("{" + Json.write(schema.operationField()) + ":" + Json.write(change.code()))
-                .getBytes(StandardCharsets.UTF_8);
+        String operation = isPlain(schema) ? "" : Json.write(schema.operationField()) + ":" + Json.write(change.code());
+        return ("{" + operation).getBytes(StandardCharsets.UTF_8);
+    }
+
+    private static boolean isPlain(RowSchema schema) {
+        return schema.operationField().equals(RowSchema.NO_OPERATION_FIELD);
     }
 
     private static byte[] prefix(String name) {

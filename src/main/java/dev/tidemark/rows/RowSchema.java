@@ -23,6 +23,9 @@ public record RowSchema(
         @Nullable String changeTimeField) {
     public static final String DEFAULT_OPERATION_FIELD = "_op";
 
+    /** Stands for the operation field in plain rows, which have none. No subscription can choose this name. */
+    public static final String NO_OPERATION_FIELD = "";
+
     public RowSchema {
         columns = columns.stream()
                 .map(column -> ColumnSpellings.resolve(column, vendor))

@@ -18,8 +18,12 @@ import java.util.regex.Pattern;
  * because no catalogue knows what a query or a function's body reads. That may find too much, which errs on the safe side.
  */
 public final class Dependencies {
-    private static final Pattern WORD = Pattern.compile("[\\w$[^\\x00-\\x7f]]+");
-    private static final Pattern QUOTED = Pattern.compile("([\"`])((?:(?!\\1).|\\1\\1)++)\\1");
+    private static final Pattern WORD = Pattern.compile("[\\w[^\\x00-\\x7f]]+");
+
+    /** A dollar sign may be part of a name or of a quote, so both readings count. */
+    private static final Pattern NAME = Pattern.compile("[\\w$[^\\x00-\\x7f]]+");
+
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]++|\"\")++)\"|`((?:[^`]++|``)++)`");
 
     /**
      * One table, view or function.
@@ -79,8 +83,12 @@ public final class Dependencies {
     private void addWords(String sql) {
         String text = sql.toLowerCase(Locale.ROOT);
         WORD.matcher(text).results().forEach(word -> words.add(word.group()));
+        NAME.matcher(text).results().forEach(name -> words.add(name.group()));
         QUOTED.matcher(text)
                 .results()
-                .forEach(name -> words.add(name.group(2).replace(name.group(1).repeat(2), name.group(1))));
+                .forEach(name -> words.add(
+                        name.group(1) == null
+                                ? name.group(2).replace("``", "`")
+                                : name.group(1).replace("\"\"", "\"")));
     }
 }

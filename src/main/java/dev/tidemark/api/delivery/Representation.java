@@ -3,6 +3,7 @@ package dev.tidemark.api.delivery;
 import dev.tidemark.format.RowFormat;
 import dev.tidemark.problem.ProblemCode;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.InvalidMediaTypeException;
@@ -33,19 +35,39 @@ record Representation(RowFormat format, Coding coding, boolean offsets) {
     }
 
     static Representation of(HttpServletRequest request, @Nullable RowFormat format, boolean offsets) {
+        return negotiate(RowFormat.NDJSON, request, format, offsets);
+    }
+
+    /** @param usual the format for a client that accepts any */
+    static Representation preferring(RowFormat usual, HttpServletRequest request, @Nullable RowFormat format) {
+        return negotiate(usual, request, format, false);
+    }
+
+    private static Representation negotiate(
+            RowFormat usual, HttpServletRequest request, @Nullable RowFormat format, boolean offsets) {
         if ("HTTP/1.0".equals(request.getProtocol())) {
             throw ProblemCode.INVALID_REQUEST.because(
                     "Rows need HTTP/1.1 or newer: over HTTP/1.0 a broken download looks like a whole one."
                             + " Behind nginx, set proxy_http_version 1.1.");
         }
         return new Representation(
-                format != null ? format : formatFor(header(request, HttpHeaders.ACCEPT)),
+                format != null ? format : formatFor(header(request, HttpHeaders.ACCEPT), usual),
                 codingFor(header(request, HttpHeaders.ACCEPT_ENCODING)),
                 offsets);
     }
 
-    String contentType() {
-        return format.mediaType() + (format.mediaType().startsWith("text/") ? ";charset=UTF-8" : "");
+    /** Sets the headers that tell the format and the coding. */
+    void describe(HttpServletResponse response, String fileName) {
+        response.setContentType(format.mediaType() + (format.mediaType().startsWith("text/") ? ";charset=UTF-8" : ""));
+        response.addHeader(HttpHeaders.VARY, "Accept, Accept-Encoding");
+        if (coding != Coding.IDENTITY) {
+            response.setHeader(HttpHeaders.CONTENT_ENCODING, coding.token());
+        }
+        if (format != RowFormat.NDJSON) {
+            response.setHeader(
+                    HttpHeaders.CONTENT_DISPOSITION,
+                    "attachment; filename=\"" + fileName + "." + format.extension() + "\"");
+        }
     }
 
     /** Tells the representations of one package apart in its ETag. */
@@ -54,7 +76,7 @@ record Representation(RowFormat format, Coding coding, boolean offsets) {
     }
 
     /** Many clients ask for JSON on every call; they get its line-by-line form. */
-    private static RowFormat formatFor(String accept) {
+    private static RowFormat formatFor(String accept, RowFormat usual) {
         List<MediaType> wanted;
         try {
             wanted = MediaType.parseMediaTypes(accept.isBlank() ? MediaType.ALL_VALUE : accept);
@@ -67,7 +89,8 @@ record Representation(RowFormat format, Coding coding, boolean offsets) {
                 .sorted(Comparator.comparingDouble(MediaType::getQualityValue)
                         .reversed()
                         .thenComparing(MediaType::isWildcardSubtype))
-                .flatMap(type -> Arrays.stream(RowFormat.values()).filter(format -> serves(format, type)))
+                .flatMap(type -> Stream.concat(Stream.of(usual), Arrays.stream(RowFormat.values()))
+                        .filter(format -> serves(format, type)))
                 .findFirst()
                 .orElseThrow(() -> ProblemCode.NOT_ACCEPTABLE.because("Rows come as "
                         + Arrays.stream(RowFormat.values())

@@ -38,23 +38,12 @@ final class RowResponse implements DirectReader, AutoCloseable {
         run = source.number();
         RowSchema stored = Objects.requireNonNull(source.schema());
         RowSchema schema = representation.offsets() ? OffsetFields.addTo(stored) : stored;
-        response.setContentType(representation.contentType());
+        representation.describe(response, source.entity() + "-" + run);
         response.setHeader("Tidemark-Run", Long.toString(run));
         response.setHeader("Tidemark-Run-Type", source.type().name());
         response.setHeader("Tidemark-Replace", Boolean.toString(source.replace()));
         response.setHeader("Tidemark-More", Boolean.toString(more));
         response.setHeader(HttpHeaders.LINK, "<" + source.path() + "/ack>; rel=\"ack\"");
-        response.addHeader(HttpHeaders.VARY, "Accept, Accept-Encoding");
-        if (representation.coding() != Representation.Coding.IDENTITY) {
-            response.setHeader(
-                    HttpHeaders.CONTENT_ENCODING, representation.coding().token());
-        }
-        if (representation.format() != RowFormat.NDJSON) {
-            response.setHeader(
-                    HttpHeaders.CONTENT_DISPOSITION,
-                    "attachment; filename=\"" + source.entity() + "-" + run + "."
-                            + representation.format().extension() + "\"");
-        }
         body = new Body(response.getOutputStream(), representation.coding());
         writer = representation.format().open(schema, body);
     }

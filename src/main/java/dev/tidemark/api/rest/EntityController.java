@@ -4,6 +4,7 @@ import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.Definition;
 import dev.tidemark.definition.entity.Entities;
 import dev.tidemark.definition.entity.EntityInspection;
+import dev.tidemark.definition.entity.EntityRows;
 import dev.tidemark.http.Caller;
 import dev.tidemark.http.Dropped;
 import dev.tidemark.http.Page;
@@ -36,10 +37,12 @@ class EntityController {
         REMOVE
     }
 
+    private final EntityRows rows;
     private final Entities entities;
     private final EntityInspection inspection;
 
-    EntityController(Entities entities, EntityInspection inspection) {
+    EntityController(EntityRows rows, Entities entities, EntityInspection inspection) {
+        this.rows = rows;
         this.entities = entities;
         this.inspection = inspection;
     }
@@ -93,7 +96,7 @@ class EntityController {
     @GetMapping("/{entity}/preview")
     @Operation(summary = "Show a few rows, and store nothing")
     Page<Object> previewEntity(@PathVariable String entity, @RequestParam(defaultValue = "10") int limit) {
-        return Page.whole(inspection.preview(entity, limit));
+        return Page.whole(rows.preview(entity, limit));
     }
 
     @GetMapping("/{entity}/authorization")

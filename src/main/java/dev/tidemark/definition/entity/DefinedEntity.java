@@ -2,6 +2,7 @@ package dev.tidemark.definition.entity;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tidemark.input.Names;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -37,10 +38,15 @@ public record DefinedEntity(
     public String filterColumn(String typed) {
         String exact = column(typed);
         if (definition.masks().containsKey(exact)) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "The column '" + exact + "' is masked, so no filter may use it.");
+            throw maskedFilter(exact);
         }
         return exact;
+    }
+
+    static Problem maskedFilter(String column) {
+        return ProblemCode.INVALID_DEFINITION.because(
+                "The column '" + column
+                        + "' is masked, so no filter may use it: that would let its values be guessed. Take it out of the filters.");
     }
 
     /** The columns of a {@link #projection}. */

@@ -2,9 +2,11 @@ package dev.tidemark.definition.entity;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.DecimalType;
 import dev.tidemark.rows.Mask;
 import dev.tidemark.source.Origin;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -13,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An entity as a user defines it. Once checked, it has exact names and a key. */
@@ -27,6 +30,7 @@ public record Definition(
         @Nullable String entitySet,
         @Nullable List<String> key,
         @Nullable Map<String, Mask> mask,
+        @Nullable Map<String, DecimalType> decimals,
         DeltaSpec delta) {
 
     public Origin origin() {
@@ -58,7 +62,31 @@ public record Definition(
         return Objects.requireNonNullElse(mask, Map.of());
     }
 
-    static Definition of(CapturedEntity entity, Map<String, Mask> masks, DeltaSpec delta) {
+    Map<String, DecimalType> decimalTypes() {
+        return Objects.requireNonNullElse(decimals, Map.of());
+    }
+
+    /** The key and the pointer, whose values show in positions and in every row. */
+    List<String> unmaskableColumns() {
+        List<String> pointer = delta.parse() instanceof Delta.Pointer parsed ? parsed.columns() : List.of();
+        return Stream.concat(keyColumns().stream(), pointer.stream()).toList();
+    }
+
+    Definition withMasks(Map<String, Mask> masks) {
+        return new Definition(
+                connection,
+                table,
+                query,
+                function,
+                service,
+                entitySet,
+                key,
+                masks.isEmpty() ? null : masks,
+                decimals,
+                delta);
+    }
+
+    static Definition of(CapturedEntity entity, Map<String, DecimalType> decimals, DeltaSpec delta) {
         Origin origin = entity.origin();
         return new Definition(
                 entity.source().name(),
@@ -68,11 +96,12 @@ public record Definition(
                 origin instanceof Origin.EntitySet set ? set.service() : null,
                 origin instanceof Origin.EntitySet set ? set.name() : null,
                 entity.key(),
-                masks.isEmpty() ? null : masks,
+                null,
+                decimals.isEmpty() ? null : decimals,
                 delta);
     }
 
-    /** Whether positions and readers' copies made under {@code before} still hold. Safety, guard and reconcile may change. */
+    /** Whether positions made under {@code before} still hold. Safety, guard, reconcile, masks and decimals may change. */
     boolean continues(Definition before) {
         return Json.same(essence(), before.essence());
     }

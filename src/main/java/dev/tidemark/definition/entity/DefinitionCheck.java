@@ -6,28 +6,37 @@ import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.definition.installation.Installation;
+import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.Mask;
+import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Filters;
+import dev.tidemark.source.Lineage;
 import dev.tidemark.source.Relation;
+import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Checks a definition against its source. What depends on the delta method is the capture's to check. */
 @Component
 class DefinitionCheck {
-    record Result(Definition definition, List<Column> columns, List<String> warnings) {}
+    record Result(Definition definition, List<Column> columns, List<String> warnings, MaskBinding binding) {}
+
+    private static final Set<Relation.Kind> COMPUTED =
+            Set.of(Relation.Kind.QUERY, Relation.Kind.VIEW, Relation.Kind.MATERIALIZED_VIEW, Relation.Kind.FUNCTION);
 
     private final Sources sources;
     private final Captures captures;
@@ -41,7 +50,7 @@ class DefinitionCheck {
         this.installation = installation;
     }
 
-    Result check(String name, Definition typed, @Nullable Definition stored) {
+    Result check(String name, Definition typed, @Nullable EntityRecord stored) {
         if (typed.connection() == null) {
             throw invalid("Give the connection. GET /api/v1/connections lists them.");
         }
@@ -57,17 +66,79 @@ class DefinitionCheck {
         Delta delta = typed.delta().parse(deletion);
 
         CapturedEntity draft = new CapturedEntity(installation.name(), name, source, relation.origin(), key, delta);
-        Captures.Resolved checked =
-                captures.resolve(draft, relation, typed.delta().reconcile(), stored == null ? null : stored.delta());
+        Captures.Resolved checked = captures.resolve(
+                draft,
+                relation,
+                typed.delta().reconcile(),
+                stored == null ? null : stored.view().definition().delta());
         CapturedEntity entity = draft.with(checked.delta().parse());
-        Map<String, Mask> masks = masks(typed, relation, entity);
+        Definition unmasked =
+                Definition.of(entity, byExactName("decimals", typed.decimalTypes(), relation), checked.delta());
+        unmasked.decimalTypes().forEach((column, type) -> type.requireValidFor(relation.column(column)));
         Probe.read(entity, deletion);
+        List<String> warnings = new ArrayList<>(relation.warnings());
+        warnings.addAll(checked.warnings());
+        MaskBinding binding = bind(byExactName("mask", typed.masks(), relation), entity, relation, stored, warnings);
+        for (String column : unmasked.unmaskableColumns()) {
+            if (binding.masks().containsKey(column)) {
+                throw invalid("The column '" + column + "' is part of the key or the pointer, so it cannot be masked.");
+            }
+        }
+        List<Column> columns = installation
+                .masking(binding.masks())
+                .declaring(unmasked.decimalTypes())
+                .applyTo(relation.columns());
+        undeclaredDecimals(relation, columns).ifPresent(warnings::add);
         return new Result(
-                Definition.of(entity, masks, checked.delta()),
-                installation.masking(masks).applyTo(relation.columns()),
-                Stream.concat(relation.warnings().stream(), checked.warnings().stream())
-                        .distinct()
-                        .toList());
+                unmasked.withMasks(binding.presentMasks()),
+                columns,
+                warnings.stream().distinct().toList(),
+                binding);
+    }
+
+    /** Adds to {@code warnings} what the admin may not know of the source's changes since the last definition. */
+    private static MaskBinding bind(
+            Map<String, Mask> declared,
+            CapturedEntity entity,
+            Relation relation,
+            @Nullable EntityRecord stored,
+            List<String> warnings) {
+        if (declared.isEmpty()) {
+            return MaskBinding.of(Lineage.ofNames(relation.columns()), declared);
+        }
+        Lineage lineage;
+        try (Snapshot snapshot = entity.source().snapshot(entity.origin(), new Cancellation())) {
+            lineage = snapshot.lineage();
+        }
+        if (stored == null
+                || stored.binding().masks().isEmpty()
+                || !stored.view().definition().origin().equals(entity.origin())) {
+            return MaskBinding.of(lineage, declared);
+        }
+        MaskBinding.Followed followed = stored.binding().follow(lineage);
+        MaskBinding binding = followed.binding().redefined(declared);
+        binding.inherited()
+                .forEach((name, first) -> warnings.add("The column '" + name + "' is masked because it was named '"
+                        + first + "'. To uncover it, name it in the mask once, and then leave it out."));
+        List<String> released = followed.suspects().stream()
+                .filter(name -> !binding.masks().containsKey(name))
+                .toList();
+        if (!released.isEmpty()) {
+            warnings.add("The source has changed, and this definition gives the columns " + released + " unmasked.");
+        }
+        return binding;
+    }
+
+    /** A table's owner chose an unbounded decimal, but a computed one loses its precision unasked. */
+    private static Optional<String> undeclaredDecimals(Relation relation, List<Column> columns) {
+        List<String> unbounded = Column.names(columns.stream()
+                .filter(column -> column.type() == ColumnType.DECIMAL && column.precision() == null && !column.array())
+                .toList());
+        return unbounded.isEmpty() || !COMPUTED.contains(relation.kind())
+                ? Optional.empty()
+                : Optional.of("The decimals " + unbounded
+                        + " have no precision, so Parquet holds them as text. Declare one like \"decimals\":{"
+                        + Json.write(unbounded.get(0)) + ":{\"precision\":18,\"scale\":2}}.");
     }
 
     private static List<String> key(Definition typed, Relation relation) {
@@ -88,19 +159,15 @@ class DefinitionCheck {
         return key;
     }
 
-    private static Map<String, Mask> masks(Definition typed, Relation relation, CapturedEntity entity) {
-        List<String> pointer = entity.delta() instanceof Delta.Pointer delta ? delta.columns() : List.of();
-        Map<String, Mask> masks = new TreeMap<>();
-        typed.masks().forEach((column, mask) -> {
+    private static <T> Map<String, T> byExactName(String field, Map<String, T> typed, Relation relation) {
+        Map<String, T> byName = new TreeMap<>();
+        typed.forEach((column, value) -> {
             String exact = relation.column(column).name();
-            if (entity.key().contains(exact) || pointer.contains(exact)) {
-                throw invalid("The column '" + exact + "' is part of the key or the pointer, so it cannot be masked.");
-            }
-            if (masks.put(exact, mask) != null) {
-                throw invalid("The mask names the column '" + exact + "' twice.");
+            if (byName.put(exact, value) != null) {
+                throw invalid("The field '" + field + "' names the column '" + exact + "' twice.");
             }
         });
-        return masks;
+        return byName;
     }
 
     private static Problem invalid(String detail) {

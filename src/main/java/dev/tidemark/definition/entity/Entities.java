@@ -6,7 +6,6 @@ import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
-import dev.tidemark.rows.Masking;
 import dev.tidemark.source.Sources;
 import java.time.Clock;
 import java.util.Optional;
@@ -48,9 +47,11 @@ public class Entities {
     }
 
     public DefinedEntity get(String name) {
-        return records.findByName(Names.requireValid("entity", name))
-                .orElseThrow(() -> unknown(name))
-                .view();
+        return record(name).view();
+    }
+
+    EntityRecord record(String name) {
+        return records.findByName(Names.requireValid("entity", name)).orElseThrow(() -> unknown(name));
     }
 
     /** In the order of their names. */
@@ -80,14 +81,9 @@ public class Entities {
                 definition.delta().parse());
     }
 
-    public Masking masking(DefinedEntity entity) {
-        return installation.masking(entity.definition().masks());
-    }
-
     public Defined define(String name, Definition typed) {
-        Definition stored = records.findByName(Names.requireValid("entity", name))
-                .map(record -> record.view().definition())
-                .orElse(null);
+        EntityRecord stored =
+                records.findByName(Names.requireValid("entity", name)).orElse(null);
         DefinitionCheck.Result checked = check.check(name, typed, stored);
         return transaction.execute(status -> {
             records.lockName(name);
@@ -98,10 +94,15 @@ public class Entities {
                                 .view(),
                         true);
             }
-            if (invalidates(record.view().definition(), checked)) {
+            if (!checked.definition().continues(record.view().definition())) {
                 events.publishEvent(new EntityInvalidating(name));
             }
+            MaskBinding before = record.binding();
             record.redefine(checked, clock.instant());
+            if (!before.presentMasks().equals(checked.definition().masks())) {
+                events.publishEvent(new MasksChanged(
+                        name, before.masks(), checked.definition().masks(), Column.names(checked.columns())));
+            }
             return new Defined(record.view(), false);
         });
     }
@@ -117,14 +118,6 @@ public class Entities {
             });
             return record.isPresent();
         });
-    }
-
-    /** A mask may follow its column when that is dropped or renamed, since runs fail until it does. */
-    private static boolean invalidates(Definition before, DefinitionCheck.Result checked) {
-        Definition after = checked.definition();
-        boolean maskLostItsColumn =
-                !Column.names(checked.columns()).containsAll(before.masks().keySet());
-        return !after.continues(before) || !(after.masks().equals(before.masks()) || maskLostItsColumn);
     }
 
     private static Problem unknown(String name) {

@@ -68,9 +68,7 @@ public record RunContext(
 
     /** @param columns as the source has them, before masks */
     RunStart start(Plan plan, List<Column> columns, @Nullable Long estimatedRows, Instant now) {
-        if (captured.columns().isEmpty()) {
-            masking.requirePresent(columns);
-        }
+
         RowSchema schema = subscription.schemaOf(captured.entity(), masking.applyTo(columns));
         List<String> changes = changesToTell(schema);
         boolean resumable =

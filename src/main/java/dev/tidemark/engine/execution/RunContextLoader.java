@@ -3,8 +3,10 @@ package dev.tidemark.engine.execution;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.RunType;
 import dev.tidemark.definition.entity.DefinedEntity;
-import dev.tidemark.definition.entity.Entities;
+import dev.tidemark.definition.entity.MaskTracker;
+import dev.tidemark.definition.entity.MaskedEntity;
 import dev.tidemark.definition.subscription.Settings;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -12,27 +14,33 @@ import dev.tidemark.engine.run.Run;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunRequest;
+import dev.tidemark.source.Filter;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** Gathers what a leased run works from, and has its capture plan it. */
 @Component
 public class RunContextLoader {
 
+    private final MaskTracker masks;
     private final RunRepository repository;
     private final Subscriptions subscriptions;
-    private final Entities entities;
+
     private final Captures captures;
 
-    RunContextLoader(RunRepository repository, Subscriptions subscriptions, Entities entities, Captures captures) {
+    RunContextLoader(MaskTracker masks, RunRepository repository, Subscriptions subscriptions, Captures captures) {
+        this.masks = masks;
         this.repository = repository;
         this.subscriptions = subscriptions;
-        this.entities = entities;
+
         this.captures = captures;
     }
 
     public RunContext load(RunLease lease) {
-        DefinedEntity entity = entities.get(lease.subscription().entity());
+        MaskedEntity masked = masks.current(lease.subscription().entity());
+        DefinedEntity entity = masked.entity();
         // In this order: whatever resets the subscription ends the run with it, so a run that is held proves it
         // current.
         Subscription subscription = subscriptions.find(lease.subscription()).orElseThrow(RunLease.Lapsed::new);
@@ -58,7 +66,7 @@ public class RunContextLoader {
                 subscription,
                 settings,
                 captured,
-                entities.masking(entity),
+                masked.maskingFor(captured.columns(), filtersOf(run, settings)),
                 captures.of(captured.entity()),
                 run.plan(),
                 run.memo(),
@@ -70,6 +78,13 @@ public class RunContextLoader {
         return context.isResumed()
                 ? Objects.requireNonNull(context.storedPlan())
                 : context.capture().plan(context.captured(), context.captureRequest(), context.memo());
+    }
+
+    private static List<Filter> filtersOf(Run run, Settings settings) {
+        List<Filter> own = run.view().type() == RunType.INIT
+                ? settings.initFilters()
+                : Objects.requireNonNullElse(run.request().filters(), List.of());
+        return Stream.concat(settings.filters().stream(), own.stream()).toList();
     }
 
     private Run held(RunLease lease) {

@@ -75,7 +75,7 @@ class EntityIT extends NumberedRows {
     }
 
     @Test
-    void masksHoldInRunsPreviewsAndFiltersAndFollowNoRenameSilently() {
+    void masksHoldInRunsPreviewsAndFiltersAndFollowARename() {
         db.execute("ALTER TABLE " + table + " ADD ssn int; INSERT INTO " + table
                 + " VALUES (1, 'a@x', 7), (2, 'a@x', 8), (3, 'b@x', 9), (4, NULL, 9)");
         String definition =
@@ -95,8 +95,7 @@ class EntityIT extends NumberedRows {
                 .expect(422);
 
         db.execute("ALTER TABLE " + table + " RENAME note TO mail");
-        assertThat(api.post(reader + "/delta").expect(422).detail()).contains("masked column 'note'");
-        api.put("/entities/" + entity, definition, connection, table, "mail").expect(200);
+
         assertThat(api.post(reader + "/delta").rows().get(0).get("mail"))
                 .isEqualTo(rows.get(0).get("note"));
         assertThat(run(2).json().get("warnings").toString()).contains("'mail' is new", "'note' is gone");

@@ -1,0 +1,89 @@
+package dev.tidemark.engine.lifecycle;
+
+import dev.tidemark.definition.entity.MasksChanged;
+import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.engine.recovery.Healing;
+import dev.tidemark.engine.run.Cancellations;
+import dev.tidemark.engine.run.Confirmations;
+import dev.tidemark.engine.run.Run;
+import dev.tidemark.engine.run.RunRepository;
+import dev.tidemark.engine.run.RunView;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.context.event.EventListener;
+import org.springframework.data.domain.Limit;
+import org.springframework.stereotype.Component;
+
+/** Makes a new mask hold for the subscriptions that exist: deletes the stored rows that it hides, and loads readers again. */
+@Component
+class MaskChanges {
+    private static final String REASON = "The entity's masks were changed.";
+
+    private final Subscriptions subscriptions;
+    private final RunRepository runs;
+    private final Cancellations cancellations;
+    private final Confirmations confirmations;
+    private final Healing healing;
+    private final Clock clock;
+
+    MaskChanges(
+            Subscriptions subscriptions,
+            RunRepository runs,
+            Cancellations cancellations,
+            Confirmations confirmations,
+            Healing healing,
+            Clock clock) {
+        this.subscriptions = subscriptions;
+        this.runs = runs;
+        this.cancellations = cancellations;
+        this.confirmations = confirmations;
+        this.healing = healing;
+        this.clock = clock;
+    }
+
+    @EventListener
+    void apply(MasksChanged change) {
+        subscriptions.names().stream()
+                .filter(id -> id.entity().equals(change.entity()))
+                .flatMap(id -> subscriptions.lockIfPresent(id).stream())
+                .forEach(subscription -> apply(change, subscription));
+    }
+
+    private void apply(MasksChanged change, Subscription subscription) {
+        cancellations.cancelOpen(subscription, true, REASON);
+        List<Long> unread = deleteExposingRuns(change, subscription);
+        if (unread.isEmpty() && !change.affects(subscription.settings().columns())) {
+            return;
+        }
+        // A reader that must not be loaded goes on under the new masks, unless it has lost changes.
+        if (!healing.reload(subscription, REASON) && !unread.isEmpty()) {
+            subscription.needReinit("A new mask deleted the unconfirmed runs " + unread.get(0) + " to "
+                    + unread.get(unread.size() - 1) + ", so their changes were not delivered. "
+                    + healing.againstLoad(subscription).orElseThrow());
+        }
+    }
+
+    /** Earlier runs go too, since runs expire in order. Returns the numbers of those that were not confirmed. */
+    private List<Long> deleteExposingRuns(MasksChanged change, Subscription subscription) {
+        List<Run> stored = runs.storedFrom(subscription.name(), 1, Limit.unlimited());
+        long last = stored.stream()
+                .map(Run::view)
+                .filter(run ->
+                        change.hidesAnyOf(Objects.requireNonNull(run.schema()).columns()))
+                .mapToLong(RunView::number)
+                .max()
+                .orElse(0);
+        List<Run> doomed = stored.stream().filter(run -> run.number() <= last).toList();
+        List<Long> unread = doomed.stream()
+                .filter(run -> run.view().confirmedAt() == null)
+                .map(Run::number)
+                .toList();
+        for (Run run : doomed) {
+            run.confirm(clock.instant());
+            confirmations.expire(subscription, run);
+        }
+        return unread;
+    }
+}
