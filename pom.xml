@@ -410,6 +410,9 @@
     <profile>
       <id>alpine</id>
       <activation>
+        <os>
+          <arch>amd64</arch>
+        </os>
         <file>
           <exists>/etc/alpine-release</exists>
         </file>

@@ -17,7 +17,6 @@ record PostgresPlatform(String name) {
             "linux-amd64", "postgres-linux-x86_64.txz",
             "linux-amd64-alpine", "postgres-linux-x86_64-alpine_linux.txz",
             "linux-arm64v8", "postgres-linux-arm_64.txz",
-            "linux-arm64v8-alpine", "postgres-linux-arm_64-alpine_linux.txz",
             "darwin-amd64", "postgres-darwin-x86_64.txz",
             "darwin-arm64v8", "postgres-darwin-arm_64.txz",
             "windows-amd64", "postgres-windows-x86_64.txz");

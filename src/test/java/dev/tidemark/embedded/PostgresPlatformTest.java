@@ -34,9 +34,9 @@ class PostgresPlatformTest {
 
     @Test
     void onAnotherPlatformItSaysHowToBuildForThatOne() {
-        String other = PostgresPlatform.ofThisMachine().name().equals("linux-arm64v8-alpine")
+        String other = PostgresPlatform.ofThisMachine().name().equals("linux-amd64-alpine")
                 ? "windows-amd64"
-                : "linux-arm64v8-alpine";
+                : "linux-amd64-alpine";
 
         assertThat(refusalOn(other).getAction()).contains("spring.datasource.url", "-Dpostgres.platform=" + other);
     }
