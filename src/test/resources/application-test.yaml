@@ -3,6 +3,9 @@ tidemark:
     upkeep-interval: 2s
     # A busy build machine must not look like a dead instance.
     takeover-after: 60s
+  compare:
+    # A busy build machine must not use up the time for comparisons.
+    credit: 1h
   source:
     # Above the 16 MB at which MySQL splits a row into packets.
     max-row-size: 32MB

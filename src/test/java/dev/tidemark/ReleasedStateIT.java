@@ -63,10 +63,7 @@ class ReleasedStateIT {
     private static void assertCapturesGoOn(Api api) {
         assertThat(changes(api.post(reader("compare") + "/delta"))).containsExactlyInAnyOrder("D1", "U2", "U6");
         assertThat(changes(api.post(reader("numeric") + "/delta"))).containsExactly("U6");
-        assertThat(changes(api.post(reader("timestamp") + "/delta"))).containsExactly("U2", "U6");
-        api.post(reader("timestamp") + "/runs", "{\"type\":\"RECONCILE\"}").expect(201);
-        assertThat(changes(api.get(reader("timestamp") + "/runs/3/rows"))).containsExactly("D1");
-
+        assertThat(changes(api.post(reader("timestamp") + "/delta"))).containsExactly("U2", "U6", "D1");
         // A snapshot means nothing on another server, but the triggers and the log that the release made must serve.
         api.post(reader("trigger") + "/delta").expect(409, "NEEDS_REINIT");
         api.post(reader("trigger") + "/reinit").expect(200);

@@ -1,7 +1,9 @@
 package dev.tidemark.capture;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Row;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What runs ask of a delta method: to fix their bounds, and to read their rows. */
@@ -25,6 +27,21 @@ public interface Capture {
 
     /** Writes the rows behind the writer's checkpoint. Returns the plan, with whatever only reading could tell. */
     Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer);
+
+    /**
+     * Writes all that the subscription selects, each key once and in key order, for a comparison with the ledger.
+     *
+     * @param delta the plan of the delta that the comparison stands behind; null if it stands alone
+     * @param waiting takes the rows beyond that plan's upper bound, in place of the writer
+     */
+    default void scan(
+            CapturedSubscription subscription,
+            CaptureRequest request,
+            @Nullable Plan delta,
+            RunWriter writer,
+            Consumer<Row> waiting) {
+        FullScan.read(subscription, request.asFull(), writer);
+    }
 
     /** The position for a pointer that a user typed. */
     default Position positionAt(CapturedSubscription subscription, String pointer) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param initFilters narrow this run beyond the subscription's filters: an INIT's, or a FULL run's own
  * @param startPointer for INIT: deliver only the delta behind this value, as typed; a JSON object with {@code rangeBy}
  * @param until stands in for the clock or the largest value, as typed
+ * @param ownColumns whether a FULL run has other columns than its subscription
  * @param fence throws if the run has been cancelled or taken over. Run it between locking or listing what the plan
  *     changes in the source and changing it, so that an instance that has stalled cannot undo its successor's work
  */
@@ -27,7 +28,29 @@ public record CaptureRequest(
         List<Filter> initFilters,
         @Nullable String startPointer,
         @Nullable String until,
+        boolean ownColumns,
+        ReaderCopy copy,
         Runnable fence) {
+
+    /** Whether the run is the subscription's whole content. */
+    public boolean replaces() {
+        return (type == RunType.INIT || type == RunType.FULL)
+                && withData
+                && initFilters.isEmpty()
+                && startPointer == null
+                && !ownColumns;
+    }
+
+    /** The REPEAT of the changes between an earlier position and this request's. */
+    public CaptureRequest repeatingFrom(Position earlier) {
+        return new CaptureRequest(
+                run, RunType.REPEAT, position, earlier, true, List.of(), null, null, false, copy, fence);
+    }
+
+    /** A FULL run of all that the subscription selects. */
+    public CaptureRequest asFull() {
+        return new CaptureRequest(run, RunType.FULL, position, null, true, List.of(), null, null, false, copy, fence);
+    }
 
     /** All that a row must match to be delivered by this run. */
     public List<Filter> filtersWith(CapturedSubscription subscription) {

@@ -21,14 +21,18 @@ public record CapturedSubscription(
         return entity.source();
     }
 
+    public CapturedSubscription selecting(List<String> others) {
+        return new CapturedSubscription(id, name, subscriber, entity, others, filters);
+    }
+
     /** The names to deliver, in the source's order. A column that has gone is left out, unless it is a key. */
     public List<String> columnsOf(Relation relation) {
         List<String> present = Column.names(relation.columns());
         for (String key : entity.key()) {
             if (!present.contains(key)) {
-                throw ProblemCode.NEEDS_REINIT.because(
+                throw ProblemCode.SOURCE_ERROR.because(
                         "The key column '" + key
-                                + "' is gone from the source. Restore it and reinit, or drop the subscriptions and define the entity again.");
+                                + "' is gone from the source. Restore it, or drop the subscriptions and define the entity again.");
             }
         }
         return columns.isEmpty()

@@ -42,7 +42,7 @@ public class Captures {
     public Resolved resolve(
             CapturedEntity draft, Relation relation, @Nullable Boolean reconcile, @Nullable DeltaSpec stored) {
         CaptureSetup.Checked checked = provider(draft).check(draft, relation);
-        DeltaSpec delta = DeltaSpec.of(checked.delta(), reconcile);
+        DeltaSpec delta = DeltaSpec.of(checked.delta(), reconcile == null ? byDefault(checked, stored) : reconcile);
         List<String> blindSpots = delta.reconciles() ? List.of() : checked.blindSpots();
         return new Resolved(
                 delta,
@@ -57,6 +57,18 @@ public class Captures {
         return providers.stream()
                 .flatMap(provider -> provider.registrations(source).stream())
                 .toList();
+    }
+
+    /** A stored entity keeps its choice, since its readers may hold rows that the source has archived. */
+    private static @Nullable Boolean byDefault(CaptureSetup.Checked checked, @Nullable DeltaSpec stored) {
+        Delta delta = checked.delta();
+        if (delta.additive()) {
+            return null;
+        }
+        if (stored != null && stored.method() == delta.method() && !stored.additive()) {
+            return stored.reconcile();
+        }
+        return checked.blindSpots().isEmpty() ? null : Boolean.TRUE;
     }
 
     private CaptureProvider provider(CapturedEntity entity) {

@@ -24,6 +24,11 @@ public sealed interface Delta {
         return false;
     }
 
+    /** Whether the source is compared with a ledger, behind the capture or in its place. */
+    default boolean compares() {
+        return reconciles() || this instanceof Compare;
+    }
+
     /** NUMERIC, CALDAY or TIMESTAMP. The safety intervals are in counts, days or seconds. */
     record Pointer(
             DeltaMethod method,

@@ -1,6 +1,7 @@
 package dev.tidemark.capture;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param openDay the running day, which holds a CALDAY pointer back by design
  * @param empty true if it is certain that there is nothing to read, so that {@code read} is not called
  * @param resumable whether rows come in key order, so that the run can go on behind its checkpoint
+ * @param comparing null unless the ledger may add rows to the run
  */
 public record Plan(
         @Nullable Position next,
@@ -26,7 +28,8 @@ public record Plan(
         @Nullable String openDay,
         List<String> warnings,
         boolean empty,
-        boolean resumable)
+        boolean resumable,
+        @Nullable Comparing comparing)
         implements Planning {
 
     public enum Guard {
@@ -35,38 +38,50 @@ public record Plan(
         OFF
     }
 
+    /** Whether the ledger's rows come beside the capture's, or the capture has none. */
+    public enum Comparing {
+        ALSO,
+        ONLY
+    }
+
     /** What holds the pointer back, for users. */
     public @Nullable String holder() {
         return heldBy == null ? openDay : heldBy;
     }
 
     public static Plan of(@Nullable Position next, String bounds) {
-        return new Plan(next, bounds, null, null, null, null, null, List.of(), false, true);
+        return new Plan(next, bounds, null, null, null, null, null, List.of(), false, true, null);
     }
 
     public Plan leadingTo(@Nullable Position position) {
-        return new Plan(position, bounds, from, to, guard, heldBy, openDay, warnings, empty, resumable);
+        return new Plan(position, bounds, from, to, guard, heldBy, openDay, warnings, empty, resumable, comparing);
     }
 
     public Plan selecting(@Nullable String lower, @Nullable String upper) {
-        return new Plan(next, bounds, lower, upper, guard, heldBy, openDay, warnings, empty, resumable);
+        return new Plan(next, bounds, lower, upper, guard, heldBy, openDay, warnings, empty, resumable, comparing);
     }
 
     public Plan guarded(Guard verdict, @Nullable String transactions, @Nullable String day) {
-        return new Plan(next, bounds, from, to, verdict, transactions, day, warnings, empty, resumable);
+        return new Plan(next, bounds, from, to, verdict, transactions, day, warnings, empty, resumable, comparing);
     }
 
     public Plan warning(List<String> more) {
         List<String> all =
                 Stream.concat(warnings.stream(), more.stream()).distinct().toList();
-        return new Plan(next, bounds, from, to, guard, heldBy, openDay, all, empty, resumable);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, all, empty, resumable, comparing);
     }
 
     public Plan emptyIf(boolean certain) {
-        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, certain, resumable);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, certain, resumable, comparing);
+    }
+
+    /** A capture may ask for this where its entity reconciles, if it has cause to think that it has missed changes. */
+    public Plan compared() {
+        Comparing wanted = Objects.requireNonNullElse(comparing, empty ? Comparing.ONLY : Comparing.ALSO);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, false, resumable, wanted);
     }
 
     public Plan resumableIf(boolean inKeyOrder) {
-        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, empty, inKeyOrder);
+        return new Plan(next, bounds, from, to, guard, heldBy, openDay, warnings, empty, inKeyOrder, comparing);
     }
 }

@@ -3,13 +3,13 @@ package dev.tidemark.contract;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** The contract for NUMERIC, on any vendor. */
+/** The contract for NUMERIC alone, on any vendor: a comparison would hide its faults. */
 public abstract class NumericContract extends CaptureContract {
 
     @Override
     protected String delta() {
         return """
-                {"method":"NUMERIC","field":"seq"}""";
+                {"method":"NUMERIC","field":"seq","reconcile":false}""";
     }
 
     @Override

@@ -3,13 +3,13 @@ package dev.tidemark.contract;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** The contract for TIMESTAMP, on any vendor. */
+/** The contract for TIMESTAMP alone, on any vendor: a comparison would hide its faults. */
 public abstract class TimestampContract extends CaptureContract {
 
     @Override
     protected String delta() {
         return """
-                {"method":"TIMESTAMP","field":"changed_at"}""";
+                {"method":"TIMESTAMP","field":"changed_at","reconcile":false}""";
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -56,6 +57,7 @@ class LimitsIT {
                 .with("tidemark.runs.max-queued", 62 - CONCURRENT_RUNS)
                 .with("tidemark.runs.max-unconfirmed", 3)
                 .with("tidemark.runs.takeover-after", "1h")
+                .with("tidemark.runs.upkeep-interval", "2s")
                 .with("tidemark.source.lock-timeout", "1h")
                 .with("tidemark.delivery.max-downloads", 8)
                 .with("tidemark.delivery.max-waiting", 60)
@@ -216,6 +218,9 @@ class LimitsIT {
                 .isNotEmpty()
                 .noneMatch(data -> data.contains("confidential"));
 
+        String mails = keepALedgerOfAddresses();
+        assertLedgerIsSealedWith("old");
+
         try (Connection blocker = db.begin("LOCK small")) {
             api.header("Prefer", "wait=0").post(reader + "/runs").expect(202);
             service.stop();
@@ -233,6 +238,30 @@ class LimitsIT {
                 .isEqualTo(api.get(reader + "/runs/2/rows").bytes())
                 .isEqualTo(rows);
         assertThat(service.log()).doesNotContain("confidential", OLD_KEY, NEW_KEY, db.password());
+
+        await().untilAsserted(() -> assertLedgerIsSealedWith("new"));
+        db.execute("DELETE FROM mails WHERE id = '2@example.org'");
+        assertThat(api.post(mails + "/delta").lines()).containsExactly("{\"_op\":\"D\",\"id\":\"2@example.org\"}");
+    }
+
+    /** It has several pages, so that keys also serve as bounds, and a note. */
+    private String keepALedgerOfAddresses() {
+        db.execute("CREATE TABLE mails AS SELECT i || '@example.org' AS id FROM generate_series(1, 1200) i");
+        api.put("/entities/mails", """
+                {"connection":"src","table":"mails","key":["id"],"delta":{"method":"COMPARE"}}""").expect(201);
+        String path = subscribe("mails", "reader", "{\"spill\":false}");
+        api.post(path + "/delta").expect(200);
+        db.execute("DELETE FROM mails WHERE id = '1@example.org'");
+        assertThat(api.post(path + "/delta").rows()).hasSize(1);
+        return path;
+    }
+
+    private void assertLedgerIsSealedWith(String key) {
+        String hex = HexFormat.of().formatHex("example.org".getBytes(StandardCharsets.US_ASCII));
+        for (String table : List.of("ledger_page", "ledger_note")) {
+            assertThat(state.strings("SELECT DISTINCT key_id FROM " + table)).containsExactly(key);
+            assertThat(state.strings("SELECT t::text FROM " + table + " t")).noneMatch(row -> row.contains(hex));
+        }
     }
 
     private String subscribe(String table, String subscriber, String settings) {

@@ -5,120 +5,210 @@ import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Takes all rows of a source, and passes on how they differ from the ledger. */
-@SuppressWarnings("NullAway.Init") // A writer learns its columns in begin.
-final class Comparison extends ForwardingWriter {
+/**
+ * Adds to a run whatever else differs between the source and the ledger, so that the run holds each key once. The
+ * steps are {@link #scanKeys}, then the capture's own rows through {@link #forCapture}, then {@link #scanRows}.
+ *
+ * <p>A resumed run reads all of them from the top, and the ledger tells which keys it holds already.
+ */
+@SuppressWarnings("NullAway.Init") // The columns are known only when a step begins.
+final class Comparison {
+    private static final int MOST_TWINS = 100_000;
 
-    /** Writes all that a subscription selects, each key once and in the source's key order. */
+    /** See {@link Capture#scan}. */
     interface Scan {
-        void read(CapturedSubscription subscription, RunWriter writer);
+        void read(CapturedSubscription subscription, RunWriter writer, Consumer<Row> waiting);
     }
 
-    private final CapturedSubscription subscription;
-    private final long run;
-    private final Lookup lookup;
-    private final boolean findsNewKeys;
-    private boolean deletesFirst;
-    private RowKeys keys;
-    private RowHashes hashes;
+    enum Scope {
+        /** Every difference is sent. */
+        ALL,
+        /** The same, but a row that the reader skipped is not sent only because the columns have changed. */
+        SPARING_WITHHELD,
+        /** Keys that the pages lack are left out. */
+        LISTED
+    }
 
-    Comparison(CapturedSubscription subscription, long run, Pages pages, boolean findsNewKeys, RunWriter next) {
-        super(next);
-        this.subscription = subscription;
-        this.run = run;
-        this.lookup = new Lookup(pages);
-        this.findsNewKeys = findsNewKeys;
+    private final Ledger ledger;
+    private final Lookup lookup;
+    private final Scope scope;
+    private final SentKeys sent;
+    private final Recorder out;
+    private final boolean deletesFirst;
+    private final Set<String> deletedTwins = new HashSet<>();
+    private boolean deletesSent;
+    private long upserts;
+    private long deletes;
+
+    Comparison(Ledger ledger, Lookup lookup, Scope scope, SentKeys sent, Recorder out) {
+        this.ledger = ledger;
+        this.lookup = lookup;
+        this.scope = scope;
+        this.sent = sent;
+        this.out = out;
+        deletesFirst = ledger.header().spelling().isLoose();
     }
 
     /**
      * Deletes show only when all keys have passed. Sent last, the delete of 'a' would undo the insert of 'A' at a reader
      * that takes them for one key. So loose keys get a pass of their own first.
      */
-    void run(Scan scan, KeySpelling spelling) {
-        deletesFirst = spelling.isLoose();
+    void scanKeys(CapturedSubscription subscription, Scan scan) {
         if (deletesFirst) {
-            List<String> key = subscription.entity().key();
-            scan.read(
-                    new CapturedSubscription(
-                            subscription.id(),
-                            subscription.name(),
-                            subscription.subscriber(),
-                            subscription.entity(),
-                            key,
-                            subscription.filters()),
-                    new KeyPass());
-        }
-        scan.read(subscription, this);
-        if (!deletesFirst) {
-            sendDeletes();
+            KeyPass pass = new KeyPass();
+            scan.read(subscription.selecting(ledger.key()), pass, pass::hold);
         }
     }
 
-    /** A resumed comparison starts from the top, and the ledger tells which keys its run holds already. */
-    @Override
-    public List<String> checkpoint() {
-        return List.of();
+    RunWriter forCapture() {
+        return new CapturePass();
     }
 
-    @Override
-    public void begin(List<Column> columns, @Nullable Long estimatedRows) {
-        next.begin(columns, null);
-        keys = new RowKeys(columns, subscription.entity().key());
-        hashes = new RowHashes(columns, masking());
-        if (deletesFirst) {
-            sendDeletes();
-        }
+    void scanRows(CapturedSubscription subscription, Scan scan) {
+        RowPass pass = new RowPass();
+        scan.read(subscription, pass, pass::hold);
+        pass.rehashed.flush();
+        sendDeletes();
     }
 
-    @Override
-    public void write(Change change, Row row, int changedAt) {
-        byte[] key = keys.ofNext(row);
-        if (change == Change.UPSERT && isDue(row, lookup.find(key))) {
-            next.write(change, row, changedAt);
-        }
+    long upserts() {
+        return upserts;
     }
 
-    private boolean isDue(Row row, Lookup.@Nullable Found known) {
-        if (known == null) {
-            return findsNewKeys;
-        }
-        if (!deletesFirst && known.again()) {
-            throw keys.repeated();
-        }
-        // A key that came back between the passes went out as a delete, and waits for the next run.
-        boolean sent = known.entry().wasSentBy(run) || (deletesFirst && !known.again());
-        return !sent && !known.entry().holds(hashes.of(row));
+    long deletes() {
+        return deletes;
     }
 
     private void sendDeletes() {
-        lookup.forEachOther(entry -> {
-            if (!entry.wasSentBy(run)) {
-                next.write(Change.DELETE, keys.asRow(entry.key()), NO_CHANGE_TIME);
+        if (deletesSent) {
+            return;
+        }
+        deletesSent = true;
+        lookup.forEachUnseen(entry -> {
+            if (!entry.wasSentBy(ledger.run()) && !sent.contains(entry.key())) {
+                out.deleteFound(entry.key());
+                deletes++;
+                if (deletesFirst && deletedTwins.size() < MOST_TWINS) {
+                    deletedTwins.add(KeySpelling.folded(entry.key()));
+                }
             }
         });
     }
 
-    private final class KeyPass extends ForwardingWriter {
-        private RowKeys onlyKeys;
+    /** A key that came back after the pass over the keys has gone out as a delete, and waits for the next run. */
+    private boolean isInRun(Lookup.@Nullable Found known) {
+        return known != null && (known.entry().wasSentBy(ledger.run()) || (deletesSent && !known.seen()));
+    }
 
-        KeyPass() {
-            super(Comparison.this);
+    private abstract class Pass extends ForwardingWriter {
+        RowKeys keys;
+
+        Pass() {
+            super(out);
         }
 
         @Override
+        public List<String> checkpoint() {
+            return List.of();
+        }
+
+        /** Keeps the key of a row that is left to a later run from counting as deleted. */
+        void hold(Row row) {
+            lookup.see(keys.of(row));
+        }
+    }
+
+    private final class KeyPass extends Pass {
+        @Override
         public void begin(List<Column> columns, @Nullable Long estimatedRows) {
-            onlyKeys = new RowKeys(columns, subscription.entity().key());
+            keys = ledger.keysIn(columns);
         }
 
         @Override
         public void write(Change change, Row row, int changedAt) {
-            Lookup.Found known = change == Change.UPSERT ? lookup.find(onlyKeys.of(row)) : null;
-            if (known != null && known.again()) {
-                throw onlyKeys.repeated();
+            Lookup.Found known = change == Change.UPSERT ? lookup.see(keys.of(row)) : null;
+            if (known != null && known.seen()) {
+                throw keys.repeated();
             }
+        }
+    }
+
+    private final class CapturePass extends Pass {
+        @Override
+        public void begin(List<Column> columns, @Nullable Long estimatedRows) {
+            out.begin(columns, estimatedRows);
+            keys = ledger.keysIn(columns);
+        }
+
+        /** The capture's leading deletes go before those that were found, since it knows their times. */
+        @Override
+        public void write(Change change, Row row, int changedAt) {
+            if (deletesFirst && change == Change.UPSERT) {
+                sendDeletes();
+            }
+            byte[] key = keys.of(row);
+            if (!isInRun(lookup.peek(key))) {
+                out.write(change, row, changedAt);
+                sent.add(key);
+            }
+        }
+    }
+
+    private final class RowPass extends Pass {
+        private final Batches rehashed = ledger.notedBatches(LedgerNotes.Stage.COMPLETE);
+        private RowHashes hashes;
+        private boolean sparesWithheld;
+
+        @Override
+        public void begin(List<Column> columns, @Nullable Long estimatedRows) {
+            out.begin(columns, null);
+            keys = ledger.keysIn(columns);
+            hashes = ledger.hashesOf(columns);
+            Long before = ledger.header().shape();
+            sparesWithheld = scope == Scope.SPARING_WITHHELD && before != null && before != hashes.shape();
+            if (deletesFirst) {
+                sendDeletes();
+            }
+        }
+
+        @Override
+        public void write(Change change, Row row, int changedAt) {
+            byte[] key = keys.ofNext(row);
+            if (change == Change.UPSERT && isDue(key, row, lookup.see(key))) {
+                out.writeFound(change, row, changedAt);
+                upserts++;
+            }
+        }
+
+        private boolean isDue(byte[] key, Row row, Lookup.@Nullable Found known) {
+            if (known == null) {
+                return scope != Scope.LISTED && !sent.contains(key);
+            }
+            if (!deletesFirst && known.seen()) {
+                throw keys.repeated();
+            }
+            long hash = hashes.of(row);
+            boolean withheld = known.entry().mark() == Entry.Mark.WITHHELD;
+            boolean differs = !known.entry().holds(hash) || (!withheld && lostToTwin(key));
+            if (!differs || isInRun(known) || sent.contains(key)) {
+                return false;
+            }
+            if (withheld && sparesWithheld) {
+                rehashed.accept(new Entry(key, Entry.Mark.WITHHELD, hash));
+                return false;
+            }
+            return true;
+        }
+
+        /** An earlier delta may have sent 'A', which this run's delete of 'a' takes from a reader that ignores case. */
+        private boolean lostToTwin(byte[] key) {
+            return !deletedTwins.isEmpty() && deletedTwins.contains(KeySpelling.folded(key));
         }
     }
 }

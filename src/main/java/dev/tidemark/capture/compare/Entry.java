@@ -20,16 +20,19 @@ record Entry(byte[] key, Mark mark, long value) {
 
     private static final int FIXED_BYTES = Short.BYTES + Byte.BYTES + Long.BYTES;
 
-    /** Pages hold only the first two. */
     enum Mark {
         /** The reader has the row with this hash. */
         PRESENT('P'),
         /** The reader may have any version of the row, or none. */
         DOUBTFUL('D'),
-        /** The reader was told to delete the row. */
+        /** The reader was told to delete the row. Only notes hold this. */
         ABSENT('A'),
-        /** The reader did not want the row, which counts as having it, unless there is a doubt. */
-        WITHHELD('W');
+        /** The reader chose to skip the row with this hash, which counts as having it. */
+        WITHHELD('W'),
+        /** In a branch: a page of keys below this one. The value holds its id and its number of entries. */
+        LEAF('L'),
+        /** In a branch: another branch, likewise. */
+        BRANCH('B');
 
         private static final List<Mark> ALL = List.of(values());
 
@@ -58,7 +61,7 @@ record Entry(byte[] key, Mark mark, long value) {
     }
 
     boolean holds(long hash) {
-        return mark == Mark.PRESENT && value == hash;
+        return (mark == Mark.PRESENT || mark == Mark.WITHHELD) && value == hash;
     }
 
     boolean wasSentBy(long run) {

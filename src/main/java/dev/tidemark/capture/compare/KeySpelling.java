@@ -1,13 +1,18 @@
 package dev.tidemark.capture.compare;
 
 import dev.tidemark.rows.Column;
+import java.nio.charset.StandardCharsets;
+import java.text.Normalizer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** How a key's columns spell their values. The ledger knows keys by their spelling, so it must not change. */
 record KeySpelling(String families) {
     private static final String LOOSE = "~";
+    private static final Pattern IGNORED = Pattern.compile("\\p{M}| +(?=\"\\x00)|[.0]+(?=\\x00)");
 
     static KeySpelling of(List<Column> columns, List<String> key) {
         List<String> names = Column.names(columns);
@@ -28,6 +33,12 @@ record KeySpelling(String families) {
             case FLOAT32, FLOAT64 -> LOOSE + column.type();
             default -> column.type().name();
         };
+    }
+
+    /** The same for keys that a reader may take for one: without case, accents, and closing blanks or zeros. */
+    static String folded(byte[] key) {
+        String text = Normalizer.normalize(new String(key, StandardCharsets.UTF_8), Normalizer.Form.NFKD);
+        return IGNORED.matcher(text).replaceAll("").toUpperCase(Locale.ROOT);
     }
 
     /** Whether a reader may take two spellings for one key, such as a and A, or 1.0 and 1.00. */

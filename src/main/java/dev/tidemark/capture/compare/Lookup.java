@@ -1,100 +1,143 @@
 package dev.tidemark.capture.compare;
 
-import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds keys in pages that do not change meanwhile, and remembers in one bit each which were asked for. Keys may come
- * in any order. Whatever a source's collation, neighbours share a prefix, so a small cache reads most pages once.
+ * Finds keys in pages that do not change meanwhile, and remembers in one bit each which were seen. Keys may come in
+ * any order. Whatever a source's collation, neighbours share a prefix, so a small cache reads most pages once.
  */
 final class Lookup {
     private static final int READ_AHEAD_PAGES = 8;
-    private static final int EXTENTS_AT_ONCE = 2000;
     private static final long CACHE_BYTES = 16 * 1024 * 1024;
     private static final int OBJECT_BYTES = 48;
 
-    /** @param again whether the key was asked for before */
-    record Found(Entry entry, boolean again) {}
+    /** @param seen whether {@link #see} was called for the key before */
+    record Found(Entry entry, boolean seen) {}
 
-    private final Pages pages;
-    private final TreeMap<byte[], Pages.Page> cache = new TreeMap<>(Entry.KEY_ORDER);
-    private final Deque<Pages.Page> oldestFirst = new ArrayDeque<>();
-    private final Map<byte[], BitSet> askedByPage = new TreeMap<>(Entry.KEY_ORDER);
+    /** Neighbouring pages of one branch. The first begins at {@code lower}. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Siblings(byte[] lower, List<Entry> pages) {}
+
+    private final PageStore store;
+    private final Map<Long, List<Entry>> branches = new HashMap<>();
+    private final Map<Long, List<Entry>> leaves = new LinkedHashMap<>();
+    private final Map<Long, BitSet> seenByLeaf = new HashMap<>();
     private long cachedBytes;
-    private Pages.Page current = new Pages.Page(new byte[0], new byte[0], List.of());
-    private BitSet asked = new BitSet();
+
+    private byte[] lower = new byte[0];
+    private byte[] upper = new byte[0];
+    private List<Entry> entries = List.of();
+    private BitSet seen = new BitSet();
 
     Lookup(Pages pages) {
-        this.pages = pages;
+        store = pages.store();
     }
 
     @Nullable
-    Found find(byte[] key) {
+    Found peek(byte[] key) {
+        return find(key, false);
+    }
+
+    @Nullable
+    Found see(byte[] key) {
+        return find(key, true);
+    }
+
+    /** Only the pages that have such entries are read. */
+    void forEachUnseen(Consumer<Entry> action) {
+        byte[] from = new byte[0];
+        while (!Arrays.equals(from, Pages.end())) {
+            Entry leaf = locate(from).pages().get(0);
+            if (seenIn(leaf).cardinality() < Pages.sizeOf(leaf)) {
+                turnTo(from);
+                List<Entry> page = entries;
+                BitSet skipped = seen;
+                for (int i = skipped.nextClearBit(0); i < page.size(); i = skipped.nextClearBit(i + 1)) {
+                    action.accept(page.get(i));
+                }
+            }
+            from = leaf.key();
+        }
+    }
+
+    private @Nullable Found find(byte[] key, boolean mark) {
         turnTo(key);
-        int index = Collections.binarySearch(current.entries(), Entry.absent(key), Entry.BY_KEY);
+        int index = indexOf(key, entries);
         if (index < 0) {
             return null;
         }
-        boolean again = asked.get(index);
-        asked.set(index);
-        return new Found(current.entries().get(index), again);
-    }
-
-    /** The entries that nobody asked for. Only the pages that have some are read. */
-    void forEachOther(Consumer<Entry> action) {
-        byte[] lower = new byte[0];
-        List<Pages.Extent> extents;
-        do {
-            extents = pages.extentsBehind(lower, EXTENTS_AT_ONCE);
-            for (Pages.Extent extent : extents) {
-                if (askedIn(extent.upper()).cardinality() < extent.entryCount()) {
-                    turnTo(lower);
-                    for (int i = asked.nextClearBit(0); i < current.entries().size(); i = asked.nextClearBit(i + 1)) {
-                        action.accept(current.entries().get(i));
-                    }
-                }
-                lower = extent.upper();
-            }
-        } while (extents.size() == EXTENTS_AT_ONCE);
+        Found found = new Found(entries.get(index), seen.get(index));
+        if (mark) {
+            seen.set(index);
+        }
+        return found;
     }
 
     private void turnTo(byte[] key) {
-        if (!current.covers(key)) {
-            Map.Entry<byte[], Pages.Page> cached = cache.higherEntry(key);
-            current = cached != null && cached.getValue().covers(key) ? cached.getValue() : load(key);
-            asked = askedIn(current.upper());
+        if (Entry.KEY_ORDER.compare(lower, key) <= 0 && Entry.KEY_ORDER.compare(key, upper) < 0) {
+            return;
         }
+        Siblings siblings = locate(key);
+        Entry leaf = siblings.pages().get(0);
+        List<Entry> cached = leaves.get(Pages.idOf(leaf));
+        entries = cached == null ? load(siblings.pages()) : cached;
+        lower = siblings.lower();
+        upper = leaf.key();
+        seen = seenIn(leaf);
     }
 
-    private BitSet askedIn(byte[] upper) {
-        return askedByPage.computeIfAbsent(upper, page -> new BitSet());
-    }
-
-    private Pages.Page load(byte[] key) {
-        while (cachedBytes > CACHE_BYTES) {
-            Pages.Page oldest = oldestFirst.removeFirst();
-            cache.remove(oldest.upper());
-            cachedBytes -= weight(oldest);
-        }
-        List<Pages.Page> loaded = pages.from(key, READ_AHEAD_PAGES);
-        for (Pages.Page page : loaded) {
-            if (cache.putIfAbsent(page.upper(), page) == null) {
-                oldestFirst.addLast(page);
-                cachedBytes += weight(page);
+    /** The leaf that covers the key, and those behind it in its branch. */
+    private Siblings locate(byte[] key) {
+        byte[] from = new byte[0];
+        long branch = Pages.ROOT;
+        while (true) {
+            List<Entry> children = branches.computeIfAbsent(branch, store::read);
+            int index = Math.abs(indexOf(key, children) + 1);
+            from = index == 0 ? from : children.get(index - 1).key();
+            if (children.get(index).mark() == Entry.Mark.LEAF) {
+                return new Siblings(from, children.subList(index, children.size()));
             }
+            branch = Pages.idOf(children.get(index));
+        }
+    }
+
+    private List<Entry> load(List<Entry> siblings) {
+        for (Iterator<List<Entry>> oldestFirst = leaves.values().iterator(); cachedBytes > CACHE_BYTES; ) {
+            cachedBytes -= weight(oldestFirst.next());
+            oldestFirst.remove();
+        }
+        List<Long> ids = siblings.stream()
+                .limit(READ_AHEAD_PAGES)
+                .map(Pages::idOf)
+                .filter(id -> !leaves.containsKey(id))
+                .toList();
+        List<List<Entry>> loaded = store.read(ids);
+        for (int i = 0; i < ids.size(); i++) {
+            leaves.put(ids.get(i), loaded.get(i));
+            cachedBytes += weight(loaded.get(i));
         }
         return loaded.get(0);
     }
 
-    private static long weight(Pages.Page page) {
-        return page.entries().stream()
+    private BitSet seenIn(Entry leaf) {
+        return seenByLeaf.computeIfAbsent(Pages.idOf(leaf), id -> new BitSet());
+    }
+
+    private static int indexOf(byte[] key, List<Entry> page) {
+        return Collections.binarySearch(page, Entry.absent(key), Entry.BY_KEY);
+    }
+
+    private static long weight(List<Entry> page) {
+        return page.stream()
                 .mapToLong(entry -> entry.packedBytes() + OBJECT_BYTES)
                 .sum();
     }

@@ -1,136 +1,118 @@
 package dev.tidemark.capture.compare;
 
-import dev.tidemark.problem.ProblemCode;
 import java.util.ArrayDeque;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 
 /**
- * A sorted map from key to entry in the state database. A table row for each key would cost an index probe and about
- * 100 bytes a key; pages of entries cost 20 bytes and are read faster than any source delivers rows.
+ * A sorted map from key to entry, as a B-tree of pages. A table row for each key would cost an index probe and about
+ * 100 bytes a key; pages of entries cost 20 bytes and are read faster than any source delivers rows. The branches are
+ * pages too, so that no key lies outside the encryption.
+ *
+ * <p>An entry of a branch stands for a page with the keys from the entry before to just below its own.
  */
-final class Pages {
-    /** No key begins with this byte. */
-    private static final byte[] END = {(byte) 0xff};
+record Pages(PageStore store) {
+    static final long ROOT = 0;
 
     private static final int PAGE_ENTRIES = 512;
+    private static final int COUNT_BITS = 16;
 
-    /** The keys from {@code lower} to just below {@code upper}. */
-    @SuppressWarnings("ArrayRecordComponent")
-    record Page(byte[] lower, byte[] upper, List<Entry> entries) {
-
-        boolean covers(byte[] key) {
-            return Entry.KEY_ORDER.compare(lower, key) <= 0 && Entry.KEY_ORDER.compare(key, upper) < 0;
-        }
+    /** The bound of the last page. No key begins with this byte. */
+    static byte[] end() {
+        return new byte[] {(byte) 0xff};
     }
 
-    @SuppressWarnings("ArrayRecordComponent")
-    record Extent(byte[] upper, int entryCount) {}
+    static long idOf(Entry child) {
+        return child.value() >>> COUNT_BITS;
+    }
 
-    private final JdbcClient state;
-    private final long subscription;
-    private final boolean scratch;
-
-    Pages(JdbcClient state, long subscription, boolean scratch) {
-        this.state = state;
-        this.subscription = subscription;
-        this.scratch = scratch;
+    static int sizeOf(Entry child) {
+        return (int) (child.value() & ((1 << COUNT_BITS) - 1));
     }
 
     void clear() {
-        sql("DELETE FROM ledger_page WHERE subscription_id = :subscription AND scratch = :scratch")
-                .update();
-        store(END, List.of());
+        store.deleteAll();
+        store.write(ROOT, List.of(write(ROOT + 1, end(), Entry.Mark.LEAF, List.of())));
     }
 
-    /** The page that covers the key, and those behind it. */
-    List<Page> from(byte[] key, int limit) {
-        List<Page> pages = sql("""
-                SELECT coalesce((SELECT upper_key FROM ledger_page
-                                 WHERE subscription_id = :subscription AND scratch = :scratch
-                                   AND upper_key < page.upper_key
-                                 ORDER BY upper_key DESC LIMIT 1), ''),
-                       upper_key, entries
-                FROM ledger_page page
-                WHERE subscription_id = :subscription AND scratch = :scratch AND upper_key > :key
-                ORDER BY upper_key LIMIT :limit""")
-                .param("key", key)
-                .param("limit", limit)
-                .query((row, n) -> new Page(row.getBytes(1), row.getBytes(2), Entry.unpack(row.getBytes(3))))
-                .list();
-        if (pages.isEmpty()) {
-            throw ProblemCode.INTERRUPTED.because("The subscription was dropped while its ledger was being read.");
-        }
-        return pages;
-    }
-
-    /** The pages behind the one that ends at {@code upper}, without their entries. */
-    List<Extent> extentsBehind(byte[] upper, int limit) {
-        return sql("""
-                SELECT upper_key, entry_count FROM ledger_page
-                WHERE subscription_id = :subscription AND scratch = :scratch AND upper_key > :upper
-                ORDER BY upper_key LIMIT :limit""")
-                .param("upper", upper)
-                .param("limit", limit)
-                .query((row, n) -> new Extent(row.getBytes(1), row.getInt(2)))
-                .list();
-    }
-
-    /** Works changes in, in the caller's transaction. Applying them twice does no harm. */
+    /** Works changes in, in the caller's transaction. They may come in any order, and twice. */
     void apply(List<Entry> changes) {
         Deque<Entry> waiting =
                 new ArrayDeque<>(changes.stream().sorted(Entry.BY_KEY).toList());
-        while (!waiting.isEmpty()) {
-            Page page = from(waiting.getFirst().key(), 1).get(0);
-            Map<byte[], Entry> merged = new TreeMap<>(Entry.KEY_ORDER);
-            page.entries().forEach(entry -> merged.put(entry.key(), entry));
-            while (!waiting.isEmpty() && page.covers(waiting.getFirst().key())) {
-                Entry change = waiting.removeFirst();
-                switch (change.mark()) {
-                    case PRESENT, DOUBTFUL -> merged.put(change.key(), change);
-                    case ABSENT -> merged.remove(change.key());
-                    case WITHHELD ->
-                        merged.putIfAbsent(change.key(), new Entry(change.key(), Entry.Mark.PRESENT, change.value()));
-                }
-            }
-            replace(page, List.copyOf(merged.values()));
+        LongSupplier ids = new AtomicLong(store.largestId())::incrementAndGet;
+        List<Entry> children = applyToBranch(store.read(ROOT), waiting, ids);
+        while (children.size() > PAGE_ENTRIES) {
+            children = split(ids.getAsLong(), end(), Entry.Mark.BRANCH, children, ids);
         }
+        store.write(ROOT, children);
     }
 
-    /** Splits evenly, so that scattered inserts leave no tiny pages. An empty page leaves its keys to the next. */
-    private void replace(Page page, List<Entry> entries) {
-        if (entries.isEmpty() && !Arrays.equals(page.upper(), END)) {
-            sql("DELETE FROM ledger_page WHERE subscription_id = :subscription AND scratch = :scratch AND upper_key = :upper")
-                    .param("upper", page.upper())
-                    .update();
-            return;
+    /** An emptied page leaves its keys to the next, so the last of a branch stays. */
+    private List<Entry> applyToBranch(List<Entry> children, Deque<Entry> waiting, LongSupplier ids) {
+        List<Entry> after = new ArrayList<>();
+        for (Iterator<Entry> rest = children.iterator(); rest.hasNext(); ) {
+            Entry child = rest.next();
+            if (!startsBelow(waiting, child.key())) {
+                after.add(child);
+                continue;
+            }
+            List<Entry> old = store.read(idOf(child));
+            List<Entry> entries = child.mark() == Entry.Mark.LEAF
+                    ? applyToLeaf(old, waiting, child.key())
+                    : applyToBranch(old, waiting, ids);
+            if (entries.isEmpty() && rest.hasNext()) {
+                store.delete(idOf(child));
+            } else {
+                after.addAll(split(idOf(child), child.key(), child.mark(), entries, ids));
+            }
         }
+        return after;
+    }
+
+    private static List<Entry> applyToLeaf(List<Entry> entries, Deque<Entry> waiting, byte[] upper) {
+        Map<byte[], Entry> merged = new TreeMap<>(Entry.KEY_ORDER);
+        entries.forEach(entry -> merged.put(entry.key(), entry));
+        while (startsBelow(waiting, upper)) {
+            Entry change = waiting.removeFirst();
+            switch (change.mark()) {
+                case ABSENT -> merged.remove(change.key());
+                // Skipping a row does not undo what a cancelled run may have left at the reader.
+                case WITHHELD ->
+                    merged.merge(
+                            change.key(), change, (old, skipped) -> old.mark() == Entry.Mark.DOUBTFUL ? old : skipped);
+                default -> merged.put(change.key(), change);
+            }
+        }
+        return List.copyOf(merged.values());
+    }
+
+    private static boolean startsBelow(Deque<Entry> waiting, byte[] upper) {
+        return !waiting.isEmpty() && Entry.KEY_ORDER.compare(waiting.getFirst().key(), upper) < 0;
+    }
+
+    /** Writes the entries as one page or more. It splits evenly, so that scattered inserts leave no tiny pages. */
+    private List<Entry> split(long id, byte[] upper, Entry.Mark kind, List<Entry> entries, LongSupplier ids) {
+        List<Entry> pages = new ArrayList<>();
         int from = 0;
         for (int pieces = (entries.size() + PAGE_ENTRIES - 1) / PAGE_ENTRIES; pieces > 1; pieces--) {
             int to = from + (entries.size() - from) / pieces;
-            store(entries.get(to).key(), entries.subList(from, to));
+            byte[] bound = entries.get(kind == Entry.Mark.LEAF ? to : to - 1).key();
+            pages.add(write(ids.getAsLong(), bound, kind, entries.subList(from, to)));
             from = to;
         }
-        store(page.upper(), entries.subList(from, entries.size()));
+        pages.add(write(id, upper, kind, entries.subList(from, entries.size())));
+        return pages;
     }
 
-    private void store(byte[] upper, List<Entry> entries) {
-        sql("""
-                INSERT INTO ledger_page (subscription_id, scratch, upper_key, entry_count, entries)
-                VALUES (:subscription, :scratch, :upper, :count, :entries)
-                ON CONFLICT (subscription_id, scratch, upper_key)
-                DO UPDATE SET entry_count = excluded.entry_count, entries = excluded.entries""")
-                .param("upper", upper)
-                .param("count", entries.size())
-                .param("entries", Entry.pack(entries))
-                .update();
-    }
-
-    private JdbcClient.StatementSpec sql(String statement) {
-        return state.sql(statement).param("subscription", subscription).param("scratch", scratch);
+    /** Gives the entry that stands for the page in its branch. */
+    private Entry write(long id, byte[] upper, Entry.Mark kind, List<Entry> entries) {
+        store.write(id, entries);
+        return new Entry(upper, kind, (id << COUNT_BITS) | entries.size());
     }
 }

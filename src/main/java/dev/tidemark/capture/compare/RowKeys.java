@@ -13,8 +13,8 @@ import java.util.List;
  * its whole digits, so that ascending ids are ascending bytes.
  */
 final class RowKeys {
-    /** A key bounds a page, and has to fit into PostgreSQL's index on those bounds. */
-    private static final int MAX_KEY_BYTES = 2600;
+    /** This is more than any index takes, and keeps a page of keys within 8 MB. */
+    private static final int MAX_KEY_BYTES = 16_000;
 
     private static final int HIGHEST_RANK = 127;
 

@@ -1,4 +1,4 @@
-/** COMPARE and RECONCILE: the source against a ledger of what the reader holds. */
+/** The ledger of what a reader holds, and its comparison with the source: alone as COMPARE, or behind any capture. */
 @NullMarked
 package dev.tidemark.capture.compare;
 

@@ -14,11 +14,11 @@ final class NewestOfKey {
     private final int[] keyPositions;
     private final int width;
 
-    NewestOfKey(StampedRows out, List<String> names, List<String> key) {
+    NewestOfKey(StampedRows out, List<String> names, List<String> key, int flags) {
         this.out = out;
         this.key = key;
         this.keyPositions = key.stream().mapToInt(names::indexOf).toArray();
-        this.width = names.size() + 1;
+        this.width = names.size() + flags;
     }
 
     void copy(RowCursor rows) {

@@ -11,18 +11,20 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Row;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** NUMERIC, CALDAY and TIMESTAMP, on every vendor that has a {@link PointerDialect}. */
 @Component
-public class PointerCapture implements CaptureProvider {
+class PointerCapture implements CaptureProvider {
     private final List<PointerDialect> dialects;
     private final GuardSettings settings;
 
@@ -31,14 +33,9 @@ public class PointerCapture implements CaptureProvider {
         this.settings = settings;
     }
 
-    /** An entity that reconciles is served by a capture that keeps a ledger around this one. */
     @Override
     public boolean serves(Source source, Delta delta) {
-        return delta.method().isPointer() && !delta.reconciles() && supports(source);
-    }
-
-    public boolean supports(Source source) {
-        return dialects.stream().anyMatch(dialect -> dialect.serves(source));
+        return delta instanceof Delta.Pointer && dialects.stream().anyMatch(dialect -> dialect.serves(source));
     }
 
     @Override
@@ -62,6 +59,20 @@ public class PointerCapture implements CaptureProvider {
                 subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
             return plan.warning(
                     new PointerReader(snapshot, subscription, request).read(Bounds.read(plan.bounds()), writer));
+        }
+    }
+
+    @Override
+    public void scan(
+            CapturedSubscription subscription,
+            CaptureRequest request,
+            @Nullable Plan delta,
+            RunWriter writer,
+            Consumer<Row> waiting) {
+        try (Snapshot snapshot =
+                subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
+            Mark upper = delta == null ? null : Bounds.read(delta.bounds()).to();
+            new PointerReader(snapshot, subscription, request.asFull()).scan(upper, writer, waiting);
         }
     }
 

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a pointer's definition against its source, and warns of what will lose rows or be slow. */
+/** Checks a pointer's definition against its source, and finds what it can miss and what will be slow. */
 final class PointerCheck {
     private static final int SAMPLE = 1000;
 
@@ -29,6 +29,7 @@ final class PointerCheck {
     private final CapturedEntity entity;
     private final Relation relation;
     private final List<String> warnings = new ArrayList<>();
+    private final List<String> blindSpots = new ArrayList<>();
 
     PointerCheck(PointerDialect dialect, CapturedEntity entity, Relation relation) {
         this.dialect = dialect;
@@ -43,18 +44,18 @@ final class PointerCheck {
         CapturedEntity resolved = entity.with(delta);
         boolean sawEmpty = stamp.inDigits() && sample(stamp);
         if (sawEmpty || (delta.fallbackField() == null && stamp.columns().get(0).nullable())) {
-            warnings.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
+            blindSpots.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
                     + " row while it is NULL or empty. Always fill it"
                     + (delta.additive() ? "." : ", or name a creation date or number in delta.fallbackField."));
         }
         warnOfScans(resolved, stamp);
-        if (!delta.additive() && !delta.reconciles() && delta.deletion().isEmpty()) {
-            warnings.add("A pointer cannot see physical deletes. If rows are ever deleted, set delta.deletedWhen,"
-                    + " or delta.reconcile with RECONCILE runs, or use TRIGGER or COMPARE.");
+        if (!delta.additive()) {
+            blindSpots.add("A pointer cannot see physical deletes, changed keys, or writes that leave '" + delta.field()
+                    + "' behind it. Set delta.reconcile to true.");
         }
         warnOfLateCommits(resolved);
-        warnings.addAll(dialect.warnings(resolved, relation));
-        return new CaptureSetup.Checked(delta, List.copyOf(warnings));
+        blindSpots.addAll(dialect.lateValues(resolved, relation));
+        return new CaptureSetup.Checked(delta, List.copyOf(warnings), List.copyOf(blindSpots));
     }
 
     private Delta.Pointer resolve(Delta.Pointer typed) {
@@ -162,12 +163,12 @@ final class PointerCheck {
     private void warnOfLateCommits(CapturedEntity resolved) {
         Delta.Pointer delta = Delta.Pointer.of(resolved);
         if (delta.guard()) {
-            dialect.blindSpot(resolved, relation).ifPresent(warnings::add);
+            dialect.blindSpot(resolved, relation).ifPresent(blindSpots::add);
         } else {
-            warnings.add("The guard is off, so a row is lost if it commits later than the safety intervals allow.");
+            blindSpots.add("The guard is off, so a row is lost if it commits later than the safety intervals allow.");
         }
         if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW) {
-            warnings.add("A materialized view gets its rows when it is refreshed, which may be behind the pointer."
+            blindSpots.add("A materialized view gets its rows when it is refreshed, which may be behind the pointer."
                     + " Set delta.safetyUpper above the time between refreshes, or use COMPARE.");
         }
     }

@@ -38,14 +38,19 @@ public interface PointerDialect {
      */
     RowCursor largest(Snapshot snapshot, String column, @Nullable String rangeBy, List<Filter> filters);
 
+    /** @param counted the pointer column, if a counter may fill it */
+    default SourceIdentity identity(Snapshot snapshot, @Nullable String counted) {
+        return SourceIdentity.UNKNOWN;
+    }
+
     /** The zone of a session that sets none. Ours are pinned to UTC, so this is not theirs. */
     ServerZone zone(Source source);
 
     /** Whether an index finds the rows that match a filter on a pointer column. */
     boolean isIndexed(CapturedEntity entity, Relation relation, String column, List<Filter> range);
 
-    /** What only the vendor's catalogue can tell about rows that this pointer will lose. */
-    default List<String> warnings(CapturedEntity entity, Relation relation) {
+    /** What only the vendor's catalogue can tell about values that may arrive behind the pointer. */
+    default List<String> lateValues(CapturedEntity entity, Relation relation) {
         return List.of();
     }
 

@@ -10,10 +10,7 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.input.Json;
 import dev.tidemark.source.Cancellation;
-import dev.tidemark.source.Filter;
-import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,20 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Fixes the bounds of one run. */
 final class PointerPlanner {
-    private static final String AHEAD_OF_VALUES = "The pointer is beyond the source's largest value. Unless the newest"
-            + " rows were deleted, the counter has gone back and new rows are skipped: reinit, or move the pointer back.";
-    private static final String AHEAD_OF_CLOCK = "The pointer is ahead of the source's clock, so rows that are written"
-            + " now are skipped. Check that clock, and reinit or move the pointer back.";
-
     private final PointerDialect dialect;
     private final GuardSettings settings;
     private final CapturedSubscription subscription;
     private final CaptureRequest request;
     private final Delta.Pointer delta;
     private final Notation notation;
-
-    /** What the source says as the run begins. */
-    private record Survey(Relation relation, Stamp stamp, UpperBound upper, List<String> warnings) {}
 
     PointerPlanner(
             PointerDialect dialect, GuardSettings settings, CapturedSubscription subscription, CaptureRequest request) {
@@ -63,12 +52,12 @@ final class PointerPlanner {
 
     /** @param first whether there is no pointer yet, so that the run must wait until a candidate clears */
     private Planning advance(Progress progress, boolean first) {
-        Survey survey = survey(progress.pointer());
+        Survey survey = survey(progress);
         UpperBound upper = survey.upper();
-        boolean wanted = delta.guard();
+
         Optional<String> blindSpot =
-                wanted ? dialect.blindSpot(subscription.entity(), survey.relation()) : Optional.empty();
-        boolean guarded = wanted && blindSpot.isEmpty();
+                delta.guard() ? dialect.blindSpot(subscription.entity(), survey.relation()) : Optional.empty();
+        boolean guarded = delta.guard() && blindSpot.isEmpty();
 
         Guard.Verdict verdict = guarded && !progress.pointer().reaches(upper.ended())
                 ? new Guard(settings, () -> dialect.openTransactions(subscription.entity()))
@@ -81,13 +70,23 @@ final class PointerPlanner {
                     Json.write(new Progress(Mark.NONE, null, verdict.pending())));
         }
         Mark pointer = cleared == null ? progress.pointer() : progress.pointer().max(cleared.min(upper.ended()));
-        Progress next =
-                new Progress(pointer, first && !request.withData() ? pointer : progress.start(), verdict.pending());
+        Progress next = new Progress(
+                Progress.VERSION,
+                pointer,
+                first && !request.withData() ? pointer : progress.start(),
+                verdict.pending(),
+                survey.identity(),
+                survey.columnsDigest());
         boolean held = verdict.heldBy() != null || upper.stillOpen() != null;
         Plan plan = planFor(bounds(progress.pointer(), pointer, upper, first), survey.stamp())
                 .leadingTo(next.position(notation))
                 .warning(survey.warnings())
-                .warning(blindSpot.stream().toList());
+                .warning(delta.reconciles() ? List.of() : blindSpot.stream().toList());
+        // Only a run that reads tells the engine of new columns.
+        plan = plan.emptyIf(plan.empty() && Objects.equals(next.columns(), progress.columns()));
+        if (survey.rewritten() && delta.reconciles()) {
+            plan = plan.compared();
+        }
         return guarded
                 ? plan.guarded(held ? Plan.Guard.HELD : Plan.Guard.CLEAR, verdict.heldBy(), upper.stillOpen())
                 : plan.guarded(Plan.Guard.OFF, null, null);
@@ -121,7 +120,9 @@ final class PointerPlanner {
         if (!delta.additive()) {
             return Plan.of(null, Json.write(Bounds.EVERYTHING));
         }
-        Mark to = progress == null ? survey(Mark.NONE).upper().ended() : progress.pointer();
+        Mark to = progress == null
+                ? survey(Progress.startingAt(Mark.NONE)).upper().ended()
+                : progress.pointer();
         return Plan.of(null, Json.write(Bounds.between(Mark.NONE, to)))
                 .selecting(null, notation.print(to))
                 .resumableIf(isKeyed());
@@ -139,34 +140,9 @@ final class PointerPlanner {
         return plan.selecting(first.ranges().isEmpty() ? null : notation.print(first), notation.print(to));
     }
 
-    private Survey survey(Mark pointer) {
-        String typed = request.until();
-        Mark until = typed == null ? null : notation.parse("until", typed);
-        Relation relation;
-        Stamp stamp;
-        try (Snapshot snapshot = snapshot()) {
-            relation = snapshot.relation();
-            stamp = Stamps.of(delta, relation);
-            if (delta.method() == DeltaMethod.NUMERIC) {
-                // Filters would keep an index from giving the largest value at once, but a function may need them.
-                List<Filter> filters = relation.kind() == Relation.Kind.FUNCTION ? subscription.filters() : List.of();
-                LargestValues.Found largest =
-                        new LargestValues(dialect, snapshot, delta.rangeBy()).behind(pointer, stamp, filters);
-                Mark upper = UpperBound.lessSafety(delta, largest.mark(), until);
-                return new Survey(
-                        relation,
-                        stamp,
-                        UpperBound.at(upper.max(until == null ? pointer : pointer.min(until))),
-                        largest.fallsShort() ? List.of(AHEAD_OF_VALUES) : List.of());
-            }
-        }
-        TimeScale scale = (TimeScale) notation.scale();
-        BigDecimal now = scale.at(subscription.source().clock());
-        return new Survey(
-                relation,
-                stamp,
-                UpperBound.ofClock(now, delta, scale, stamp, until),
-                Mark.at(now).reaches(pointer) ? List.of() : List.of(AHEAD_OF_CLOCK));
+    private Survey survey(Progress progress) {
+        String until = request.until();
+        return Survey.of(dialect, subscription, progress, until == null ? null : notation.parse("until", until));
     }
 
     private Snapshot snapshot() {

@@ -7,6 +7,7 @@ import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.pointer.Span.Edge;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Relation;
@@ -15,7 +16,9 @@ import dev.tidemark.source.Snapshot;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of one run from one snapshot. */
 final class PointerReader {
@@ -50,26 +53,43 @@ final class PointerReader {
                 checkValuesOutOfReach();
             }
             writer.begin(delivered, snapshot.estimateRows(filters));
-            copy(names, filters, writer);
+            copy(names, filters, List.of(), writer, null);
         }
         return delta.additive() && request.withData() && hasRowsWithoutValue()
                 ? List.of("Rows with no value in '" + delta.field() + "' were skipped: ADDITIVE cannot place them.")
                 : List.of();
     }
 
-    private void copy(List<String> delivered, List<Filter> filters, RunWriter writer) {
+    /** Writes every row, but gives those beyond the upper bound to {@code waiting}. Rows without a value do not wait. */
+    void scan(@Nullable Mark upper, RunWriter writer, Consumer<Row> waiting) {
+        List<String> names = subscription.columnsOf(relation);
+        writer.begin(names.stream().map(relation::column).toList(), null);
+        List<Filter> due = upper == null
+                ? List.of()
+                : Bounds.between(Mark.NONE, upper).includingEmpty().filters(delta, stamp);
+        copy(names, runFilters(), due, writer, due.isEmpty() ? null : waiting);
+    }
+
+    /** @param due what the rows match that do not go to {@code waiting} */
+    private void copy(
+            List<String> delivered,
+            List<Filter> filters,
+            List<Filter> due,
+            RunWriter writer,
+            @Nullable Consumer<Row> waiting) {
         List<String> names = Stream.concat(delivered.stream(), Column.names(stamp.columns()).stream())
                 .distinct()
                 .toList();
         List<String> key = subscription.entity().key();
-        List<Filter> deletion = delta.deletion();
-        Selection selection = Selection.of(names, filters)
-                .flagging(deletion.isEmpty() ? List.of() : List.of(Filter.all(deletion)))
-                .inKeyOrder(key, writer.checkpoint());
-        StampedRows out = new StampedRows(writer, delta, stamp, names);
+        List<Filter> flags = Stream.of(delta.deletion(), due)
+                .filter(conditions -> !conditions.isEmpty())
+                .map(Filter::all)
+                .toList();
+        Selection selection = Selection.of(names, filters).flagging(flags).inKeyOrder(key, writer.checkpoint());
+        StampedRows out = new StampedRows(writer, delta, stamp, names, waiting);
         try (RowCursor rows = snapshot.read(selection)) {
-            if (!deletion.isEmpty() && !isTable()) {
-                new NewestOfKey(out, names, key).copy(rows);
+            if (!delta.deletion().isEmpty() && !isTable()) {
+                new NewestOfKey(out, names, key, flags.size()).copy(rows);
                 return;
             }
             while (rows.next()) {

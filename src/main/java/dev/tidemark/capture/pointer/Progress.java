@@ -4,6 +4,7 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.ProblemCode;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,12 +12,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param start where the subscription began; null if it began with all rows
  * @param candidates upper bounds beyond the pointer that the guard has not cleared yet, oldest first
+ * @param columns the digest of the source's columns when the pointer was taken
  */
-record Progress(int version, Mark pointer, @Nullable Mark start, List<Candidate> candidates) {
+record Progress(
+        int version,
+        Mark pointer,
+        @Nullable Mark start,
+        List<Candidate> candidates,
+        SourceIdentity source,
+        @Nullable String columns) {
     static final int VERSION = 1;
 
+    Progress {
+        source = Objects.requireNonNullElse(source, SourceIdentity.UNKNOWN);
+    }
+
     Progress(Mark pointer, @Nullable Mark start, List<Candidate> candidates) {
-        this(VERSION, pointer, start, candidates);
+        this(VERSION, pointer, start, candidates, SourceIdentity.UNKNOWN, null);
     }
 
     static Progress startingAt(Mark pointer) {

@@ -11,25 +11,35 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes rows to a writer: as deletes where they are flagged, with their stamps checked and their change time told. */
 final class StampedRows {
+    private static final int MOST_FLAGS = 2;
+
     private final RunWriter writer;
     private final Stamp stamp;
     private final List<String> names;
     private final boolean flagged;
     private final boolean checked;
+    private final @Nullable Consumer<Row> waiting;
     private final int changedAt;
     private final @Nullable WithChangeTime withChangeTime;
 
-    /** @param names the columns of each row, behind which comes the flag of {@code deletedWhen} if there is one */
-    StampedRows(RunWriter writer, Delta.Pointer delta, Stamp stamp, List<String> names) {
+    /**
+     * @param names the columns of each row, behind which comes the flag of {@code deletedWhen} if there is one
+     * @param waiting for a comparison: takes the rows whose last flag says that they are not due yet
+     */
+    StampedRows(
+            RunWriter writer, Delta.Pointer delta, Stamp stamp, List<String> names, @Nullable Consumer<Row> waiting) {
         this.writer = writer;
         this.stamp = stamp;
         this.names = names;
         this.flagged = !delta.deletion().isEmpty();
-        this.checked = stamp.inDigits();
+        this.waiting = waiting;
+        // A comparison also meets old values, which no delta will ever have to place.
+        this.checked = stamp.inDigits() && waiting == null;
         if (stamp instanceof TimeStamp time && time.column().type() == ColumnType.TIMESTAMP_TZ) {
             changedAt = names.indexOf(time.column().name());
             withChangeTime = null;
@@ -37,12 +47,16 @@ final class StampedRows {
             changedAt = RunWriter.NO_CHANGE_TIME;
             withChangeTime = null;
         } else {
-            changedAt = names.size() + 1;
+            changedAt = names.size() + MOST_FLAGS;
             withChangeTime = new WithChangeTime();
         }
     }
 
     void write(Row row) {
+        if (waiting != null && !"true".equals(row.text(names.size() + (flagged ? 1 : 0)))) {
+            waiting.accept(row);
+            return;
+        }
         if (checked) {
             place(row);
         }

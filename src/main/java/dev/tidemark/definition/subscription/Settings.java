@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription's checked settings, with exact names and defaults filled in.
  *
  * @param columns empty for all columns, future ones too
+ * @param deletesOnReplace whether a run that replaces also has a delete for each key that the reader held and that went
  */
 public record Settings(
         InitMode initMode,
@@ -26,7 +27,8 @@ public record Settings(
         @Nullable Schedule schedule,
         String retention,
         boolean spill,
-        OnGap onGap) {
+        OnGap onGap,
+        boolean deletesOnReplace) {
 
     public Settings {
         // Settings that were stored without the field have its default.
@@ -35,6 +37,11 @@ public record Settings(
 
     public @Nullable String startPointerText() {
         return startPointer == null ? null : Pointers.text("startPointer", startPointer);
+    }
+
+    /** Whether the reader chose to begin without some rows. */
+    public boolean skipsRows() {
+        return startPointer != null || initMode == InitMode.WITHOUT_DATA || initMode == InitMode.FILTERED;
     }
 
     public boolean followsChanges() {

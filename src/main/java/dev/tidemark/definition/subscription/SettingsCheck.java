@@ -49,7 +49,11 @@ public class SettingsCheck {
                 typed.schedule() == null ? null : typed.schedule().checked(clock.instant()),
                 Durations.format(Durations.parse(Objects.requireNonNullElse(typed.retention(), DEFAULT_RETENTION))),
                 !Boolean.FALSE.equals(typed.spill()),
-                Objects.requireNonNullElse(typed.onGap(), OnGap.HEAL));
+                Objects.requireNonNullElse(typed.onGap(), OnGap.HEAL),
+                Boolean.TRUE.equals(typed.deletesOnReplace()));
+        if (settings.deletesOnReplace() && entity.definition().keyColumns().isEmpty()) {
+            throw invalid("deletesOnReplace names the keys that went, and the entity has no key. Give it one.");
+        }
         requireConsistent(settings);
         requireFreeFields(entity, settings);
         return settings;

@@ -18,10 +18,11 @@ public record SettingsRequest(
         @Nullable Schedule schedule,
         @Nullable String retention,
         @Nullable Boolean spill,
-        @Nullable OnGap onGap) {
+        @Nullable OnGap onGap,
+        @Nullable Boolean deletesOnReplace) {
 
     public static final SettingsRequest DEFAULTS =
-            new SettingsRequest(null, null, null, null, null, null, null, null, null, null, null, null, null);
+            new SettingsRequest(null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
     /** This request, with what it leaves out taken from {@code stored}. */
     SettingsRequest over(Settings stored) {
@@ -38,6 +39,7 @@ public record SettingsRequest(
                 schedule != null ? schedule : stored.schedule(),
                 retention != null ? retention : stored.retention(),
                 spill != null ? spill : stored.spill(),
-                onGap != null ? onGap : stored.onGap());
+                onGap != null ? onGap : stored.onGap(),
+                deletesOnReplace != null ? deletesOnReplace : stored.deletesOnReplace());
     }
 }

@@ -67,12 +67,15 @@ class RequestCheck {
                     "until bounds a DELTA of NUMERIC, CALDAY or TIMESTAMP, and this is a " + type + " of " + method
                             + ". Leave it out.");
         }
-        if (type != RunType.DELTA
-                && type != RunType.FULL
-                && !captures.of(captured).extraRunTypes().contains(type)) {
+        boolean offered = switch (type) {
+            case RECONCILE -> captured.delta().reconciles();
+            case REPEAT -> captures.of(captured).extraRunTypes().contains(type);
+            default -> true;
+        };
+        if (!offered) {
             throw ProblemCode.INVALID_DEFINITION.because(
                     type == RunType.RECONCILE
-                            ? "RECONCILE needs a pointer entity with delta.reconcile true."
+                            ? "RECONCILE needs an entity with delta.reconcile true."
                             : method + " cannot REPEAT a range from the source. Use recovery, rewind or a FULL run.");
         }
     }

@@ -4,6 +4,7 @@ import dev.tidemark.capture.Capture;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.ReaderCopy;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.subscription.InitMode;
@@ -50,6 +51,11 @@ public record RunContext(
                 init && !loadsAll ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
                 startPointer,
                 request.untilText(),
+                request.columns() != null,
+                new ReaderCopy(
+                        settings.skipsRows() || subscription.consumer() == Subscription.Consumer.APPENDING_TARGET,
+                        settings.deletesOnReplace(),
+                        subscription.expiredThrough()),
                 fence);
     }
 
@@ -98,11 +104,6 @@ public record RunContext(
     }
 
     boolean replaces() {
-        CaptureRequest captureRequest = captureRequest();
-        return (run.type() == RunType.INIT || run.type() == RunType.FULL)
-                && captureRequest.withData()
-                && captureRequest.initFilters().isEmpty()
-                && captureRequest.startPointer() == null
-                && request.columns() == null;
+        return captureRequest().replaces();
     }
 }

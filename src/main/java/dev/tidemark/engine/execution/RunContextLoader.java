@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.compare.Ledgers;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.MaskTracker;
 import dev.tidemark.definition.entity.MaskedEntity;
@@ -27,15 +28,20 @@ public class RunContextLoader {
     private final MaskTracker masks;
     private final RunRepository repository;
     private final Subscriptions subscriptions;
-
     private final Captures captures;
+    private final Ledgers ledgers;
 
-    RunContextLoader(MaskTracker masks, RunRepository repository, Subscriptions subscriptions, Captures captures) {
+    RunContextLoader(
+            MaskTracker masks,
+            RunRepository repository,
+            Subscriptions subscriptions,
+            Captures captures,
+            Ledgers ledgers) {
         this.masks = masks;
         this.repository = repository;
         this.subscriptions = subscriptions;
-
         this.captures = captures;
+        this.ledgers = ledgers;
     }
 
     public RunContext load(RunLease lease) {
@@ -50,13 +56,7 @@ public class RunContextLoader {
         CapturedSubscription captured =
                 subscriptions.captured(subscription.id(), lease.subscription(), entity, settings);
         if (request.columns() != null) {
-            captured = new CapturedSubscription(
-                    captured.id(),
-                    captured.name(),
-                    captured.subscriber(),
-                    captured.entity(),
-                    request.columns(),
-                    captured.filters());
+            captured = captured.selecting(request.columns());
         }
         return new RunContext(
                 lease,
@@ -67,7 +67,7 @@ public class RunContextLoader {
                 settings,
                 captured,
                 masked.maskingFor(captured.columns(), filtersOf(run, settings)),
-                captures.of(captured.entity()),
+                ledgers.around(captures.of(captured.entity())),
                 run.plan(),
                 run.memo(),
                 () -> held(lease));

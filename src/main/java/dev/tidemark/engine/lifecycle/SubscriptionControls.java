@@ -3,6 +3,7 @@ package dev.tidemark.engine.lifecycle;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Position;
+import dev.tidemark.capture.compare.Ledgers;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -22,6 +23,7 @@ public class SubscriptionControls {
 
     private final Subscriptions subscriptions;
     private final Captures captures;
+    private final Ledgers ledgers;
     private final Cancellations cancellations;
     private final TransactionTemplate transaction;
     private final Clock clock;
@@ -29,11 +31,13 @@ public class SubscriptionControls {
     SubscriptionControls(
             Subscriptions subscriptions,
             Captures captures,
+            Ledgers ledgers,
             Cancellations cancellations,
             TransactionTemplate transaction,
             Clock clock) {
         this.subscriptions = subscriptions;
         this.captures = captures;
+        this.ledgers = ledgers;
         this.cancellations = cancellations;
         this.transaction = transaction;
         this.clock = clock;
@@ -75,6 +79,7 @@ public class SubscriptionControls {
             }
             cancellations.cancelOpen(subscription, false, "The pointer was moved.");
             LOG.info("Moving the pointer of {} from {} to {}", id, subscription.pointer(), position.pointer());
+            ledgers.pointerMoved(captured, subscription.position());
             subscription.advanceTo(position, false, clock.instant());
         });
     }

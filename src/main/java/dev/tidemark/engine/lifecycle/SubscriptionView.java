@@ -1,6 +1,7 @@
 package dev.tidemark.engine.lifecycle;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.Settings;
 import dev.tidemark.definition.subscription.Subscription;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -29,6 +30,7 @@ public record SubscriptionView(
         @JsonUnwrapped Settings settings,
         @Nullable Instant nextRunAt,
         @Nullable Instant lastSuccessAt,
+        @Nullable LastComparison lastComparison,
         Instant createdAt)
         implements ListedSubscription {
 

@@ -2,6 +2,7 @@ package dev.tidemark.engine.lifecycle;
 
 import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.Captures;
+import dev.tidemark.capture.compare.Ledgers;
 import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.definition.subscription.Settings;
 import dev.tidemark.definition.subscription.Subscription;
@@ -27,14 +28,21 @@ public class SubscriptionViews {
     private final Runs runs;
     private final Sources sources;
     private final Captures captures;
+    private final Ledgers ledgers;
     private final Installation installation;
 
     SubscriptionViews(
-            Subscriptions subscriptions, Runs runs, Sources sources, Captures captures, Installation installation) {
+            Subscriptions subscriptions,
+            Runs runs,
+            Sources sources,
+            Captures captures,
+            Ledgers ledgers,
+            Installation installation) {
         this.subscriptions = subscriptions;
         this.runs = runs;
         this.sources = sources;
         this.captures = captures;
+        this.ledgers = ledgers;
         this.installation = installation;
     }
 
@@ -61,6 +69,7 @@ public class SubscriptionViews {
                 settings,
                 subscription.nextRunAt(),
                 subscription.lastSuccessAt(),
+                ledgers.lastComparison(subscription.id()).orElse(null),
                 subscription.createdAt());
     }
 

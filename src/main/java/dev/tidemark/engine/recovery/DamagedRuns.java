@@ -1,5 +1,6 @@
 package dev.tidemark.engine.recovery;
 
+import dev.tidemark.capture.compare.Ledgers;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.run.Confirmations;
@@ -19,6 +20,7 @@ class DamagedRuns {
     private final RunRepository repository;
     private final Subscriptions subscriptions;
     private final Healing healing;
+    private final Ledgers ledgers;
     private final Confirmations confirmations;
     private final Clock clock;
 
@@ -26,11 +28,13 @@ class DamagedRuns {
             RunRepository repository,
             Subscriptions subscriptions,
             Healing healing,
+            Ledgers ledgers,
             Confirmations confirmations,
             Clock clock) {
         this.repository = repository;
         this.subscriptions = subscriptions;
         this.healing = healing;
+        this.ledgers = ledgers;
         this.confirmations = confirmations;
         this.clock = clock;
     }
@@ -55,6 +59,7 @@ class DamagedRuns {
         if (subscription.position() == null || healing.heal(subscription, reason)) {
             run.giveUp(ProblemCode.SPILL_UNREADABLE.because(reason + " A load takes its place."), clock.instant());
             confirmations.expire(subscription, run);
+            ledgers.runLost(subscription.id(), run.number());
         }
     }
 }

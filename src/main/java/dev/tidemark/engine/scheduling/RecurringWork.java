@@ -3,6 +3,7 @@ package dev.tidemark.engine.scheduling;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.github.kagkarlsson.scheduler.task.schedule.FixedDelay;
+import dev.tidemark.capture.compare.LedgerRekeying;
 import dev.tidemark.engine.run.RunSettings;
 import java.time.Duration;
 import java.util.List;
@@ -39,5 +40,10 @@ public class RecurringWork {
     @Bean
     RecurringTask<Void> captureUpkeepTask(CaptureUpkeep upkeep, RunSettings settings) {
         return task("capture-upkeep", settings.upkeepInterval(), upkeep::maintainAll);
+    }
+
+    @Bean
+    RecurringTask<Void> ledgerRekeyingTask(LedgerRekeying rekeying, RunSettings settings) {
+        return task("ledger-rekeying", settings.upkeepInterval(), rekeying::rekeyAll);
     }
 }

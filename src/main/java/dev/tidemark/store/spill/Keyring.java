@@ -16,7 +16,7 @@ import org.springframework.stereotype.Component;
 
 /** AES-256-GCM under the configured keys. A sealed frame is its nonce, then its ciphertext and tag. */
 @Component
-class Keyring {
+public class Keyring {
     private static final int KEY_BYTES = 32;
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BITS = 128;
@@ -35,13 +35,12 @@ class Keyring {
         activeKey = active.isEmpty() ? null : active;
     }
 
-    @Nullable
-    String activeKey() {
+    public @Nullable String activeKey() {
         return activeKey;
     }
 
     /** @param place where the frame belongs, so that it cannot be passed off as another */
-    byte[] seal(String keyId, byte[] place, byte[] plain) {
+    public byte[] seal(String keyId, byte[] place, byte[] plain) {
         byte[] nonce = new byte[NONCE_BYTES];
         random.nextBytes(nonce);
         byte[] sealed = Arrays.copyOf(nonce, NONCE_BYTES + plain.length + TAG_BITS / Byte.SIZE);
@@ -53,7 +52,11 @@ class Keyring {
         }
     }
 
-    byte[] open(String keyId, byte[] place, byte[] sealed) {
+    public boolean has(String keyId) {
+        return keys.containsKey(keyId);
+    }
+
+    public byte[] open(String keyId, byte[] place, byte[] sealed) {
         try {
             return cipher(Cipher.DECRYPT_MODE, keyId, sealed, place)
                     .doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES);

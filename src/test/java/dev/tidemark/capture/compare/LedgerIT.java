@@ -110,6 +110,7 @@ class LedgerIT extends LedgerTest {
     @Test
     void reconcileFindsWhatThePointerMissedAndNothingThatItSent() {
         Replica replica = loaded(POINTER);
+        spendBudget(true);
         sql("INSERT INTO $t VALUES (11, 'A'), (12, 'A')");
         replica.sync();
         String pointer = api.get(replica.path()).text("/pointer");
@@ -154,7 +155,9 @@ class LedgerIT extends LedgerTest {
             replica.assertMatches(db, "TABLE " + table + "_words");
             assertThat(replica.sync()).isEmpty();
         }
-        assertThat(ledger("ledger_page", "1", table + "_words")).hasSize(1);
+        assertThat(ledger("ledger_page", "1", table + "_words"))
+                .as("a root and a leaf")
+                .hasSize(2);
     }
 
     @Test
@@ -191,9 +194,8 @@ class LedgerIT extends LedgerTest {
         Replica replica = new Replica(api, entity, "reader", "id");
         replica.sync();
         assertThat(ledger("ledger_page", "encode(entries, 'escape')", entity))
-                .singleElement()
-                .asString()
-                .doesNotContain("secret");
+                .isNotEmpty()
+                .noneMatch(page -> page.contains("secret"));
 
         sql("UPDATE $t_people SET ssn = 'other'");
         assertThat(replica.sync()).isEmpty();
@@ -207,32 +209,32 @@ class LedgerIT extends LedgerTest {
         Replica replica = new Replica(api, define(connection, "_keys", "\"key\":[\"id\"],"), "reader", "id");
         replica.sync();
 
-        Map.of("NULL", "NULL", "'a'", "same key", "repeat('x', 2600)", "longer").forEach((key, cause) -> {
-            sql("TRUNCATE $t_keys; INSERT INTO $t_keys VALUES ('a'), (" + key + ")");
-            assertThat(api.post(replica.path() + "/delta")
-                            .expect(422, "INVALID_KEY")
-                            .detail())
-                    .contains(cause);
-        });
+        Map.of("NULL", "NULL", "'a'", "same key", "repeat('x', 16000)", "longer")
+                .forEach((key, cause) -> {
+                    sql("TRUNCATE $t_keys; INSERT INTO $t_keys VALUES ('a'), (" + key + ")");
+                    assertThat(api.post(replica.path() + "/delta")
+                                    .expect(422, "INVALID_KEY")
+                                    .detail())
+                            .contains(cause);
+                });
     }
 
     @Test
-    void aChangedColumnSendsEveryRowAndARetypedKeyNeedsANewLoad() {
+    void aChangedColumnSendsEveryRowAndARetypedKeyHeals() {
         sql("DROP VIEW $t_view");
         Replica replica = new Replica(api, define(connection, "", ""), "reader", "id");
         replica.sync();
-        for (String change : List.of("ADD more int", "RENAME val TO word", "DROP more")) {
+        for (String change : List.of("ADD more int DEFAULT 5", "RENAME val TO word", "DROP more")) {
             sql("ALTER TABLE $t " + change);
             assertThat(replica.sync()).as(change).hasSize(10);
             replica.assertMatches(db, "TABLE " + table);
         }
         sql("ALTER TABLE $t ALTER id TYPE bigint");
-        assertThat(replica.sync()).isEmpty();
+        replica.sync();
+        replica.assertMatches(db, "TABLE " + table);
 
         sql("ALTER TABLE $t ALTER id TYPE numeric(10,2)");
 
-        api.post(replica.path() + "/delta").expect(409, "NEEDS_REINIT");
-        api.post(replica.path() + "/reinit").expect(200);
         assertThat(replica.sync()).hasSize(10);
         assertThat(replica.sync()).isEmpty();
     }
@@ -246,12 +248,6 @@ class LedgerIT extends LedgerTest {
 
         assertThat(STATE.number("SELECT count(*) FROM ledger_page WHERE subscription_id = ?", id))
                 .isZero();
-    }
-
-    private Replica loaded(String delta) {
-        Replica replica = subscribe(delta, "{}");
-        assertThat(replica.sync()).hasSize(10);
-        return replica;
     }
 
     private String define(String connectionName, String suffix, String more) {

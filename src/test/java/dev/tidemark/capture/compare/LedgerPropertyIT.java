@@ -21,20 +21,22 @@ class LedgerPropertyIT extends LedgerTest {
     private final Map<Integer, String> copy = new TreeMap<>();
 
     @ParameterizedTest
-    @CsvSource({"COMPARE, 1", "RECONCILE, 3"})
+    @CsvSource({"COMPARE, 1", "RECONCILE, 3", "POINTER, 5"})
     void theCopyEndsEqualToTheSource(String method, long seed) throws Exception {
         Random random = new Random(seed);
-        boolean pointer = method.equals("RECONCILE");
-        String comparing = pointer ? "RECONCILE" : "DELTA";
+        boolean pointer = !method.equals("COMPARE");
+        String comparing = method.equals("RECONCILE") ? method : "DELTA";
         Replica replica = subscribe(pointer ? POINTER.replace("}", ",\"guard\":false}") : COMPARE, """
                 {"filters":[{"field":"val","op":"NE","value":"C"}]}""");
         apply(run(replica, "DELTA"));
         try (RandomWrites writes = new RandomWrites(db, table, random)) {
             for (int round = 0; round < ROUNDS; round++) {
                 write(writes);
+                spendBudget(random.nextBoolean());
                 disturb(replica, List.of("DELTA", comparing, "FULL", "REPEAT").get(random.nextInt(4)), writes, random);
                 write(writes);
                 if (random.nextBoolean() || round == ROUNDS - 1) {
+                    spendBudget(false);
                     apply(run(replica, comparing));
                     assertThat(copy.values())
                             .as("round %d", round)

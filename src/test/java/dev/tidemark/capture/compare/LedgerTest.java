@@ -1,5 +1,7 @@
 package dev.tidemark.capture.compare;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
@@ -18,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 /** The base of tests on a table of ten rows, whose runs can be made to fail half way. */
 abstract class LedgerTest extends ServiceTest {
     protected static final String COMPARE = "{\"method\":\"COMPARE\"}";
-    protected static final String POINTER = "{\"method\":\"NUMERIC\",\"field\":\"seq\",\"reconcile\":true}";
+    protected static final String POINTER = "{\"method\":\"NUMERIC\",\"field\":\"seq\"}";
 
     protected String table;
 
@@ -51,9 +53,13 @@ abstract class LedgerTest extends ServiceTest {
         sql("DELETE FROM $t_trap");
     }
 
+    protected final Response define(String delta) {
+        return api.put("/entities/" + table, """
+                {"connection":"%s","table":"%s_view","key":["id"],"delta":%s}""", connection, table, delta);
+    }
+
     protected final Replica subscribe(String delta, String settings) {
-        api.put("/entities/" + table, """
-                {"connection":"%s","table":"%s_view","key":["id"],"delta":%s}""", connection, table, delta).expect(201);
+        define(delta).expect(201);
         Replica replica = new Replica(api, table, "reader", "id");
         api.put(replica.path(), settings).expect(201);
         return replica;
@@ -90,6 +96,29 @@ abstract class LedgerTest extends ServiceTest {
         }
         api.post(replica.path() + "/runs/" + number + "/cancel").expect(200);
         return stored;
+    }
+
+    /** Gives a reader that has loaded the ten rows. */
+    protected final Replica loaded(String delta) {
+        return loaded(delta, "{}");
+    }
+
+    protected final Replica loaded(String delta, String settings) {
+        Replica replica = subscribe(delta, settings);
+        assertThat(replica.sync()).hasSize(10);
+        return replica;
+    }
+
+    /** Makes deltas go without a comparison, or with one again. */
+    protected final void spendBudget(boolean spent) {
+        STATE.execute(
+                "UPDATE ledger SET debt_millis = ? WHERE subscription_id IN (SELECT id FROM subscription WHERE entity = ?)",
+                spent ? 1L << 40 : 0,
+                table);
+    }
+
+    protected static List<String> sync(Replica replica) {
+        return changes(replica.sync());
     }
 
     protected static List<String> changes(List<JsonNode> rows) {

@@ -8,11 +8,11 @@ class ReconcileContractIT extends CaptureContract {
 
     @Override
     protected String delta() {
-        return "{\"method\":\"NUMERIC\",\"field\":\"seq\",\"reconcile\":true}";
+        return "{\"method\":\"NUMERIC\",\"field\":\"seq\"}";
     }
 
     @Override
     protected Set<Feature> features() {
-        return EnumSet.of(Feature.DELTAS, Feature.POINTER, Feature.REPEAT, Feature.RECONCILE);
+        return EnumSet.of(Feature.DELTAS, Feature.DELETES, Feature.POINTER, Feature.REPEAT, Feature.RECONCILE);
     }
 }

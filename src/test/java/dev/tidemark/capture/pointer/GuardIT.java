@@ -138,7 +138,7 @@ class GuardIT extends PointerTestBase {
     @Test
     void aFirstRunIsPreparingUntilACandidateClears() throws SQLException {
         sql(TABLE);
-        define("'method':'TIMESTAMP','field':'changed'").expect(201);
+        define("'method':'TIMESTAMP','field':'changed','reconcile':false").expect(201);
         Replica replica = reader("");
         try (Connection late = db.begin(named(INSERT))) {
             api.header("Prefer", "wait=0").post(replica.path() + "/runs").expect(202);
@@ -153,7 +153,7 @@ class GuardIT extends PointerTestBase {
     @CsvSource({"timestamptz(0), NEW_STATUS", "timestamptz, NEW_STATUS", "timestamptz, ADDITIVE"})
     void aRowWrittenLaterInTheSameSecondArrives(String type, String deltaType) {
         sql("CREATE TABLE $t (id int PRIMARY KEY, changed " + type + ")");
-        define("'method':'TIMESTAMP','field':'changed','type':'" + deltaType + "'")
+        define("'method':'TIMESTAMP','field':'changed','reconcile':false,'type':'" + deltaType + "'")
                 .expect(201);
         Replica replica = reader("");
         await().pollInterval(Duration.ofMillis(10)).until(() -> Instant.now().getNano() < 200_000_000);

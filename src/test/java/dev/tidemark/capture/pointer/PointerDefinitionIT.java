@@ -93,9 +93,10 @@ class PointerDefinitionIT extends PointerTestBase {
 
     @Test
     void warnsOfACachedSequenceUnderAQuery() {
-        Response entity =
-                define(connection, "'query':'TABLE cached_view','key':['id']", "'method':'NUMERIC','field':'id'");
-
+        Response entity = define(
+                connection,
+                "'query':'TABLE cached_view','key':['id']",
+                "'method':'NUMERIC','field':'id','reconcile':false");
         assertThat(warnings(entity.expect(201).json())).anyMatch(warning -> warning.contains("CACHE 20"));
     }
 
@@ -106,6 +107,14 @@ class PointerDefinitionIT extends PointerTestBase {
         assertThat(warnings(entity.expect(201).json())).isEmpty();
         assertThat(entity.json().get("delta")).isEqualTo(Response.parse(json("""
                 {'method':'NUMERIC','field':'id','type':'ADDITIVE','safetyUpper':0,'safetyLower':0,'guard':true}""")));
+    }
+
+    @Test
+    void blindSpotsAreComparedAndNotWarnedOf() {
+        Response entity = define(connection, "'table':'cached'", "'method':'NUMERIC','field':'id','guard':false");
+
+        assertThat(warnings(entity.expect(201).json())).isEmpty();
+        assertThat(entity.text("/delta/reconcile")).isEqualTo("true");
     }
 
     @Test
@@ -131,7 +140,7 @@ class PointerDefinitionIT extends PointerTestBase {
     }
 
     private String warningsOf(String connectionName, String table, String delta) {
-        Response entity = define(connectionName, "'table':'" + table + "','key':['id']", delta);
+        Response entity = define(connectionName, "'table':'" + table + "','key':['id']", delta + ",'reconcile':false");
         return String.join("\n", warnings(entity.expect(201).json()));
     }
 }

@@ -89,7 +89,8 @@ class PointerOriginsIT extends PointerTestBase {
                 ALTER TABLE $t ADD PRIMARY KEY (id), SET (autovacuum_enabled = off);
                 CREATE INDEX ON $t (seq); CREATE INDEX ON $t (kind, seq); CREATE INDEX ON $t (changed);
                 CREATE INDEX ON $t (never); CREATE VIEW $t_view AS TABLE $t; ANALYZE $t"""));
-        Response entity = define(connection(own), "'table':'" + origin + "','key':['id']", delta);
+        Response entity =
+                define(connection(own), "'table':'" + origin + "','key':['id']", delta + ",'reconcile':false");
         assertThat(warnings(entity.expect(201).json())).noneMatch(warning -> warning.contains("index"));
         Replica replica = reader("'initMode':'WITHOUT_DATA'");
         replica.sync();

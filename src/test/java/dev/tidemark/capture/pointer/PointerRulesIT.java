@@ -277,7 +277,7 @@ class PointerRulesIT extends PointerTestBase {
             quoteCharacter = '"',
             delimiter = '|',
             value = {"'type':'NEW_STATUS'", "'rangeBy':'kind'"})
-    void warnsWhileACounterThatWasResetIsBehindThePointer(String more) {
+    void warnsWhileTheValuesEndBeforeAPointerThatIsNotCompared(String more) {
         sql("CREATE TABLE $t (id serial PRIMARY KEY, kind text); INSERT INTO $t (kind) VALUES ('old'), ('A'), ('A')");
         Replica replica = loaded("'method':'NUMERIC','field':'id'," + more);
 
@@ -285,9 +285,9 @@ class PointerRulesIT extends PointerTestBase {
         assertThat(sync(replica)).isEmpty();
         assertThat(warnings(lastRun(replica))).isEmpty();
 
-        sql("TRUNCATE $t RESTART IDENTITY; INSERT INTO $t (kind) VALUES ('A')");
+        sql("DELETE FROM $t WHERE id = 3");
         assertThat(sync(replica)).isEmpty();
-        assertThat(warnings(lastRun(replica))).singleElement().asString().contains("the counter has gone back");
+        assertThat(warnings(lastRun(replica))).singleElement().asString().contains("new rows are skipped");
     }
 
     @Test

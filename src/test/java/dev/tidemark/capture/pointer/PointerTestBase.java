@@ -47,9 +47,9 @@ abstract class PointerTestBase extends ServiceTest {
         return replica;
     }
 
-    /** Defines the entity on its table, and gives a reader that has loaded it. */
+    /** Defines the entity on its table, and gives a reader that has loaded it. No comparison hides a fault of the pointer. */
     final Replica loaded(String delta) {
-        define(delta).expect(201);
+        define(delta + ",'reconcile':false").expect(201);
         Replica replica = reader("");
         replica.sync();
         return replica;

@@ -42,6 +42,11 @@ class MysqlKeysIT extends MysqlTestBase {
                     .as("each delete first")
                     .containsExactly("Da", "UA", "DB", "Ub", "Dc", "Uc ", "De", "Ué");
         }
+        assertThat(changes)
+                .containsSubsequence("Da", "UA")
+                .containsSubsequence("DB", "Ub")
+                .containsSubsequence("Dc", "Uc ")
+                .containsSubsequence("De", "Ué");
         assertCopy(replica, "$t");
         assertThat(sync(replica)).isEmpty();
     }

@@ -21,7 +21,7 @@ class MysqlPointersIT extends MysqlTestBase {
     private static final String STAMPED = "CREATE TABLE $t (id bigint AUTO_INCREMENT PRIMARY KEY,"
             + " changed timestamp(6) NOT NULL DEFAULT CURRENT_TIMESTAMP(6))";
     private static final String INSERT = "INSERT INTO $t () VALUES ()";
-    private static final String BY_ID = "'table':'$t','delta':{'method':'NUMERIC','field':'id'}";
+    private static final String BY_ID = "'table':'$t','delta':{'method':'NUMERIC','field':'id','reconcile':false}";
 
     @Test
     void eightLateWritersLoseRowsOnlyToAPointerWithoutTheGuard() throws Exception {
@@ -69,7 +69,7 @@ class MysqlPointersIT extends MysqlTestBase {
     @Test
     void waitsForAStatementThatWaitsThenReadsThenWrites() throws Exception {
         sql(STAMPED, "CREATE TABLE $t_from (id int PRIMARY KEY)", "INSERT INTO $t_from VALUES (1), (2)");
-        Replica replica = follow("'table':'$t','delta':{'method':'TIMESTAMP','field':'changed'}");
+        Replica replica = follow("'table':'$t','delta':{'method':'TIMESTAMP','field':'changed','reconcile':false}");
         try (Connection gates = mysql.begin(named("DO GET_LOCK('$t2', 0)"));
                 Connection late = mysql.begin("DO 0")) {
             TestSource.execute(gates, named("LOCK TABLES $t_from WRITE"));
@@ -130,7 +130,7 @@ class MysqlPointersIT extends MysqlTestBase {
     @Test
     void readsAZonelessColumnInTheServersZone() {
         sql("CREATE TABLE $t (id int PRIMARY KEY, changed datetime)");
-        Replica replica = follow("'table':'$t','delta':{'method':'TIMESTAMP','field':'changed'}");
+        Replica replica = follow("'table':'$t','delta':{'method':'TIMESTAMP','field':'changed','reconcile':false}");
 
         sql("SET time_zone = @@global.time_zone", "INSERT INTO $t VALUES (1, NOW()), (2, NOW() + INTERVAL 1 HOUR)");
 
@@ -142,8 +142,8 @@ class MysqlPointersIT extends MysqlTestBase {
         sql(
                 "CREATE TABLE $t (id bigint unsigned PRIMARY KEY, book char(2))",
                 "INSERT INTO $t VALUES (1001, 'a'), (18446744073709551613, 'b')");
-        Replica replica =
-                follow("'table':'$t','delta':{'method':'NUMERIC','field':'id','rangeBy':'book','guard':false}");
+        Replica replica = follow(
+                "'table':'$t','delta':{'method':'NUMERIC','field':'id','rangeBy':'book','reconcile':false,'guard':false}");
 
         sql("INSERT INTO $t VALUES (1002, 'a'), (18446744073709551614, 'b'), (5, NULL)");
 
@@ -152,22 +152,30 @@ class MysqlPointersIT extends MysqlTestBase {
     }
 
     @Test
-    void reconcileBringsWhatThePointerCannotSee() throws SQLException {
+    void theComparisonBringsWhatThePointerCannotSee() throws SQLException {
         sql(TABLE);
-        Replica replica =
-                follow("'table':'$t','delta':{'method':'NUMERIC','field':'id','reconcile':true,'guard':false}");
+        Replica replica = follow("'table':'$t','delta':{'method':'NUMERIC','field':'id','guard':false}");
         sql(
                 "DELETE FROM $t WHERE id = 1",
                 "UPDATE $t SET v = 'B' WHERE id = 2",
                 "INSERT INTO $t VALUES (0, 'x'), (4, 'y')");
-        assertThat(sync(replica)).containsExactly("U4");
 
-        JsonNode run = run(replica, "RECONCILE");
+        JsonNode run = run(replica, "DELTA");
 
-        assertThat(run.get("rows").asInt()).isEqualTo(3);
+        assertThat(run.get("rows").asInt()).isEqualTo(4);
         assertThat(run.get("deletes").asInt()).isEqualTo(1);
         assertCopy(replica, "$t");
         assertThat(run(replica, "RECONCILE").get("rows").asInt()).isZero();
+    }
+
+    @Test
+    void aCounterThatStartsAgainHeals() throws SQLException {
+        sql(STAMPED, INSERT, INSERT, INSERT);
+        Replica replica = follow(BY_ID);
+        sql("TRUNCATE $t", INSERT);
+
+        assertThat(run(replica, "DELTA").get("healed").asString()).contains("has started again");
+        assertCopy(replica, "$t");
     }
 
     private void awaitState(String state) {

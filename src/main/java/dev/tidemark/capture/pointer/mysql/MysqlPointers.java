@@ -3,6 +3,7 @@ package dev.tidemark.capture.pointer.mysql;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.PointerDialect;
+import dev.tidemark.capture.pointer.SourceIdentity;
 import dev.tidemark.capture.pointer.Zones;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
@@ -24,6 +25,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -36,6 +38,16 @@ class MysqlPointers implements PointerDialect {
     private static final String INDEXES = """
             SELECT INDEX_NAME, COLUMN_NAME FROM information_schema.STATISTICS
             WHERE INDEX_TYPE = 'BTREE' AND %s ORDER BY SEQ_IN_INDEX""";
+
+    private static final String IDENTITY = """
+            SELECT CAST(CREATE_TIME AS CHAR),
+                   (SELECT MAX(1) FROM information_schema.COLUMNS
+                    WHERE %1$s AND COLUMN_NAME = %2$s AND EXTRA LIKE '%%auto_increment%%') * AUTO_INCREMENT - 1
+            FROM information_schema.TABLES WHERE %1$s""";
+
+    /** MySQL 8 would answer from a cache that is up to a day old. MariaDB has none, and skips the comment. */
+    private static final String FRESH_STATISTICS =
+            "SET @tidemark = NULL /*!80003 , information_schema_stats_expiry = 0 */";
 
     private static final Pattern SERVER = Pattern.compile("//[^/?]*");
 
@@ -94,6 +106,26 @@ class MysqlPointers implements PointerDialect {
                         List.of(largest, t.ref(rangeBy)),
                         rows + " GROUP BY " + t.ref(rangeBy),
                         t.columns(List.of(column, rangeBy)));
+    }
+
+    @Override
+    public SourceIdentity identity(Snapshot view, @Nullable String counted) {
+        MysqlSnapshot snapshot = (MysqlSnapshot) view;
+        MysqlTable table = snapshot.table().filter(found -> !found.isView()).orElse(null);
+        if (table == null) {
+            return SourceIdentity.UNKNOWN;
+        }
+        String query = IDENTITY.formatted(table.asCondition(), MysqlSql.text(Objects.requireNonNullElse(counted, "")));
+        return snapshot.call(connection -> {
+            MysqlSql.execute(connection, FRESH_STATISTICS);
+            return MysqlSql.list(
+                            connection,
+                            query,
+                            (row, number) -> new SourceIdentity(null, row.getString(1), null, row.getBigDecimal(2)))
+                    .stream()
+                    .findFirst()
+                    .orElse(SourceIdentity.UNKNOWN);
+        });
     }
 
     /** Of its system's zone the server knows only an abbreviation, and only UTC is unmistakable. */

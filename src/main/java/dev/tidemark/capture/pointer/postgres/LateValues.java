@@ -15,36 +15,7 @@ import java.util.List;
 final class LateValues {
     private static final int TABLES_NAMED = 5;
 
-    /**
-     * What opening the snapshot has locked, with its partitions and all that views read. A column of a view or query is
-     * taken to be theirs if it has the same name.
-     */
-    private static final String TABLES = """
-            WITH RECURSIVE under (oid) AS (
-                SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND relation >= 16384
-                UNION
-                SELECT below.oid FROM under, LATERAL (
-                    SELECT inhrelid FROM pg_inherits WHERE inhparent = under.oid
-                    UNION ALL
-                    SELECT d.refobjid FROM pg_rewrite r
-                    JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
-                    WHERE r.ev_class = under.oid AND d.refclassid = 'pg_class'::regclass) below (oid))
-            """;
-
-    /** A default depends on its sequence, while an identity's sequence depends on its column. */
-    private static final String SEQUENCES = TABLES + """
-            SELECT DISTINCT s.seqrelid::regclass::text AS name, s.seqcache, s.seqincrement, s.seqcycle
-            FROM under JOIN pg_attribute a ON a.attrelid = under.oid AND a.attname = ?
-            JOIN pg_sequence s ON s.seqrelid IN (
-                SELECT d.refobjid FROM pg_attrdef def
-                JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = def.oid
-                WHERE def.adrelid = a.attrelid AND def.adnum = a.attnum AND d.refclassid = 'pg_class'::regclass
-                UNION ALL
-                SELECT d.objid FROM pg_depend d
-                WHERE d.classid = 'pg_class'::regclass AND d.refclassid = 'pg_class'::regclass
-                  AND d.refobjid = a.attrelid AND d.refobjsubid = a.attnum)""";
-
-    private static final String FILLED_ELSEWHERE = TABLES + """
+    private static final String FILLED_ELSEWHERE = OriginTables.TABLES + """
             SELECT c.oid::regclass::text FROM under JOIN pg_class c ON c.oid = under.oid
             WHERE c.oid IN (SELECT srrelid FROM pg_subscription_rel) OR c.relkind IN ('f', 'm') AND c.oid <> ?::bigint::oid
             ORDER BY 1 LIMIT ?""";
@@ -62,7 +33,7 @@ final class LateValues {
                 TABLES_NAMED));
         if (delta.method() == DeltaMethod.NUMERIC) {
             String field = delta.field();
-            PostgresSql.list(connection, SEQUENCES, (row, number) -> faults(row), field)
+            PostgresSql.list(connection, OriginTables.SEQUENCES, (row, number) -> faults(row), field)
                     .forEach(warnings::addAll);
         }
         return warnings;

@@ -3,6 +3,7 @@ package dev.tidemark.capture.pointer.postgres;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.pointer.PointerDialect;
+import dev.tidemark.capture.pointer.SourceIdentity;
 import dev.tidemark.capture.pointer.Zones;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Cancellation;
@@ -104,6 +105,12 @@ class PostgresPointers implements PointerDialect {
     }
 
     @Override
+    public SourceIdentity identity(Snapshot view, @Nullable String counted) {
+        PostgresSnapshot snapshot = (PostgresSnapshot) view;
+        return snapshot.call(connection -> OriginTables.identity(snapshot, counted));
+    }
+
+    @Override
     public ServerZone zone(Source source) {
         PostgresSource.DefaultZone zone = postgres(source).defaultZone();
         return new ServerZone(
@@ -123,7 +130,7 @@ class PostgresPointers implements PointerDialect {
     }
 
     @Override
-    public List<String> warnings(CapturedEntity entity, Relation relation) {
+    public List<String> lateValues(CapturedEntity entity, Relation relation) {
         try (PostgresSnapshot snapshot = snapshot(entity)) {
             return snapshot.call(connection -> LateValues.of(snapshot, Delta.Pointer.of(entity)));
         }

@@ -8,6 +8,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.ReaderCopy;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.postgres.BaseColumn;
 import dev.tidemark.capture.postgres.Statements;
@@ -76,7 +77,18 @@ class DbaIT extends TriggerTestBase {
                 new CapturedSubscription(1, "tidemark_elsewhere123_stock_other", "other", entity, List.of(), List.of());
         assertThat(capture.plan(
                         theirs,
-                        new CaptureRequest(1, RunType.INIT, null, null, true, List.of(), null, null, () -> {}),
+                        new CaptureRequest(
+                                1,
+                                RunType.INIT,
+                                null,
+                                null,
+                                true,
+                                List.of(),
+                                null,
+                                null,
+                                false,
+                                ReaderCopy.PLAIN,
+                                () -> {}),
                         null))
                 .isInstanceOf(Plan.class);
 
