@@ -1,6 +1,7 @@
 package dev.tidemark.capture.compare;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import java.nio.charset.StandardCharsets;
 import java.text.Normalizer;
 import java.util.List;
@@ -29,7 +30,7 @@ record KeySpelling(String families) {
                 column.precision() == null
                         ? LOOSE + "DECIMAL"
                         : "DECIMAL(" + Objects.requireNonNullElse(column.scale(), 0) + ")";
-            case TEXT -> column.sourceType().equals("uuid") ? "UUID" : LOOSE + "TEXT";
+            case TEXT -> column.has(ColumnTrait.UUID) && !column.array() ? "UUID" : LOOSE + "TEXT";
             case FLOAT32, FLOAT64 -> LOOSE + column.type();
             default -> column.type().name();
         };

@@ -23,7 +23,7 @@ record LedgerHeader(
     enum Trust {
         /** It has yet to be filled from the source. */
         UNSEEDED,
-        /** It was filled from the source after the load, so the reader may hold other rows too. */
+        /** No complete load has made it, so the reader may hold other rows too. */
         KEYS_ONLY,
         /** It accounts for all that the reader was sent or chose to skip. */
         EXACT

@@ -95,7 +95,7 @@ final class LedgerRun {
             @Override
             public void begin(List<Column> columns, @Nullable Long estimatedRows) {
                 if (!resumed) {
-                    ledger.startOver(columns, LedgerHeader.Trust.EXACT);
+                    ledger.startOver(columns, LedgerHeader.Trust.KEYS_ONLY);
                 }
                 recorder.begin(columns, estimatedRows);
             }

@@ -10,6 +10,14 @@ import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.pointer.dialect.PointerDialect;
+import dev.tidemark.capture.pointer.guard.GuardSettings;
+import dev.tidemark.capture.pointer.plan.PointerPlanner;
+import dev.tidemark.capture.pointer.plan.PointerRange;
+import dev.tidemark.capture.pointer.plan.PointerState;
+import dev.tidemark.capture.pointer.read.PointerReader;
+import dev.tidemark.capture.pointer.watermark.Watermark;
+import dev.tidemark.capture.pointer.watermark.WatermarkFormat;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Row;
 import dev.tidemark.source.Privilege;
@@ -58,7 +66,7 @@ class PointerCapture implements CaptureProvider {
         try (Snapshot snapshot =
                 subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
             return plan.warning(
-                    new PointerReader(snapshot, subscription, request).read(Bounds.read(plan.bounds()), writer));
+                    new PointerReader(snapshot, subscription, request).read(PointerRange.read(plan.bounds()), writer));
         }
     }
 
@@ -71,15 +79,16 @@ class PointerCapture implements CaptureProvider {
             Consumer<Row> waiting) {
         try (Snapshot snapshot =
                 subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
-            Mark upper = delta == null ? null : Bounds.read(delta.bounds()).to();
+            Watermark upper =
+                    delta == null ? null : PointerRange.read(delta.bounds()).to();
             new PointerReader(snapshot, subscription, request.asFull()).scan(upper, writer, waiting);
         }
     }
 
     @Override
     public Position positionAt(CapturedSubscription subscription, String pointer) {
-        Notation notation = Notation.of(Delta.Pointer.of(subscription.entity()));
-        return Progress.startingAt(notation.parse("The pointer", pointer)).position(notation);
+        WatermarkFormat format = WatermarkFormat.of(Delta.Pointer.of(subscription.entity()));
+        return PointerState.startingAt(format.parse("The pointer", pointer)).position(format);
     }
 
     @Override

@@ -3,7 +3,15 @@ package dev.tidemark.capture.pointer;
 import dev.tidemark.capture.CaptureSetup;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
-import dev.tidemark.capture.pointer.Span.Edge;
+import dev.tidemark.capture.pointer.column.FallbackColumns;
+import dev.tidemark.capture.pointer.column.PointerColumn;
+import dev.tidemark.capture.pointer.column.PointerColumns;
+import dev.tidemark.capture.pointer.dialect.PointerDialect;
+import dev.tidemark.capture.pointer.watermark.Scale;
+import dev.tidemark.capture.pointer.watermark.Span;
+import dev.tidemark.capture.pointer.watermark.Span.Edge;
+import dev.tidemark.capture.pointer.watermark.TimeScale;
+import dev.tidemark.capture.pointer.watermark.Zones;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
@@ -40,15 +48,17 @@ final class PointerCheck {
     CaptureSetup.Checked check() {
 
         Delta.Pointer delta = resolve(Delta.Pointer.of(entity));
-        Stamp stamp = Stamps.of(delta, relation);
+        PointerColumn pointerColumn = PointerColumns.of(delta, relation);
         CapturedEntity resolved = entity.with(delta);
-        boolean sawEmpty = stamp.inDigits() && sample(stamp);
-        if (sawEmpty || (delta.fallbackField() == null && stamp.columns().get(0).nullable())) {
+        boolean sawEmpty = pointerColumn.inDigits() && sample(pointerColumn);
+        if (sawEmpty
+                || (delta.fallbackField() == null
+                        && pointerColumn.columns().get(0).nullable())) {
             blindSpots.add("The pointer column '" + delta.field() + "' is nullable or may be empty, and no delta sees a"
                     + " row while it is NULL or empty. Always fill it"
                     + (delta.additive() ? "." : ", or name a creation date or number in delta.fallbackField."));
         }
-        warnOfScans(resolved, stamp);
+        warnOfScans(resolved, pointerColumn);
         if (!delta.additive()) {
             blindSpots.add("A pointer cannot see physical deletes, changed keys, or writes that leave '" + delta.field()
                     + "' behind it. Set delta.reconcile to true.");
@@ -103,7 +113,7 @@ final class PointerCheck {
                             "delta.zone '" + typed + "' is no time zone. Write it like Europe/Berlin, UTC or +09:00."))
                     .getId();
         }
-        if (!Stamps.needZone(delta, relation)) {
+        if (!PointerColumns.needZone(delta, relation)) {
             return null;
         }
         PointerDialect.ServerZone server = dialect.zone(entity.source());
@@ -115,8 +125,8 @@ final class PointerCheck {
     }
 
     /** Digits fit any text or number, so only values show a wrong column. Tells whether a row had no value. */
-    private boolean sample(Stamp stamp) {
-        List<String> names = Column.names(stamp.columns());
+    private boolean sample(PointerColumn pointerColumn) {
+        List<String> names = Column.names(pointerColumn.columns());
         boolean empty = false;
         boolean readable = false;
         Problem unreadable = null;
@@ -124,7 +134,7 @@ final class PointerCheck {
                 RowCursor rows = snapshot.read(Selection.of(names, List.of()).first(SAMPLE))) {
             while (rows.next()) {
                 try {
-                    boolean placed = stamp.read(column -> rows.text(names.indexOf(column))) != null;
+                    boolean placed = pointerColumn.read(column -> rows.text(names.indexOf(column))) != null;
                     readable |= placed;
                     empty |= !placed;
                 } catch (Problem problem) {
@@ -142,17 +152,17 @@ final class PointerCheck {
         return empty;
     }
 
-    private void warnOfScans(CapturedEntity resolved, Stamp stamp) {
-        if (stamp instanceof FallbackStamp both) {
+    private void warnOfScans(CapturedEntity resolved, PointerColumn pointerColumn) {
+        if (pointerColumn instanceof FallbackColumns both) {
             warnOfScans(resolved, both.first());
             warnOfScans(resolved, both.fallback());
             return;
         }
-        String column = stamp.columns().get(0).name();
+        String column = pointerColumn.columns().get(0).name();
         BigDecimal value = Scale.of(Delta.Pointer.of(resolved)) instanceof TimeScale scale
                 ? scale.at(entity.source().clock())
                 : BigDecimal.ONE;
-        List<Filter> range = stamp.within(new Span<>(Edge.including(value), Edge.including(value)));
+        List<Filter> range = pointerColumn.within(new Span<>(Edge.including(value), Edge.including(value)));
         if (relation.kind() != Relation.Kind.FUNCTION && !dialect.isIndexed(resolved, relation, column, range)) {
             String rangeBy = Delta.Pointer.of(resolved).rangeBy();
             warnings.add("No index serves the pointer column '" + column + "', so every delta reads the whole source."

@@ -2,9 +2,10 @@ package dev.tidemark.capture.pointer.mysql;
 
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
-import dev.tidemark.capture.pointer.PointerDialect;
-import dev.tidemark.capture.pointer.SourceIdentity;
-import dev.tidemark.capture.pointer.Zones;
+import dev.tidemark.capture.pointer.dialect.PointerDialect;
+import dev.tidemark.capture.pointer.dialect.SourceIdentity;
+import dev.tidemark.capture.pointer.guard.OpenTransaction;
+import dev.tidemark.capture.pointer.watermark.Zones;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Origin;
@@ -52,7 +53,7 @@ class MysqlPointers implements PointerDialect {
     private static final Pattern SERVER = Pattern.compile("//[^/?]*");
 
     /** By the server's address, as connections to several of its databases share its cache. */
-    private final Map<String, Writers> writers = new ConcurrentHashMap<>();
+    private final Map<String, MysqlWriters> writers = new ConcurrentHashMap<>();
 
     @Override
     public boolean serves(Source source) {
@@ -89,7 +90,7 @@ class MysqlPointers implements PointerDialect {
     @Override
     public List<OpenTransaction> openTransactions(CapturedEntity entity) {
         Matcher server = SERVER.matcher(entity.source().settings().url());
-        return writers.computeIfAbsent(server.find() ? server.group() : "", address -> new Writers())
+        return writers.computeIfAbsent(server.find() ? server.group() : "", address -> new MysqlWriters())
                 .list(mysql(entity.source()));
     }
 

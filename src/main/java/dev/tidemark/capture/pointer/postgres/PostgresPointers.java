@@ -2,9 +2,10 @@ package dev.tidemark.capture.pointer.postgres;
 
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
-import dev.tidemark.capture.pointer.PointerDialect;
-import dev.tidemark.capture.pointer.SourceIdentity;
-import dev.tidemark.capture.pointer.Zones;
+import dev.tidemark.capture.pointer.dialect.PointerDialect;
+import dev.tidemark.capture.pointer.dialect.SourceIdentity;
+import dev.tidemark.capture.pointer.guard.OpenTransaction;
+import dev.tidemark.capture.pointer.watermark.Zones;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Filter;
@@ -95,7 +96,7 @@ class PostgresPointers implements PointerDialect {
             return snapshot.copy("SELECT max(" + value + ")" + rows, t.columns(List.of(column)));
         }
         String range = t.ref(rangeBy);
-        String select = Indexes.startWith(snapshot, List.of(rangeBy, column))
+        String select = PostgresIndexes.startWith(snapshot, List.of(rangeBy, column))
                 ? LAST_OF_EACH_RANGE.formatted(
                         "SELECT " + value + ", " + range + rows + " AND " + value + " IS NOT NULL",
                         range,
@@ -107,7 +108,7 @@ class PostgresPointers implements PointerDialect {
     @Override
     public SourceIdentity identity(Snapshot view, @Nullable String counted) {
         PostgresSnapshot snapshot = (PostgresSnapshot) view;
-        return snapshot.call(connection -> OriginTables.identity(snapshot, counted));
+        return snapshot.call(connection -> PostgresOriginTables.identity(snapshot, counted));
     }
 
     @Override
@@ -122,17 +123,17 @@ class PostgresPointers implements PointerDialect {
     public boolean isIndexed(CapturedEntity entity, Relation relation, String column, List<Filter> range) {
         try (PostgresSnapshot snapshot = snapshot(entity)) {
             if (relation.kind() != Relation.Kind.TABLE && relation.kind() != Relation.Kind.MATERIALIZED_VIEW) {
-                return Indexes.serve(snapshot, range);
+                return PostgresIndexes.serve(snapshot, range);
             }
             String rangeBy = Delta.Pointer.of(entity).rangeBy();
-            return Indexes.startWith(snapshot, rangeBy == null ? List.of(column) : List.of(rangeBy, column));
+            return PostgresIndexes.startWith(snapshot, rangeBy == null ? List.of(column) : List.of(rangeBy, column));
         }
     }
 
     @Override
     public List<String> lateValues(CapturedEntity entity, Relation relation) {
         try (PostgresSnapshot snapshot = snapshot(entity)) {
-            return snapshot.call(connection -> LateValues.of(snapshot, Delta.Pointer.of(entity)));
+            return snapshot.call(connection -> PostgresLateValues.of(snapshot, Delta.Pointer.of(entity)));
         }
     }
 
