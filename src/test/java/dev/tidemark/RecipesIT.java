@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the manual's shell and DuckDB recipes as they are printed. */
 class RecipesIT extends ServiceTest {
     private static final Path RECIPES = Path.of("docs/recipes");
-    private static final String CONTENT = "SELECT id || ':' || amount FROM %s ORDER BY id";
+    private static final String CONTENT = "SELECT id || ':' || amount FROM %s ORDER BY id, amount";
 
     @TempDir
     private Path folder;
@@ -87,6 +87,29 @@ class RecipesIT extends ServiceTest {
         }
     }
 
+    @Test
+    void anEmptyDeltaLeavesNoFileInAnyFormat() throws IOException {
+        for (String format : List.of("ndjson", "csv", "parquet")) {
+            assertThat(fetch(entity, format).status()).isZero();
+        }
+
+        assertThat(landing().toFile().list()).containsExactly("000000000001.replace.ndjson");
+    }
+
+    @Test
+    void duckDbFollowsACompositeKey() throws IOException, SQLException {
+        db.execute("ALTER TABLE %1$s DROP CONSTRAINT %1$s_pkey, ADD PRIMARY KEY (id, amount)".formatted(entity));
+        api.put("/entities/" + entity, """
+                {"connection":"%s","table":"%s","delta":{"method":"COMPARE"}}""", connection, entity).expect(200);
+
+        try (Connection duck = DriverManager.getConnection("jdbc:duckdb:")) {
+            changeAndFetch("INSERT INTO %s VALUES (1, 2), (1, 3)");
+            applyAndCompare(duck, "'id', 'amount'");
+            changeAndFetch("DELETE FROM %1$s WHERE (id, amount) = (1, 2); INSERT INTO %1$s VALUES (2, 1)");
+            applyAndCompare(duck, "'id', 'amount'");
+        }
+    }
+
     private record Outcome(int status, String output) {}
 
     private Outcome fetch(String name, String format) throws IOException {
@@ -114,10 +137,15 @@ class RecipesIT extends ServiceTest {
     }
 
     private void applyAndCompare(Connection duck) throws IOException, SQLException {
+        applyAndCompare(duck, "'id'");
+    }
+
+    private void applyAndCompare(Connection duck, String key) throws IOException, SQLException {
         List<String> copy = new ArrayList<>();
         try (Statement statement = duck.createStatement()) {
-            statement.execute(
-                    Files.readString(RECIPES.resolve("apply.sql")).replace("'orders/", "'" + landing() + "/"));
+            statement.execute(Files.readString(RECIPES.resolve("apply.sql"))
+                    .replace("['id']", "[" + key + "]")
+                    .replace("'orders/", "'" + landing() + "/"));
             ResultSet rows = statement.executeQuery(CONTENT.formatted("orders"));
             while (rows.next()) {
                 copy.add(rows.getString(1));

@@ -34,6 +34,29 @@ class EntityIT extends NumberedRows {
     }
 
     @Test
+    void aWholeNumberMayHaveAFractionOfZero() {
+        String definition = """
+                {"connection":"%s","table":"%s","delta":{"method":"NUMERIC","field":"id","safetyUpper":%s}}""";
+        Response whole = api.put("/entities/" + entity, definition, connection, table, "50")
+                .expect(201);
+
+        for (String spelling : List.of("50.0", "5e1", "5.0E+1")) {
+            assertThat(api.put("/entities/" + entity, definition, connection, table, spelling)
+                            .expect(200)
+                            .body())
+                    .isEqualTo(whole.body());
+        }
+        for (String other : List.of("50.5", "1e999999999", "1e-999999999")) {
+            assertThat(api.put("/entities/" + entity, definition, connection, table, other)
+                            .expect(400)
+                            .detail())
+                    .contains("safetyUpper", "whole number");
+        }
+        assertThat(api.put(reader, "{\"packageRows\":100.0}").expect(201).text("/packageRows"))
+                .isEqualTo("100");
+    }
+
+    @Test
     void aDefinitionThatCannotWorkNamesItsCause() {
         db.execute("CREATE TABLE keyless (a int)");
         Map.of(

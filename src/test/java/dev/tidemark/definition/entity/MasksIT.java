@@ -189,6 +189,23 @@ class MasksIT extends ServiceTest {
     }
 
     @Test
+    void aNewMaskEndsARunThatIsHalfStored() {
+        sql("INSERT INTO $t VALUES (2, 'q', 'b'), (3, 'r', 'c'), (4, NULL, 'd')");
+        String definition = "'table':'$t','key':['note'],'delta':{'method':'NONE'}";
+
+        define(definition).expect(201);
+        api.put(reader, "{\"packageRows\":1}").expect(201);
+        api.post(reader + "/runs").expect(422, "INVALID_KEY");
+        assertThat(api.get(reader + "/runs/1").json().get("packages").asInt()).isPositive();
+        sql("DELETE FROM $t WHERE id = 4");
+
+        define(definition + ",'mask':{'email':'NULL'}").expect(200);
+
+        api.post(reader + "/delta?after=1:1:0").expect(409, "RUN_CANCELLED");
+        assertThat(delta().rows()).hasSize(3).allMatch(row -> row.get("email").isNull());
+    }
+
+    @Test
     void aReaderThatCannotBeLoadedStopsOnlyIfItLostChanges() {
         String additive = "'table':'$t','delta':{'method':'NUMERIC','field':'id','type':'ADDITIVE','guard':false}";
         define(additive).expect(201);
