@@ -15,7 +15,7 @@ UPDATE ledger SET format_version = 2 WHERE format_version = 1;
 ALTER TABLE ledger_note ADD key_id text;
 
 -- Pages were found by an index on their last keys, which could not be encrypted. They now form B-trees whose
--- branches are pages too. docs/stored-formats.md specifies them.
+-- branches are pages too. docs/compare.md specifies them.
 ALTER TABLE ledger_page DROP CONSTRAINT ledger_page_pkey, DROP CONSTRAINT ledger_page_subscription_id_fkey;
 ALTER TABLE ledger_page RENAME TO indexed_page;
 
