@@ -1,12 +1,16 @@
 package dev.tidemark.format;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.RowSchema;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Month;
+import java.time.Year;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +27,11 @@ public final class CopyWriter {
         ESCAPES['\t'] = 't';
         ESCAPES['\n'] = 'n';
         ESCAPES['\r'] = 'r';
+        ESCAPES[0] = '0';
     }
+
+    private static final byte[] ESCAPED_NUL = {'\\', '0', '0', '0'};
+    private static final byte[] REPLACEMENT = "\uFFFD".getBytes(StandardCharsets.UTF_8);
 
     private final OutputStream out;
     private final Line line;
@@ -31,6 +39,10 @@ public final class CopyWriter {
     private final PostgresLiteral[] literals;
     private final JsonBuffer text = new JsonBuffer(2 * BUFFER_BYTES);
     private final JsonBuffer value = new JsonBuffer(1024);
+    private final BitSet replacesNuls = new BitSet();
+    private final BitSet nullsZeroDates = new BitSet();
+    private long replacedNuls;
+    private long nulledDates;
 
     /** @param fields at least one of the schema's columns, or its change time field */
     public CopyWriter(RowSchema schema, List<String> fields, OutputStream out) {
@@ -41,6 +53,29 @@ public final class CopyWriter {
         this.literals = Arrays.stream(chosen)
                 .mapToObj(field -> new PostgresLiteral(line.fields().get(field)))
                 .toArray(PostgresLiteral[]::new);
+    }
+
+    /** In these fields a NUL, which PostgreSQL refuses, becomes U+FFFD. */
+    public CopyWriter replacingNulsIn(List<String> fields) {
+        fields.forEach(field -> replacesNuls.set(Column.names(line.fields()).indexOf(field)));
+        return this;
+    }
+
+    /** In these fields a date that names no day, which PostgreSQL refuses, becomes NULL. */
+    public CopyWriter nullingZeroDatesIn(List<String> fields) {
+        for (int field : chosen) {
+            Column column = line.fields().get(field);
+            nullsZeroDates.set(field, column.has(ColumnTrait.ZERO_DATES) && fields.contains(column.name()));
+        }
+        return this;
+    }
+
+    public long replacedNuls() {
+        return replacedNuls;
+    }
+
+    public long nulledDates() {
+        return nulledDates;
     }
 
     /**
@@ -76,6 +111,9 @@ public final class CopyWriter {
         int from = line.from(field);
         if (line.isNull(field)) {
             text.put(NULL);
+        } else if (nullsZeroDates.get(field) && namesNoDay(json, from + 1, line.to(field))) {
+            nulledDates++;
+            text.put(NULL);
         } else if (json[from] == '"' || json[from] == '[') {
             literal.put(json, from, line.to(field), value);
             // In slices, so that a huge value is not held once more.
@@ -83,7 +121,7 @@ public final class CopyWriter {
                 if (at > 0) {
                     flush();
                 }
-                putEscaped(value.array(), at, Math.min(at + BUFFER_BYTES, value.size()));
+                putEscaped(value.array(), at, Math.min(at + BUFFER_BYTES, value.size()), replacesNuls.get(field));
             }
             value.truncate(0);
         } else {
@@ -91,14 +129,40 @@ public final class CopyWriter {
         }
     }
 
-    private void putEscaped(byte[] bytes, int from, int to) {
+    /** MySQL can hold a zero for the year, month or day, and also the 31st of February. */
+    private static boolean namesNoDay(byte[] json, int at, int end) {
+        if (end - at < "0000-00-00".length() || json[at + 4] != '-') {
+            return false;
+        }
+        int year = digits(json, at) * 100 + digits(json, at + 2);
+        int month = digits(json, at + 5);
+        int day = digits(json, at + 8);
+        return year == 0
+                || month < 1
+                || month > 12
+                || day < 1
+                || day > Month.of(month).length(Year.isLeap(year));
+    }
+
+    private static int digits(byte[] json, int at) {
+        return (json[at] - '0') * 10 + (json[at + 1] - '0');
+    }
+
+    private void putEscaped(byte[] bytes, int from, int to, boolean replacesNul) {
         int clean = from;
         for (int at = from; at < to; at++) {
             char escape = ESCAPES[bytes[at] & 0xff];
             if (escape != 0) {
                 text.put(bytes, clean, at - clean);
-                text.put('\\');
-                text.put(escape);
+                if (bytes[at] != 0) {
+                    text.put('\\');
+                    text.put(escape);
+                } else if (replacesNul) {
+                    replacedNuls++;
+                    text.put(REPLACEMENT);
+                } else {
+                    text.put(ESCAPED_NUL);
+                }
                 clean = at + 1;
             }
         }

@@ -25,6 +25,7 @@ public enum ProblemCode {
     BACKLOG_FULL(409),
     SPILL_FULL(409),
     NO_SPILL(409),
+    NOT_LOADED(409),
     EXPIRED(410),
     TOO_LARGE(413),
     UNSUPPORTED_MEDIA_TYPE(415),

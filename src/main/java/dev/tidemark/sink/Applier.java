@@ -7,31 +7,28 @@ import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
-import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.sink.postgres.TableWriter;
-import dev.tidemark.sink.postgres.WarehouseSession;
 import dev.tidemark.store.spill.Spill;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * The one way to apply runs. Each takes one transaction in the target, which reads the bookmark under a lock and commits
- * it with the rows; only then is the run confirmed. So any instance may call this at any time, and die at any point.
+ * The one way to apply runs: it asks the sink which run a table holds, has it commit the next, and only then confirms
+ * that run. So any instance may call this at any time, and die at any point.
  */
 @Component
 class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
     private final TargetStore store;
-    private final Sinks destinations;
+    private final Sinks sinks;
+    private final TargetGaps gaps;
     private final Backlog backlog;
     private final Subscriptions subscriptions;
     private final Runs runs;
@@ -40,20 +37,17 @@ class Applier {
     private final TargetSettings settings;
     private final Clock clock;
 
-    private sealed interface Step {}
-
-    /** Another transaction has the table. */
-    private record Busy() implements Step {}
-
-    /** There may be more to do. */
-    private record Moved(Bookmark bookmark) implements Step {}
-
-    private record Rested(
-            Bookmark bookmark, long appliedRun, @Nullable String heldBy) implements Step {}
+    private enum Step {
+        /** Another instance is writing to the table. */
+        BUSY,
+        MORE,
+        DONE
+    }
 
     Applier(
             TargetStore store,
-            Sinks destinations,
+            Sinks sinks,
+            TargetGaps gaps,
             Backlog backlog,
             Subscriptions subscriptions,
             Runs runs,
@@ -62,7 +56,8 @@ class Applier {
             TargetSettings settings,
             Clock clock) {
         this.store = store;
-        this.destinations = destinations;
+        this.sinks = sinks;
+        this.gaps = gaps;
         this.backlog = backlog;
         this.subscriptions = subscriptions;
         this.runs = runs;
@@ -92,78 +87,70 @@ class Applier {
                 }
                 throw note(target, Failures.explain(e));
             }
-        } while (step instanceof Moved);
-        return step instanceof Rested;
+        } while (step == Step.MORE);
+        return step == Step.DONE;
     }
 
     private Step step(TargetStore.Stored target) {
-        TableWriter destination =
-                destinations.open(target.definition(), destinations.subscribed(subscriptions.get(target.id())));
-        Step step;
-        try {
-            step = destination.warehouse().transaction(session -> step(session, target, destination, null));
-        } catch (Problem problem) {
-            // A stored run never changes, so one that the target refuses would block it for good.
-            RunView replacement = Optional.ofNullable(runOf(problem))
-                    .filter(refused -> !problem.code().retryable())
-                    .flatMap(refused -> backlog.replacingBehind(target.id(), refused))
-                    .orElseThrow(() -> problem);
-            step = destination.warehouse().transaction(session -> step(session, target, destination, replacement));
+        SubscriptionId id = target.id();
+        Sink sink = sinks.open(target.definition(), sinks.subscribed(subscriptions.get(id)));
+        Bookmark bookmark = sink.bookmark(id).orElse(null);
+        if (bookmark == null) {
+            return Step.BUSY;
         }
-        if (step instanceof Moved moved) {
-            confirm(target.id(), moved.bookmark());
-            store.saw(target, moved.bookmark(), moved.bookmark().run(), null, Duration.ZERO);
-        } else if (step instanceof Rested rested) {
-            confirm(target.id(), rested.bookmark());
-            store.saw(target, rested.bookmark(), rested.appliedRun(), rested.heldBy(), settings.checkInterval());
+        // An instance may have died between its commit and the confirmation.
+        confirm(id, bookmark);
+        Backlog.Next next = backlog.next(id, bookmark);
+        if (next instanceof Backlog.UpToDate) {
+            store.saw(target, bookmark, null, settings.checkInterval());
+            return Step.DONE;
         }
-        return step;
+        store.keepDue(target, bookmark);
+        if (next instanceof Backlog.Due due) {
+            return settle(target, bookmark, commitOrSupersede(sink, bookmark, due.run()));
+        }
+        gaps.report(id, bookmark).ifPresent(problem -> {
+            throw problem;
+        });
+        return Step.MORE;
     }
 
-    private Step step(
-            WarehouseSession session,
-            TargetStore.Stored target,
-            TableWriter destination,
-            @Nullable RunView replacement) {
-        if (!session.tryLock(destination.table())) {
-            return new Busy();
-        }
-        SubscriptionId id = target.id();
-        String owner = destinations.owner(id, destination);
-        Bookmark bookmark = Bookmark.read(session, destination.table()).orElse(null);
-        if (bookmark != null && !bookmark.owner().equals(owner)) {
-            throw ProblemCode.CONFLICT.because("Another installation or subscription has taken " + destination.claim()
-                    + ". PUT this target again to take it back.");
-        }
-        if (bookmark == null || !destination.intact(session)) {
-            destinations.prepare(session, id, destination);
-            return new Moved(Bookmark.start(owner));
-        }
-        long newestComplete = backlog.newestComplete(id);
-        RunView run = replacement != null && replacement.number() > bookmark.run()
-                ? replacement
-                : backlog.next(id, bookmark).orElse(null);
-        if (run == null) {
-            return new Rested(bookmark, Math.max(bookmark.run(), newestComplete), null);
-        }
-        if (run.confirmedAt() != null) {
-            // The target was restored, or someone else has confirmed. What it still needs must not expire.
-            confirmations.rewind(id, run.number());
-        }
-        Optional<String> heldBy = destination.heldBy(session);
-        if (heldBy.isPresent()) {
-            return new Rested(bookmark, Math.min(bookmark.run(), run.number() - 1), heldBy.get());
-        }
-        store.keepDue(target);
+    /** A stored run never changes, so one that the sink refuses would block it for good. */
+    private Sink.Outcome commitOrSupersede(Sink sink, Bookmark bookmark, RunView run) {
         try {
-            destination.apply(session, new StoredRun(run, spill, bookmark.reread()));
-            session.execute("SET CONSTRAINTS ALL IMMEDIATE");
+            return commit(sink, bookmark, run);
         } catch (Problem problem) {
-            throw problem.with("run", run.number());
+            if (runOf(problem) == null || problem.code().retryable()) {
+                throw problem;
+            }
+            return commit(
+                    sink,
+                    bookmark,
+                    backlog.replacingAfter(run.subscription(), run.number()).orElseThrow(() -> problem));
         }
-        Bookmark moved = bookmark.behind(run, clock.instant().truncatedTo(ChronoUnit.MICROS));
-        moved.write(session, destination.table());
-        return new Moved(moved);
+    }
+
+    private Sink.Outcome commit(Sink sink, Bookmark bookmark, RunView run) {
+        if (run.confirmedAt() != null) {
+            // The target is new or was restored, and the runs that it still needs must not expire.
+            confirmations.rewind(run.subscription(), run.number());
+        }
+        return sink.commit(List.of(new Sink.Commit(bookmark, new StoredRun(run, spill, bookmark))));
+    }
+
+    private Step settle(TargetStore.Stored target, Bookmark before, Sink.Outcome outcome) {
+        if (outcome instanceof Sink.Held held) {
+            store.saw(target, before, held.reason(), settings.checkInterval());
+            return Step.DONE;
+        }
+        if (!(outcome instanceof Sink.Committed committed)) {
+            return Step.BUSY;
+        }
+        Bookmark after = Objects.requireNonNull(committed.bookmarks().get(target.id()));
+        confirm(target.id(), after);
+        boolean more = runs.nextStored(target.id(), after.run()).isPresent();
+        store.saw(target, after, null, more ? Duration.ZERO : settings.checkInterval());
+        return more ? Step.MORE : Step.DONE;
     }
 
     private void confirm(SubscriptionId id, Bookmark bookmark) {

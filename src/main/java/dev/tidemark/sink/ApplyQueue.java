@@ -4,6 +4,7 @@ import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunEnded;
 import dev.tidemark.engine.run.RunStatus;
+import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.scheduling.RecurringWork;
 import java.time.Duration;
 import org.springframework.beans.factory.DisposableBean;
@@ -29,10 +30,12 @@ public class ApplyQueue implements DisposableBean {
         return turns.request(id);
     }
 
+    /** An empty run changes nothing in a target, so the target is not even asked. */
     @EventListener
     void runEnded(RunEnded event) {
-        if (event.run().status() == RunStatus.COMPLETE) {
-            request(event.run().subscription());
+        RunView run = event.run();
+        if (run.status() == RunStatus.COMPLETE && (run.rows() > 0 || run.replace())) {
+            request(run.subscription());
         }
     }
 

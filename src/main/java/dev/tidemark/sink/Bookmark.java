@@ -1,28 +1,27 @@
 package dev.tidemark.sink;
 
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunView;
-import dev.tidemark.sink.postgres.TableName;
-import dev.tidemark.sink.postgres.TargetSql;
-import dev.tidemark.sink.postgres.WarehouseCatalog;
-import dev.tidemark.sink.postgres.WarehouseSession;
 import java.time.Instant;
-import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The last run that a table holds. It lies beside the table and commits with its rows, so it is right after any crash
  * and after a restore. Everything else that is known of a target is a copy.
  *
- * @param owner the installation, subscription and layout that the rows came from
+ * @param owner the installation, subscription and layout that the rows came from, with spaces between them
  * @param run 0 before the first
  * @param runEndedAt tells that run from one of the same number, which a restored state database would give out
  * @param reread whether that run read rows again
  */
-record Bookmark(
+public record Bookmark(
         String owner,
         long run,
         Instant runEndedAt,
@@ -30,82 +29,80 @@ record Bookmark(
         @Nullable Instant appliedAt,
         long runs,
         long rows,
-        long deletes) {
+        long deletes,
+        Details details) {
 
-    static Bookmark start(String owner) {
-        return new Bookmark(owner, 0, Instant.EPOCH, false, null, 0, 0, 0);
-    }
+    /**
+     * What the table holds beside its rows. The counts start anew with a replacing run.
+     *
+     * @param columns the table's column for each of the source's columns that has been written and not cleared since
+     * @param nulledDates how many dates that name no day were stored as NULL
+     * @param replacedNuls how many NUL characters were stored as U+FFFD
+     * @param warnings what the last run had to leave undone
+     */
+    public record Details(Map<String, String> columns, long nulledDates, long replacedNuls, List<String> warnings) {
+        public static final Details NONE = new Details(Map.of(), 0, 0, List.of());
 
-    static Optional<Bookmark> read(WarehouseSession session, TableName table) {
-        if (!session.has(shelf(table))) {
-            return Optional.empty();
+        public Details withColumns(Map<String, String> written) {
+            return new Details(written, nulledDates, replacedNuls, warnings);
         }
-        return session.first(
-                "SELECT * FROM " + shelf(table) + " WHERE table_name = ?",
-                (row, n) -> new Bookmark(
-                        row.getString("owner"),
-                        row.getLong("run"),
-                        Objects.requireNonNull(WarehouseSession.instant(row, "run_ended_at")),
-                        row.getBoolean("reread"),
-                        WarehouseSession.instant(row, "applied_at"),
-                        row.getLong("runs"),
-                        row.getLong("row_count"),
-                        row.getLong("deletes")),
-                table.name());
+
+        List<String> allWarnings() {
+            List<String> all = new ArrayList<>(warnings);
+            if (nulledDates > 0) {
+                all.add("Dates that name no day, such as 0000-00-00, were stored as NULL: " + nulledDates + ".");
+            }
+            if (replacedNuls > 0) {
+                all.add("NUL characters in text were stored as U+FFFD: " + replacedNuls + ".");
+            }
+            return all;
+        }
+
+        Map<String, String> renamedColumns() {
+            Map<String, String> renamed = new TreeMap<>(columns);
+            renamed.entrySet().removeIf(column -> column.getKey().equals(column.getValue()));
+            return renamed;
+        }
     }
 
-    static void ensureShelf(WarehouseSession session, TableName table) {
-        WarehouseCatalog.ensure(session, shelf(table), """
-                table_name text PRIMARY KEY, owner text NOT NULL, run bigint NOT NULL, run_ended_at timestamptz NOT NULL,
-                reread boolean NOT NULL, applied_at timestamptz, runs bigint NOT NULL, row_count bigint NOT NULL,
-                deletes bigint NOT NULL
-                """);
+    public static Bookmark start(String owner) {
+        return new Bookmark(owner, 0, Instant.EPOCH, false, null, 0, 0, 0, Details.NONE);
+    }
+
+    /** @param layout differs where rows that were applied under one definition are of no use under another */
+    public static String owner(String installation, SubscriptionId id, String layout) {
+        return installation + " " + id.entity() + "/" + id.subscriber() + " " + layout;
+    }
+
+    public String installation() {
+        return owner.substring(0, owner.indexOf(' '));
+    }
+
+    /** Whether both say the same of the rows. Counts and details do not matter. */
+    public boolean isAt(Bookmark other) {
+        return owner.equals(other.owner) && run == other.run && runEndedAt.equals(other.runEndedAt);
     }
 
     boolean isAt(RunView other) {
         return run == other.number() && runEndedAt.equals(other.endedAt());
     }
 
-    Bookmark behind(RunView applied, Instant now) {
+    public Bookmark with(String newOwner, Details newDetails) {
+        return new Bookmark(newOwner, run, runEndedAt, reread, appliedAt, runs, rows, deletes, newDetails);
+    }
+
+    /** The bookmark once this run is in. */
+    public Bookmark after(StoredRun stored, Instant now, Details newDetails) {
+        RunView applied = stored.view();
         return new Bookmark(
                 owner,
                 applied.number(),
                 Objects.requireNonNull(applied.endedAt()),
                 applied.type() == RunType.FULL || applied.type() == RunType.REPEAT,
-                now,
+                now.truncatedTo(ChronoUnit.MICROS),
                 runs + 1,
                 rows + applied.rows(),
-                deletes + applied.deletes());
-    }
-
-    void write(WarehouseSession session, TableName table) {
-        session.execute(
-                "INSERT INTO " + shelf(table)
-                        + " VALUES (?, ?, ?, ?, ?, ?::timestamptz, ?, ?, ?) ON CONFLICT (table_name) DO UPDATE SET "
-                        + TargetSql.each(
-                                List.of(
-                                        "owner",
-                                        "run",
-                                        "run_ended_at",
-                                        "reread",
-                                        "applied_at",
-                                        "runs",
-                                        "row_count",
-                                        "deletes"),
-                                "%1$s = excluded.%1$s",
-                                ", "),
-                table.name(),
-                owner,
-                run,
-                runEndedAt.atOffset(ZoneOffset.UTC),
-                reread,
-                appliedAt == null ? null : appliedAt.atOffset(ZoneOffset.UTC),
-                runs,
-                rows,
-                deletes);
-    }
-
-    private static TableName shelf(TableName table) {
-        return table.sibling(TargetSql.OWN_PREFIX + "applied");
+                deletes + applied.deletes(),
+                newDetails);
     }
 }

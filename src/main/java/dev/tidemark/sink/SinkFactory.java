@@ -1,15 +1,23 @@
 package dev.tidemark.sink;
 
-import dev.tidemark.sink.postgres.TableWriter;
+import dev.tidemark.definition.subscription.SubscriptionId;
+import java.util.List;
 
-/** Serves some kinds of target. Each is a Spring bean. */
+/** Opens the sinks for some kinds of target. Each factory is a Spring bean. */
 public interface SinkFactory {
-
     boolean serves(TargetDefinition.Kind kind);
 
     /** Checks that the target fits its subscription, and changes nothing. Returns it with exact names and defaults. */
     TargetDefinition resolve(TargetDefinition typed, SubscribedTable subscribed);
 
-    /** Does not connect. */
-    TableWriter open(TargetDefinition resolved, SubscribedTable subscribed);
+    /** Gives one sink for resolved targets that share a connection. It does not connect. */
+    Sink open(List<Target> targets);
+
+    /** Whether its sinks keep tables for their own use, which must go with the subscription. */
+    default boolean keepsWorkTables() {
+        return false;
+    }
+
+    /** Drops the work tables of a target that is gone. The user's tables stay. */
+    default void dropWorkTables(SubscriptionId subscription, TargetDefinition former) {}
 }

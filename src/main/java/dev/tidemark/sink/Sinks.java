@@ -3,35 +3,34 @@ package dev.tidemark.sink;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.Entities;
-import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.definition.subscription.Settings;
 import dev.tidemark.definition.subscription.Subscription;
-import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
-import dev.tidemark.sink.postgres.TableWriter;
-import dev.tidemark.sink.postgres.WarehouseSession;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.springframework.stereotype.Component;
 
-/** Finds a subscription's destination, and makes it ready for runs. */
+/** Finds the sink of a subscription's target. */
 @Component
 class Sinks {
     private final List<SinkFactory> factories;
     private final Entities entities;
-    private final Installation installation;
 
-    Sinks(List<SinkFactory> factories, Entities entities, Installation installation) {
+    Sinks(List<SinkFactory> factories, Entities entities) {
         this.factories = factories;
         this.entities = entities;
-        this.installation = installation;
     }
 
     SubscribedTable subscribed(Subscription subscription) {
         DefinedEntity entity = entities.get(subscription.name().entity());
         CapturedEntity captured = entities.captured(entity);
         Settings settings = subscription.settings();
-        List<Column> columns = entity.columns().stream()
+        Collection<Column> known = knownColumns(entity, subscription);
+        List<Column> columns = known.stream()
                 .filter(column ->
                         settings.columns().isEmpty() || settings.columns().contains(column.name()))
                 .toList();
@@ -45,7 +44,10 @@ class Sinks {
                         columns,
                         captured.key(),
                         settings.operationField(),
-                        settings.changeTimeField()));
+                        settings.changeTimeField()),
+                settings.columns(),
+                Column.names(List.copyOf(known)),
+                entity.definition().masks().keySet());
     }
 
     TargetDefinition resolve(TargetDefinition typed, SubscribedTable subscribed) {
@@ -53,33 +55,26 @@ class Sinks {
         return factory(typed).resolve(typed, subscribed);
     }
 
-    TableWriter open(TargetDefinition resolved, SubscribedTable subscribed) {
-        return factory(resolved).open(resolved, subscribed);
+    Sink open(TargetDefinition resolved, SubscribedTable subscribed) {
+        return factory(resolved).open(List.of(new Target(resolved, subscribed)));
     }
 
-    String owner(SubscriptionId id, TableWriter destination) {
-        return (installation.name() + " " + id + " " + destination.layout()).strip();
-    }
-
-    /** Takes the table for this subscription. Its bookmark stays only if its rows still count. Returns warnings. */
-    List<String> prepare(WarehouseSession session, SubscriptionId id, TableWriter destination) {
-        String owner = owner(id, destination);
-        boolean afresh = !destination.intact(session)
-                || Bookmark.read(session, destination.table())
-                        .filter(found -> found.owner().equals(owner))
-                        .isEmpty();
-        List<String> warnings = destination.prepare(session, afresh);
-        if (afresh) {
-            Bookmark.ensureShelf(session, destination.table());
-            Bookmark.start(owner).write(session, destination.table());
-        }
-        return warnings;
-    }
-
-    private SinkFactory factory(TargetDefinition definition) {
+    SinkFactory factory(TargetDefinition definition) {
         return factories.stream()
                 .filter(factory -> factory.serves(definition.kind()))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** The entity has the columns as of its last PUT, and the subscription as of its last run. The later one has the types. */
+    private static Collection<Column> knownColumns(DefinedEntity entity, Subscription subscription) {
+        Instant lastRun = subscription.lastSuccessAt();
+        boolean runIsLater = lastRun != null && lastRun.isAfter(entity.updatedAt());
+        Map<String, Column> columns = new LinkedHashMap<>();
+        entity.columns().forEach(column -> columns.put(column.name(), column));
+        if (runIsLater) {
+            subscription.deliveredColumns().orElse(List.of()).forEach(column -> columns.put(column.name(), column));
+        }
+        return columns.values();
     }
 }

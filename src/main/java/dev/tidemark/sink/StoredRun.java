@@ -1,19 +1,15 @@
 package dev.tidemark.sink;
 
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunView;
-import dev.tidemark.format.CopyWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Lines;
 import dev.tidemark.rows.RowSchema;
-import dev.tidemark.sink.postgres.FieldMapping;
-import dev.tidemark.sink.postgres.TableName;
-import dev.tidemark.sink.postgres.WarehouseSession;
 import dev.tidemark.store.spill.Spill;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,15 +20,29 @@ public final class StoredRun {
     private final Spill spill;
     private final boolean followsReread;
 
-    private interface LineReader {
+    /** Reads one line of NDJSON. */
+    public interface LineReader {
         /** Returns where the next line starts. */
         int read(byte[] ndjson, int start, int packageNumber, int record) throws IOException;
     }
 
-    StoredRun(RunView run, Spill spill, boolean followsReread) {
+    /** @param previous the bookmark of the table that the run goes into */
+    StoredRun(RunView run, Spill spill, Bookmark previous) {
         this.run = run;
         this.spill = spill;
-        this.followsReread = followsReread;
+        this.followsReread = previous.reread();
+    }
+
+    RunView view() {
+        return run;
+    }
+
+    public SubscriptionId subscription() {
+        return run.subscription();
+    }
+
+    public long number() {
+        return run.number();
     }
 
     public RowSchema schema() {
@@ -57,30 +67,17 @@ public final class StoredRun {
         return followsReread;
     }
 
-    /** Copies the run's upserts, or its deletes, into a table. */
-    public void copy(WarehouseSession session, Change change, TableName table, FieldMapping fields) {
-        if ((change == Change.DELETE ? run.deletes() : run.rows() - run.deletes()) == 0) {
-            return;
-        }
-        boolean withOffset = fields.offsetColumn() != null;
-        WarehouseSession.CopyData data = out -> {
-            CopyWriter writer =
-                    new CopyWriter(schema(), List.copyOf(fields.columnByField().keySet()), out);
-            forEach(
-                    change,
-                    (ndjson, start, number, record) ->
-                            writer.write(ndjson, start, withOffset ? offset(number, record) : null));
-            writer.flush();
-        };
-        session.copy(table, fields.columns(), data, line -> "the row at offset " + offsetOf(change, line));
+    public long count(Change change) {
+        return change == Change.DELETE ? run.deletes() : run.rows() - run.deletes();
     }
 
-    private String offsetOf(Change change, long line) {
+    /** The offset of the nth upsert or delete, counted from 1. */
+    public String offsetOf(Change change, long nth) {
         AtomicLong seen = new AtomicLong();
         StringBuilder found = new StringBuilder();
         try {
             forEach(change, (ndjson, start, number, record) -> {
-                if (seen.incrementAndGet() == line) {
+                if (seen.incrementAndGet() == nth) {
                     found.append(offset(number, record));
                 }
                 return Lines.skip(ndjson, start, 1);
@@ -91,7 +88,8 @@ public final class StoredRun {
         return found.toString();
     }
 
-    private void forEach(Change change, LineReader reader) throws IOException {
+    /** Reads the run's upserts, or its deletes, in their order. */
+    public void forEach(Change change, LineReader reader) throws IOException {
         JsonBuffer operationField = new JsonBuffer(64);
         operationField.putString(schema().operationField());
         int codeAt = "{".length() + operationField.size() + ":\"".length();
@@ -112,7 +110,7 @@ public final class StoredRun {
         }
     }
 
-    private String offset(int packageNumber, int record) {
+    public String offset(int packageNumber, int record) {
         return run.number() + ":" + packageNumber + ":" + record;
     }
 }

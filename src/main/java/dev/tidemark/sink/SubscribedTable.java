@@ -6,15 +6,29 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.source.Origin;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * A subscription as its target needs it.
  *
  * @param connection the entity's source
- * @param schema what the next run will hold, as far as the entity's definition tells
+ * @param schema what the next run will hold, as far as that is known
+ * @param chosen the only columns that the subscription delivers; empty for all
+ * @param allColumns the entity's columns, whether they are delivered or not
+ * @param masked the columns whose clear values no target may keep
  */
-public record SubscribedTable(SubscriptionId id, String connection, Origin origin, boolean additive, RowSchema schema) {
+public record SubscribedTable(
+        SubscriptionId id,
+        String connection,
+        Origin origin,
+        boolean additive,
+        RowSchema schema,
+        List<String> chosen,
+        List<String> allColumns,
+        Set<String> masked) {
 
     public String entity() {
         return id.entity();
@@ -25,7 +39,13 @@ public record SubscribedTable(SubscriptionId id, String connection, Origin origi
         List<String> names = Column.names(schema.columns());
         return Names.find("column", typed, names)
                 .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(
-                        "The subscription " + this + " delivers no column '" + typed + "', only " + names + "."));
+                        "The subscription " + id + " delivers no column '" + typed + "', only " + names + "."));
+    }
+
+    /** The exact name of the change time field, if that is what a user means. */
+    public Optional<String> changeTime(String typed) {
+        return Optional.ofNullable(schema.changeTimeField())
+                .filter(field -> field.equals(typed) || (field.equalsIgnoreCase(typed) && !delivers(typed)));
     }
 
     public boolean delivers(String typed) {
@@ -40,8 +60,12 @@ public record SubscribedTable(SubscriptionId id, String connection, Origin origi
         return schema.key();
     }
 
-    @Override
-    public String toString() {
-        return id.toString();
+    /** Those of the columns that the user has taken out of the subscription. */
+    public List<String> withdrawn(Collection<String> columns) {
+        return columns.stream()
+                .filter(column -> !chosen.isEmpty()
+                        && !chosen.contains(column)
+                        && !schema.key().contains(column))
+                .toList();
     }
 }

@@ -28,14 +28,15 @@ public record TargetDefinition(
         @JsonProperty("long") @Nullable String longText,
         @Nullable String hierarchy,
         @Nullable String node,
-        @Nullable String parent) {
+        @Nullable String parent,
+        @Nullable Map<String, String> columns) {
 
     @Schema(name = "TargetKind")
     public enum Kind {
         TABLE("connection", "table", "mode"),
         STAGING("area", "table"),
-        ATTRIBUTES("characteristic", "dateFrom", "dateTo"),
-        TEXTS("characteristic", "language", "short", "medium", "long"),
+        ATTRIBUTES("characteristic", "columns", "dateFrom", "dateTo"),
+        TEXTS("characteristic", "columns", "language", "short", "medium", "long"),
         HIERARCHY("characteristic", "hierarchy", "node", "parent");
 
         @SuppressWarnings("ImmutableEnumChecker")

@@ -11,10 +11,12 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param checkInterval how often an idle target is asked which run it holds
  * @param maxRetryPause the pause before a failed apply is tried again doubles from a second up to this
  * @param lockTimeout the longest wait for a lock in a target
+ * @param takeoverAfter how long an installation must be silent in a target before a copy of it may write there
  */
 @ConfigurationProperties("tidemark.targets")
 public record TargetSettings(
         @DefaultValue("4") int workers,
         @DefaultValue("15s") Duration checkInterval,
         @DefaultValue("1m") Duration maxRetryPause,
-        @DefaultValue("30s") Duration lockTimeout) {}
+        @DefaultValue("30s") Duration lockTimeout,
+        @DefaultValue("2m") Duration takeoverAfter) {}

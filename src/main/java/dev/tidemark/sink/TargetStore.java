@@ -24,7 +24,6 @@ public class TargetStore {
     record Seen(
             List<String> warnings,
             @Nullable Bookmark bookmark,
-            long appliedRun,
             @Nullable String heldBy,
             TargetView.@Nullable Failure error) {}
 
@@ -40,11 +39,11 @@ public class TargetStore {
         return select("area = ?", name);
     }
 
-    List<Stored> all() {
+    public List<Stored> all() {
         return select("true");
     }
 
-    Optional<Stored> find(SubscriptionId id) {
+    public Optional<Stored> find(SubscriptionId id) {
         return select("entity = ? AND subscriber = ?", id.entity(), id.subscriber()).stream()
                 .findFirst();
     }
@@ -59,14 +58,14 @@ public class TargetStore {
                 .list();
     }
 
-    void save(long row, TargetDefinition definition, String claim, List<String> warnings) {
+    void save(long row, TargetDefinition definition, String claim, Bookmark bookmark, List<String> warnings) {
         try {
             state.sql("DELETE FROM target WHERE subscription_id = ?").param(row).update();
             state.sql("""
-                            INSERT INTO target (subscription_id, definition_json, warnings_json, claim, area, characteristic)
-                            VALUES (?, ?, ?, ?, ?, ?)
+                            INSERT INTO target (subscription_id, definition_json, warnings_json, claim, bookmark_json, area, characteristic)
+                            VALUES (?, ?, ?, ?, ?, ?, ?)
                             """)
-                    .params(row, Json.write(definition), Json.write(warnings), claim)
+                    .params(row, Json.write(definition), Json.write(warnings), claim, Json.write(bookmark))
                     .param(definition.area())
                     .param(definition.characteristic())
                     .update();
@@ -82,17 +81,18 @@ public class TargetStore {
                 == 1;
     }
 
-    /** So that any instance soon goes on, should this one die. */
-    void keepDue(Stored target) {
-        update(target, "due_at = now()");
+    /** Leaves the target due, so that another instance soon goes on if this one dies. */
+    void keepDue(Stored target, Bookmark bookmark) {
+        update(target, "bookmark_json = ?, due_at = now()", Json.write(bookmark));
     }
 
-    void saw(Stored target, Bookmark bookmark, long appliedRun, @Nullable String heldBy, Duration nextLook) {
-        String json = Json.write(bookmark);
-        update(target, """
-                applied_run = greatest(?, CASE WHEN bookmark_json = ? THEN applied_run END), bookmark_json = ?,
-                held_by = ?, error_json = NULL, due_at = now() + ?::interval
-                """, appliedRun, json, json, heldBy, nextLook.toString());
+    void saw(Stored target, Bookmark bookmark, @Nullable String heldBy, Duration nextLook) {
+        update(
+                target,
+                "bookmark_json = ?, held_by = ?, error_json = NULL, due_at = now() + ?::interval",
+                Json.write(bookmark),
+                heldBy,
+                nextLook.toString());
     }
 
     void failed(Stored target, TargetView.Failure error, Duration nextTry) {
@@ -122,7 +122,6 @@ public class TargetStore {
                         new Seen(
                                 Json.readList(row.getString("warnings_json"), String.class),
                                 optional(row.getString("bookmark_json"), Bookmark.class),
-                                row.getLong("applied_run"),
                                 row.getString("held_by"),
                                 optional(row.getString("error_json"), TargetView.Failure.class))))
                 .list();

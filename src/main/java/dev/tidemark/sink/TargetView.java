@@ -6,6 +6,7 @@ import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param appliedRun this run and all before it have been applied; null before the first
  * @param appliedAt when the last run with rows was applied
+ * @param asOf the target holds every change that the source had delivered by then; null before the first load
  * @param runs how many runs with rows were applied
  * @param rows their records, deletes included
- * @param waitingFor why a HELD target takes no run now
+ * @param waitingFor why a HELD target takes no run now, or why a STALE one gets none
+ * @param columnNames the name in the target for each column whose own name the target cannot take
  * @param schemaChange the most recent change of the source's columns
  */
 @Schema(name = "Target")
@@ -26,20 +29,24 @@ public record TargetView(
         Status status,
         @Nullable Long appliedRun,
         @Nullable Instant appliedAt,
+        @Nullable Instant asOf,
         long runs,
         long rows,
         long deletes,
         @Nullable String waitingFor,
         @Nullable Failure error,
         @Nullable LastSchemaChange schemaChange,
-        List<String> warnings) {
+        List<String> warnings,
+        Map<String, String> columnNames) {
 
     @Schema(name = "TargetStatus")
     public enum Status {
         CURRENT,
         BEHIND,
         HELD,
-        FAILED
+        FAILED,
+        /** Every complete run is in, but the subscription does not follow its source. */
+        STALE
     }
 
     /** @param run null if the failure was not one run's */

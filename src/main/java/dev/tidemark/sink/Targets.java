@@ -5,20 +5,28 @@ import dev.tidemark.definition.subscription.SubscriptionDropping;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.run.Runs;
+import dev.tidemark.http.Dropped;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.sink.postgres.TableWriter;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The subscriptions' targets. */
 @Service
 public class Targets {
     private final TargetStore store;
-    private final Sinks destinations;
+    private final Sinks sinks;
+    private final TargetViews views;
+    private final WorkTables workTables;
     private final Subscriptions subscriptions;
     private final Runs runs;
     private final ApplyQueue queue;
@@ -26,13 +34,17 @@ public class Targets {
 
     Targets(
             TargetStore store,
-            Sinks destinations,
+            Sinks sinks,
+            TargetViews views,
+            WorkTables workTables,
             Subscriptions subscriptions,
             Runs runs,
             ApplyQueue queue,
             TransactionTemplate transaction) {
         this.store = store;
-        this.destinations = destinations;
+        this.sinks = sinks;
+        this.views = views;
+        this.workTables = workTables;
         this.subscriptions = subscriptions;
         this.runs = runs;
         this.queue = queue;
@@ -46,7 +58,18 @@ public class Targets {
 
     /** In the order of entity and subscriber. */
     public List<TargetView> all() {
-        return store.all().stream().map(this::view).toList();
+        List<TargetView> all = new ArrayList<>();
+        for (TargetStore.Stored stored : store.all()) {
+            try {
+                all.add(view(stored));
+            } catch (Problem problem) {
+                // A subscription that is dropped meanwhile must not fail the list.
+                if (problem.code() != ProblemCode.NOT_FOUND) {
+                    throw problem;
+                }
+            }
+        }
+        return all;
     }
 
     public List<Target> ofArea(String name) {
@@ -58,9 +81,7 @@ public class Targets {
     }
 
     public TargetView get(SubscriptionId id) {
-        subscriptions.get(id);
-        return find(id).orElseThrow(() -> ProblemCode.NOT_FOUND.because(
-                "The subscription " + id + " has no target. PUT " + id.path() + "/target gives it one."));
+        return view(stored(id));
     }
 
     /** Whether the subscription had no target before. */
@@ -71,86 +92,110 @@ public class Targets {
             throw ProblemCode.INVALID_DEFINITION.because(
                     "A target reads stored runs, so the subscription needs spill true.");
         }
-        SubscribedTable subscribed = destinations.subscribed(subscription);
-        TargetDefinition definition = destinations.resolve(typed, subscribed);
+        SubscribedTable subscribed = sinks.subscribed(subscription);
+        TargetDefinition definition = sinks.resolve(typed, subscribed);
         Optional<TargetStore.Stored> before = store.find(id);
         if (before.filter(
                         old -> old.definition().equals(definition) && old.seen().error() == null)
                 .isPresent()) {
             return false;
         }
-        TableWriter destination = destinations.open(definition, subscribed);
-        store.claiming(destination.claim())
-                .filter(other -> !other.id().equals(id))
-                .ifPresent(other -> {
-                    throw ProblemCode.CONFLICT.because("The subscription " + other.id() + " writes to "
-                            + destination.claim() + " already. Choose another, or DELETE that target first.");
-                });
-        destination.warehouse().run(session -> {
-            session.lock(destination.table());
-            List<String> warnings = destinations.prepare(session, id, destination);
-            // Saved last, so that a refusal by either database leaves both as they were.
-            transaction.executeWithoutResult(status -> {
-                Subscription locked = subscriptions.lock(id);
-                locked.requireNotDropping();
-                locked.stampChanges(destination.needsChangeTime());
-                store.save(locked.id(), definition, destination.claim(), warnings);
-            });
+        Sink sink = sinks.open(definition, subscribed);
+        SinkTable table = sink.describe(id);
+        store.claiming(table.claim()).filter(other -> !other.id().equals(id)).ifPresent(other -> {
+            throw ProblemCode.CONFLICT.because("The subscription " + other.id() + " writes to " + table.claim()
+                    + " already. Choose another, or DELETE that target first.");
         });
+        sink.attach(
+                id,
+                (bookmark, warnings) -> transaction.executeWithoutResult(status -> {
+                    Subscription locked = subscriptions.lock(id);
+                    locked.requireNotDropping();
+                    locked.stampChanges(table.needsChangeTime());
+                    locked.consumedBy(
+                            table.appends() ? Subscription.Consumer.APPENDING_TARGET : Subscription.Consumer.TARGET);
+                    store.find(id).ifPresent(workTables::retire);
+                    workTables.abandon(id);
+                    store.save(locked.id(), definition, table.claim(), bookmark, warnings);
+                }));
+        workTables.purge(id);
         queue.request(id);
         return before.isEmpty();
     }
 
-    /** Whether there was one. Its tables stay, with the bookmark from which a later PUT goes on. */
-    public boolean delete(SubscriptionId id) {
-        return transaction.execute(status -> {
+    /**
+     * Waits for the run that is under way, if one is, and applies all complete runs.
+     *
+     * @return the target, which is CURRENT unless it is held or the time is up
+     * @throws Problem if the apply fails, or the subscription does not follow its source
+     */
+    public TargetView apply(SubscriptionId id, Duration patience) {
+        stored(id);
+        long deadline = System.nanoTime() + patience.toNanos();
+        Supplier<Duration> left = () -> Duration.ofNanos(Math.max(0, deadline - System.nanoTime()));
+        TargetViews.Assessment assessment;
+        do {
+            boolean runEnded = runs.newestFirst(id, Long.MAX_VALUE, 1).stream()
+                    .noneMatch(run -> runs.awaitEnd(run, left.get()).status().isLive());
+            boolean applied = queue.request(id).await(left.get());
+            assessment = views.assess(stored(id), !runEnded || !applied);
+        } while (assessment.view().status() == TargetView.Status.BEHIND
+                && !left.get().isZero());
+        if (assessment.staleness() != null && assessment.view().status() == TargetView.Status.STALE) {
+            throw assessment.staleness();
+        }
+        return assessment.view();
+    }
+
+    /**
+     * The user's tables stay, with the bookmark from which a later PUT goes on.
+     *
+     * @param purge whether the sink's work tables go, also those of a target that was deleted earlier
+     */
+    public Dropped delete(SubscriptionId id, boolean purge) {
+        boolean existed = transaction.execute(status -> {
             Subscription locked = subscriptions.lock(id);
             locked.stampChanges(false);
-            return store.delete(locked.id());
+            locked.consumedBy(Subscription.Consumer.READER);
+            return remove(id, purge);
         });
+        return new Dropped(Dropped.of(existed).result(), workTables.purge(id).orElse(null));
     }
 
     /** The drop may wait for its source, but its runs are gone at once. */
     @EventListener
     void subscriptionDropping(SubscriptionDropping event) {
-        store.delete(event.id());
+        remove(event.subscription(), true);
+    }
+
+    /** Runs after the commit, so that a slow target does not keep the subscription locked. */
+    @TransactionalEventListener
+    @Transactional(propagation = Propagation.NOT_SUPPORTED)
+    void subscriptionDropped(SubscriptionDropping event) {
+        workTables.purge(event.subscription());
+    }
+
+    private boolean remove(SubscriptionId id, boolean purge) {
+        Optional<TargetStore.Stored> target = store.find(id);
+        target.ifPresent(workTables::retire);
+        if (purge) {
+            workTables.abandon(id);
+        }
+        return target.isPresent() && store.delete(target.get().row());
+    }
+
+    private TargetStore.Stored stored(SubscriptionId id) {
+        subscriptions.get(id);
+        return store.find(id)
+                .orElseThrow(() -> ProblemCode.NOT_FOUND.because(
+                        "The subscription " + id + " has no target. PUT " + id.path() + "/target gives it one."));
     }
 
     private Target target(TargetStore.Stored stored) {
-        return new Target(stored.definition(), destinations.subscribed(subscriptions.get(stored.id())));
+        return new Target(stored.definition(), sinks.subscribed(subscriptions.get(stored.id())));
     }
 
     private TargetView view(TargetStore.Stored stored) {
-        TargetStore.Seen seen = stored.seen();
-        Bookmark bookmark = Objects.requireNonNullElse(seen.bookmark(), Bookmark.start(""));
-        return new TargetView(
-                stored.id().entity(),
-                stored.id().subscriber(),
-                stored.definition(),
-                status(stored),
-                seen.appliedRun() == 0 ? null : seen.appliedRun(),
-                bookmark.appliedAt(),
-                bookmark.runs(),
-                bookmark.rows(),
-                bookmark.deletes(),
-                seen.heldBy(),
-                seen.error(),
-                subscriptions
-                        .find(stored.id())
-                        .map(Subscription::lastSchemaChange)
-                        .orElse(null),
-                seen.warnings());
-    }
-
-    private TargetView.Status status(TargetStore.Stored stored) {
-        if (stored.seen().error() != null) {
-            return TargetView.Status.FAILED;
-        }
-        if (stored.seen().heldBy() != null) {
-            return TargetView.Status.HELD;
-        }
-        return runs.nextStored(stored.id(), stored.seen().appliedRun()).isPresent()
-                ? TargetView.Status.BEHIND
-                : TargetView.Status.CURRENT;
+        return views.assess(stored, false).view();
     }
 }

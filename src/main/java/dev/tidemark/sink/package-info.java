@@ -1,4 +1,4 @@
-/** The one way to apply a run to a PostgreSQL target, and the routes that give a subscription its target. */
+/** Gives subscriptions their targets, and applies runs to them through the {@link dev.tidemark.sink.Sink} interface. */
 @NullMarked
 package dev.tidemark.sink;
 

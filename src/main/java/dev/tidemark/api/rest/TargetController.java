@@ -6,7 +6,6 @@ import dev.tidemark.http.Dropped;
 import dev.tidemark.http.Page;
 import dev.tidemark.http.Prefer;
 import dev.tidemark.http.StatusFilter;
-import dev.tidemark.sink.ApplyQueue;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.TargetView;
 import dev.tidemark.sink.Targets;
@@ -41,11 +40,9 @@ class TargetController {
     private static final String TARGET = "/subscriptions/{entity}/{subscriber}/target";
 
     private final Targets targets;
-    private final ApplyQueue queue;
 
-    TargetController(Targets targets, ApplyQueue queue) {
+    TargetController(Targets targets) {
         this.targets = targets;
-        this.queue = queue;
     }
 
     @PutMapping(TARGET)
@@ -98,23 +95,26 @@ class TargetController {
 
     @DeleteMapping(TARGET)
     @Operation(summary = "Stop applying runs; the target's tables stay")
-    Dropped deleteTarget(@PathVariable String entity, @PathVariable String subscriber) {
-        return Dropped.of(targets.delete(new SubscriptionId(entity, subscriber)));
+    Dropped deleteTarget(
+            @PathVariable String entity,
+            @PathVariable String subscriber,
+            @RequestParam(defaultValue = "false")
+                    @Parameter(
+                            description = "Also drops Tidemark's own work tables, from which a later PUT could go on")
+                    boolean purge) {
+        return targets.delete(new SubscriptionId(entity, subscriber), purge);
     }
 
     @PostMapping(TARGET + "/apply")
     @Operation(summary = "Apply the complete runs now, and wait for that")
-    @ApiResponse(responseCode = "200", description = "All runs that were complete have been applied")
-    @ApiResponse(responseCode = "202", description = "They are still being applied, or are held")
+    @ApiResponse(responseCode = "200", description = "The target is CURRENT")
+    @ApiResponse(responseCode = "202", description = "A run is still being read or applied, or is held")
     ResponseEntity<TargetView> applyRuns(
             @PathVariable String entity,
             @PathVariable String subscriber,
             @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer) {
-        SubscriptionId id = new SubscriptionId(entity, subscriber);
-        targets.get(id);
-        boolean ended = queue.request(id).await(Prefer.waitOf(prefer));
-        TargetView target = targets.get(id);
-        return ResponseEntity.status(ended && target.waitingFor() == null ? HttpStatus.OK : HttpStatus.ACCEPTED)
+        TargetView target = targets.apply(new SubscriptionId(entity, subscriber), Prefer.waitOf(prefer));
+        return ResponseEntity.status(target.status() == TargetView.Status.CURRENT ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .body(target);
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.sink.postgres;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -74,19 +75,20 @@ public record SqlType(Family family, int size, int scale, boolean array) {
     }
 
     /** The type for a column whose own type the target lacks. */
-    static String standIn(Column column, String vendor) {
+    static String standIn(Column column) {
         String element = switch (column.type()) {
             case BOOLEAN -> "boolean";
             case INT16 -> "smallint";
             case INT32 -> "integer";
             case INT64 -> "bigint";
-            // SAP may send more digits than it has declared, which a scale would round.
-            case DECIMAL -> vendor.equals("odp") ? "numeric" : decimal(column.precision(), column.scale());
+
+            case DECIMAL ->
+                column.has(ColumnTrait.EXCESS_DIGITS) ? "numeric" : decimal(column.precision(), column.scale());
             case FLOAT32 -> "real";
             case FLOAT64 -> "double precision";
             case DATE -> "date";
-            // MySQL's TIME runs from -838 to 838 hours.
-            case TIME -> vendor.equals("mysql") || vendor.equals("mariadb") ? "interval" : "time without time zone";
+
+            case TIME -> column.has(ColumnTrait.ELAPSED) ? "interval" : "time without time zone";
             case TIMESTAMP -> "timestamp without time zone";
             case TIMESTAMP_TZ -> "timestamp with time zone";
             case BINARY -> "bytea";
@@ -100,7 +102,12 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         return portable ? "numeric(" + precision + "," + scale + ")" : "numeric";
     }
 
-    /** The widest type of the same kind, for a column that cannot be widened later. */
+    /** The type with which a column is created. A limit on a text would only have to be raised later. */
+    static String declared(String spelt) {
+        return of(spelt).family == Family.TEXT ? widest(spelt) : spelt;
+    }
+
+    /** The widest type of the same kind, for a column that several sources fill. */
     public static String widest(String spelt) {
         SqlType type = of(spelt);
         String brackets = type.array ? "[]" : "";
@@ -155,11 +162,11 @@ public record SqlType(Family family, int size, int scale, boolean array) {
         return family == Family.TEXT && size == ANY && !array;
     }
 
-    private boolean isText() {
+    boolean isText() {
         return family == Family.TEXT || family == Family.PADDED_TEXT;
     }
 
-    private boolean isExactNumber() {
+    boolean isExactNumber() {
         return family == Family.WHOLE || family == Family.DECIMAL;
     }
 }

@@ -14,21 +14,34 @@ import java.util.stream.Collectors;
  * A table or view as the target has it now.
  *
  * @param isTable whether it stores rows, and keeps them through a crash
- * @param widenable whether Tidemark made it, and may therefore change the type of a column
+ * @param ours whether Tidemark made it, and may therefore change the type of a column
  */
-public record StoredTable(TableName name, boolean isTable, boolean widenable, List<StoredColumn> columns) {
-    private static final String OURS = "Kept by Tidemark";
+public record StoredTable(TableName name, boolean isTable, boolean ours, List<StoredColumn> columns) {
+    public static final String OURS = "Kept by Tidemark";
 
     /**
      * @param type for a domain its base type, which is what rounds a value
      * @param required whether an INSERT must give it a value
+     * @param unique whether a unique index or an exclusion constraint depends on it
      */
-    public record StoredColumn(String name, String type, boolean generated, boolean required) {}
+    public record StoredColumn(
+            String name,
+            String type,
+            boolean generated,
+            boolean required,
+            boolean nullable,
+            boolean alwaysIdentity,
+            boolean unique) {}
 
     public static Optional<StoredTable> find(WarehouseSession session, TableName name) {
         List<StoredColumn> columns = session.query(
                 """
-                SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = ''
+                SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = '',
+                       NOT attnotnull, attidentity = 'a', EXISTS (
+                           SELECT FROM pg_index WHERE indrelid = attrelid AND (indisunique OR indisexclusion)
+                             AND (attnum = ANY (indkey) OR EXISTS (
+                                 SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = indexrelid
+                                   AND refobjid = attrelid AND refobjsubid = attnum)))
                 FROM pg_attribute, LATERAL (
                     WITH RECURSIVE layer (type, modifier, depth) AS (
                         VALUES (atttypid, atttypmod, 0)
@@ -37,7 +50,14 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
                     SELECT format_type(type, modifier) AS spelt FROM layer ORDER BY depth DESC LIMIT 1) base
                 WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
                 """,
-                (row, n) -> new StoredColumn(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
+                (row, n) -> new StoredColumn(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getBoolean(3),
+                        row.getBoolean(4),
+                        row.getBoolean(5),
+                        row.getBoolean(6),
+                        row.getBoolean(7)),
                 name.toString());
         return session.first(
                 """
@@ -50,28 +70,32 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
     }
 
     /**
-     * Creates the table, or else adds and widens columns until it keeps these values exact. Nothing is ever dropped.
+     * Creates the table, or else adds columns and changes their types until it keeps these values exact. No column is
+     * ever dropped.
      *
      * @param types the type of each column, by name
      * @param key the columns that must be unique; empty for none
      */
     public static StoredTable fit(
-            WarehouseSession session, TableName name, Map<String, String> types, List<String> key) {
-        types.keySet().forEach(column -> TargetSql.requireName("column", column));
+            WarehouseSession session,
+            TableName name,
+            Map<String, String> types,
+            List<String> key,
+            ColumnRetyper.Mode mode) {
         Optional<StoredTable> found = find(session, name);
         if (found.isEmpty()) {
             create(session, name, types, key);
             session.execute("COMMENT ON TABLE " + name + " IS " + TargetSql.literal(OURS));
-        } else if (!found.get().alter(session, types, key)) {
+        } else if (!found.get().alter(session, types, key, mode)) {
             return found.get();
         }
         return find(session, name).orElseThrow();
     }
 
-    /** A table that is created this way, and not by {@link #fit}, is never widened. */
+    /** Creates a table without the comment by which {@link #fit} knows that it may change types. */
     public static void create(WarehouseSession session, TableName name, Map<String, String> types, List<String> key) {
         String columns = types.entrySet().stream()
-                .map(column -> TargetSql.id(column.getKey()) + " " + column.getValue())
+                .map(column -> TargetSql.id(column.getKey()) + " " + SqlType.declared(column.getValue()))
                 .collect(Collectors.joining(", "));
         WarehouseCatalog.ensure(
                 session, name, key.isEmpty() ? columns : columns + ", PRIMARY KEY (" + TargetSql.list(key) + ")");
@@ -103,45 +127,59 @@ public record StoredTable(TableName name, boolean isTable, boolean widenable, Li
         }
     }
 
-    private boolean alter(WarehouseSession session, Map<String, String> types, List<String> key) {
+    /**
+     * Sets those of these columns to NULL that the table has.
+     *
+     * @param spared columns that stay, even where their names differ from the others only in case
+     */
+    public void clear(WarehouseSession session, List<String> cleared, List<String> spared, String condition) {
+        List<String> present = cleared.stream()
+                .flatMap(wanted -> column(wanted).stream())
+                .filter(column -> !column.generated() && !spared.contains(column.name()))
+                .map(StoredColumn::name)
+                .toList();
+        if (!present.isEmpty()) {
+            session.execute("UPDATE %s SET %s WHERE %s AND num_nonnulls(%s) > 0"
+                    .formatted(name, TargetSql.each(present, "%1$s = NULL", ", "), condition, TargetSql.list(present)));
+        }
+    }
+
+    private boolean alter(
+            WarehouseSession session, Map<String, String> types, List<String> key, ColumnRetyper.Mode mode) {
         if (!isTable) {
             throw misfit("is no table, or is UNLOGGED, so that a crash would empty it. Choose another.");
         }
         if (!key.isEmpty()) {
             requireUnique(session, key);
         }
-        List<String> changes = new ArrayList<>();
+        List<String> added = new ArrayList<>();
+        ColumnRetyper retyper = new ColumnRetyper(session, name, mode);
         types.forEach((wanted, type) -> {
             // A source may have both "id" and "ID", which then need a column each.
-            Optional<StoredColumn> stored =
-                    column(wanted).filter(found -> found.name().equals(wanted) || !types.containsKey(found.name()));
-            if (stored.isEmpty()) {
-                changes.add("ADD COLUMN " + TargetSql.id(wanted) + " " + type);
-            } else if (mustWiden(stored.get(), type)) {
-                changes.add("ALTER COLUMN " + TargetSql.id(stored.get().name()) + " TYPE " + type);
+            StoredColumn stored = column(wanted)
+                    .filter(found -> found.name().equals(wanted) || !types.containsKey(found.name()))
+                    .orElse(null);
+            if (stored == null) {
+                added.add("ADD COLUMN " + TargetSql.id(wanted) + " " + SqlType.declared(type));
+            } else if (ours) {
+                retyper.follow(stored, type);
+            } else {
+                requireExact(stored, type);
             }
         });
-        if (!changes.isEmpty()) {
-            session.execute("ALTER TABLE " + name + " " + String.join(", ", changes));
+        if (!added.isEmpty()) {
+            session.execute("ALTER TABLE " + name + " " + String.join(", ", added));
         }
-        return !changes.isEmpty();
+        return retyper.execute() || !added.isEmpty();
     }
 
-    private boolean mustWiden(StoredColumn column, String type) {
+    private void requireExact(StoredColumn column, String type) {
         SqlType stored = SqlType.of(column.type());
         SqlType wanted = SqlType.of(type);
-        if (column.generated() || stored.holds(wanted)) {
-            return false;
-        }
-        // A type that is new to the target, such as an enum, is no reason to touch a column.
-        if (widenable && wanted.holds(stored) && stored.family() != SqlType.Family.OTHER) {
-            return true;
-        }
-        if (!stored.keepsExact(wanted)) {
+        if (!column.generated() && !stored.holds(wanted) && !stored.keepsExact(wanted)) {
             throw misfit("has the column '" + column.name() + "' as " + column.type() + ", which cannot keep values of "
                     + type + " exact. Change its type.");
         }
-        return false;
     }
 
     private void requireUnique(WarehouseSession session, List<String> key) {

@@ -1,35 +1,67 @@
 package dev.tidemark.sink.postgres;
 
-import dev.tidemark.sink.StoredRun;
+import dev.tidemark.rows.RowSchema;
+import dev.tidemark.sink.SubscribedTable;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** Where one subscription's rows go. The caller owns the transaction, and no two calls for one table overlap. */
+/**
+ * Writes one subscription's runs into one kind of PostgreSQL table. {@link PostgresSink} owns the transaction and the
+ * bookmark, and no two calls for one table overlap.
+ */
 public interface TableWriter {
-
     Warehouse warehouse();
+
+    SubscribedTable subscribed();
 
     /** The table that only this subscription writes to. Its bookmark lies in the same schema. */
     TableName table();
 
-    /** What no other subscription may write to, for users. */
+    /** The table, in the same schema, under whose name an installation shows that it is alive. */
+    default TableName guarded() {
+        return table();
+    }
+
+    /** Names for users what no other subscription may write to. */
     default String claim() {
         return "the table " + table().display() + " of '" + warehouse().name() + "'";
     }
 
     /** Differs where rows that were applied under one definition are of no use under another. */
-    default String layout() {
-        return "";
-    }
+    String layout();
 
-    /** False if a table has been dropped, so that all must be applied again. */
-    default boolean intact(WarehouseSession session) {
-        return session.has(table());
+    /** Whether a row that comes twice is kept twice. */
+    default boolean appends() {
+        return false;
     }
 
     /** Whether runs must carry the time of each change. */
     default boolean needsChangeTime() {
         return false;
+    }
+
+    /** The name of the table's column for a field of the rows. */
+    default String columnFor(String field) {
+        return TargetSql.columnName(field);
+    }
+
+    /** The type for each of the table's columns that holds one of the schema's. */
+    default Map<String, String> columnTypes(WarehouseSession session, RowSchema schema) {
+        Map<String, String> types = new LinkedHashMap<>();
+        WarehouseCatalog.typesFor(session, schema).forEach((field, type) -> types.put(columnFor(field), type));
+        return types;
+    }
+
+    default List<String> columnsFor(Collection<String> fields) {
+        return fields.stream().map(this::columnFor).toList();
+    }
+
+    /** False if a table has been dropped, so that all must be applied again. */
+    default boolean intact(WarehouseSession session) {
+        return session.has(table());
     }
 
     /**
@@ -45,5 +77,5 @@ public interface TableWriter {
         return Optional.empty();
     }
 
-    void apply(WarehouseSession session, StoredRun load);
+    void apply(WarehouseSession session, RunCopier rows);
 }

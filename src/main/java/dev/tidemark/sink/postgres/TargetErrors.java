@@ -21,14 +21,15 @@ final class TargetErrors {
     /** By SQLSTATE, or by its class. */
     private static final Map<String, String> CAUSES = Map.ofEntries(
             Map.entry("08", "it does not answer"),
-            Map.entry("0A000", "it cannot make this change, as when a view depends on a column that must be widened"),
+            Map.entry("0A000", "it does not support this change"),
             Map.entry("21000", "two keys of the source count as one there"),
             Map.entry("22", "a value does not fit the type of its column"),
             Map.entry("22001", "a value is too long for its column"),
             Map.entry("22003", "a number is too large for its column"),
             Map.entry("22007", "a value is no date or time"),
-            Map.entry("22008", "a date or time does not exist, as 0000-00-00 does not; a text column takes it"),
-            Map.entry("22021", "a text holds a NUL character, which PostgreSQL cannot store"),
+            Map.entry(
+                    "22008", "a date or time does not exist, as 0000-00-00 in a key does not; a text column takes it"),
+            Map.entry("22021", "a key holds a NUL character, which PostgreSQL cannot store"),
             Map.entry("22P05", "a text holds a character that the database's encoding lacks"),
             Map.entry("23", "a row breaks a constraint"),
             Map.entry("23502", "a NOT NULL column would be NULL"),
@@ -47,6 +48,7 @@ final class TargetErrors {
                             + " the schema (CREATE on the database for a new one), and to own or write the tables"),
             Map.entry("42703", "a column is missing"),
             Map.entry("42804", "a column has another type than expected"),
+            Map.entry("428C9", "a column is GENERATED ALWAYS, and takes no value"),
             Map.entry("42P01", "a table is missing"),
             Map.entry("42P10", "the table has no unique index on the key"),
             Map.entry("53", "it is out of memory or connections"),

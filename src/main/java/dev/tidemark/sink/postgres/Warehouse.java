@@ -1,10 +1,13 @@
 package dev.tidemark.sink.postgres;
 
 import dev.tidemark.http.Page;
+import dev.tidemark.sink.Lineage;
 import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,10 +31,27 @@ public final class Warehouse {
 
     private final JdbcSource source;
     private final TargetSettings settings;
+    private final Lineage lineage;
+    private final Clock clock;
 
-    Warehouse(JdbcSource source, TargetSettings settings) {
+    Warehouse(JdbcSource source, TargetSettings settings, Lineage lineage, Clock clock) {
         this.source = source;
         this.settings = settings;
+        this.lineage = lineage;
+        this.clock = clock;
+    }
+
+    TargetSettings settings() {
+        return settings;
+    }
+
+    /** The installation that writes. */
+    Lineage lineage() {
+        return lineage;
+    }
+
+    Instant now() {
+        return clock.instant();
     }
 
     public String name() {
@@ -43,7 +63,7 @@ public final class Warehouse {
         // The pool rolls back what has not been committed.
         try (Connection connection = source.dataSource().getConnection()) {
             connection.setAutoCommit(false);
-            WarehouseSession session = new WarehouseSession(connection, name());
+            WarehouseSession session = new WarehouseSession(connection, this);
             session.execute(BEGIN.formatted(settings.lockTimeout().toMillis()));
             T result = work.apply(session);
             connection.commit();

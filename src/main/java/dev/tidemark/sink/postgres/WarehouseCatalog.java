@@ -60,7 +60,7 @@ public final class WarehouseCatalog {
         }
     }
 
-    /** For each column by name: the source's own type where the target has it, else one that holds every value. */
+    /** For each field by name: the source's own type where the target has it, else one that holds every value. */
     public static Map<String, String> typesFor(WarehouseSession session, RowSchema schema) {
         Set<String> shared = new HashSet<>();
         if (schema.vendor().equals("postgresql")) {
@@ -75,9 +75,7 @@ public final class WarehouseCatalog {
         for (Column column : schema.columns()) {
             types.put(
                     column.name(),
-                    shared.contains(column.sourceType())
-                            ? column.sourceType()
-                            : SqlType.standIn(column, schema.vendor()));
+                    shared.contains(column.sourceType()) ? column.sourceType() : SqlType.standIn(column));
         }
         return types;
     }

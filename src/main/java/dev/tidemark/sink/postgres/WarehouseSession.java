@@ -1,5 +1,7 @@
 package dev.tidemark.sink.postgres;
 
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -7,10 +9,13 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,16 +28,58 @@ import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 /** One transaction in a target. Every method fails with a problem that holds no row data. */
 public final class WarehouseSession {
     private final Connection connection;
-    private final String warehouse;
+    private final Warehouse warehouse;
+    private final Set<String> warnings = new LinkedHashSet<>();
 
     /** Writes rows in the text format of COPY. */
     public interface CopyData {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    WarehouseSession(Connection connection, String warehouse) {
+    WarehouseSession(Connection connection, Warehouse warehouse) {
         this.connection = connection;
         this.warehouse = warehouse;
+    }
+
+    Warehouse warehouse() {
+        return warehouse;
+    }
+
+    /** Notes something for the user that does not stop the run. */
+    void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    List<String> takeWarnings() {
+        List<String> taken = List.copyOf(warnings);
+        warnings.clear();
+        return taken;
+    }
+
+    /** Undoes the work and returns false if the target refuses it. An outage still fails the transaction. */
+    boolean attempt(Runnable work) {
+        execute("SAVEPOINT attempt");
+        try {
+            work.run();
+        } catch (Problem problem) {
+            if (problem.code() != ProblemCode.TARGET_ERROR) {
+                throw problem;
+            }
+            execute("ROLLBACK TO attempt; RELEASE attempt");
+            return false;
+        }
+        execute("RELEASE attempt");
+        return true;
+    }
+
+    /** Runs SQL that the server has written, in which a question mark is an operator. */
+    void script(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw TargetErrors.explain(warehouse.name(), e);
+        }
     }
 
     /** Returns the number of rows that the statement changed. */
@@ -41,7 +88,7 @@ public final class WarehouseSession {
             statement.execute();
             return statement.getLargeUpdateCount();
         } catch (SQLException e) {
-            throw TargetErrors.explain(warehouse, e);
+            throw TargetErrors.explain(warehouse.name(), e);
         }
     }
 
@@ -50,7 +97,7 @@ public final class WarehouseSession {
                 ResultSet rows = statement.executeQuery()) {
             return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
         } catch (SQLException e) {
-            throw TargetErrors.explain(warehouse, e);
+            throw TargetErrors.explain(warehouse.name(), e);
         }
     }
 
@@ -112,7 +159,7 @@ public final class WarehouseSession {
         try {
             stream(new PGCopyOutputStream(connection.unwrap(PGConnection.class), sql), data);
         } catch (SQLException e) {
-            throw TargetErrors.explainCopy(warehouse, e, table, columns, placeOfLine);
+            throw TargetErrors.explainCopy(warehouse.name(), e, table, columns, placeOfLine);
         }
     }
 

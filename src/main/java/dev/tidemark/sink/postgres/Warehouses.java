@@ -1,10 +1,13 @@
 package dev.tidemark.sink.postgres;
 
+import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.Lineage;
 import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;
 import dev.tidemark.source.jdbc.JdbcSource;
+import java.time.Clock;
 import org.springframework.stereotype.Service;
 
 /** The connections that targets may write to. */
@@ -12,10 +15,14 @@ import org.springframework.stereotype.Service;
 public class Warehouses {
     private final Sources sources;
     private final TargetSettings settings;
+    private final Installation installation;
+    private final Clock clock;
 
-    Warehouses(Sources sources, TargetSettings settings) {
+    Warehouses(Sources sources, TargetSettings settings, Installation installation, Clock clock) {
         this.sources = sources;
         this.settings = settings;
+        this.installation = installation;
+        this.clock = clock;
     }
 
     /** False for a connection that has left the configuration, or is no longer marked as a target. */
@@ -35,6 +42,6 @@ public class Warehouses {
             throw ProblemCode.INVALID_DEFINITION.because("The connection '" + source.name()
                     + "' is not marked as a target. Set tidemark.connections." + source.name() + ".target=true.");
         }
-        return new Warehouse(jdbc, settings);
+        return new Warehouse(jdbc, settings, new Lineage(installation.name(), installation.predecessors()), clock);
     }
 }

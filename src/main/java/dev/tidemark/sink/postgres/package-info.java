@@ -1,4 +1,4 @@
-/** Talks to a target database: transactions, names, column types, tables and errors. */
+/** The PostgreSQL sink, with what its kinds of table share: transactions, names, types, bookmarks and errors. */
 @NullMarked
 package dev.tidemark.sink.postgres;
 

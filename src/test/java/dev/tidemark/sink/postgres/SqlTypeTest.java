@@ -3,6 +3,7 @@ package dev.tidemark.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnSpellings;
 import dev.tidemark.rows.ColumnType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,12 +54,12 @@ class SqlTypeTest {
     @Test
     void otherVendorsGetTypesThatHoldEveryValue() {
         Column unsigned = new Column("n", ColumnType.DECIMAL, false, "bigint unsigned", 20, 0, true);
-        assertThat(SqlType.standIn(unsigned, "mysql")).isEqualTo("numeric(20,0)");
+        assertThat(SqlType.standIn(ColumnSpellings.mysql(unsigned))).isEqualTo("numeric(20,0)");
         Column amount = new Column("n", ColumnType.DECIMAL, false, "Edm.Decimal", 17, 2, true);
-        assertThat(SqlType.standIn(amount, "odp")).isEqualTo("numeric");
-        assertThat(SqlType.standIn(Column.of("t", ColumnType.TIME, "time"), "mariadb"))
+        assertThat(SqlType.standIn(ColumnSpellings.odp(amount))).isEqualTo("numeric");
+        assertThat(SqlType.standIn(ColumnSpellings.mysql(Column.of("t", ColumnType.TIME, "time"))))
                 .isEqualTo("interval");
-        assertThat(SqlType.standIn(Column.of("t", ColumnType.TIME, "Edm.Time"), "odp"))
+        assertThat(SqlType.standIn(ColumnSpellings.odp(Column.of("t", ColumnType.TIME, "Edm.Time"))))
                 .isEqualTo("time without time zone");
     }
 }

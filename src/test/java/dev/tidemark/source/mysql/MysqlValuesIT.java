@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -132,12 +134,53 @@ class MysqlValuesIT extends MysqlTestBase {
     }
 
     @Test
-    void aZeroDateStopsAMirrorAndLosesNothing() {
-        sql("SET sql_mode = ''", "CREATE TABLE $t (id int PRIMARY KEY, shipped date)", "INSERT INTO $t VALUES (1, 0)");
+    void whatPostgresCannotStoreIsReplacedAndCountedInAMirror() {
+        sql(
+                "SET sql_mode = 'ALLOW_INVALID_DATES'",
+                "CREATE TABLE $t (id int PRIMARY KEY, shipped date, seen datetime, note text)",
+                "INSERT INTO $t VALUES (1, 0, 0, 'a\\0b'), (2, '2021-02-29', '2020-00-15 10:00', ''), (3, '2020-02-29', NULL, '')");
+        TestDatabase warehouse = newDatabase();
+
+        Response applied = load(mirror(warehouse)).expect(200);
+
+        assertThat(warehouse.strings(named("SELECT concat(id, shipped, seen, note) FROM $t ORDER BY id")))
+                .containsExactly("1a\uFFFDb", "2", "32020-02-29");
+        assertThat(applied.text("/warnings/0")).endsWith("as NULL: 4.");
+        assertThat(applied.text("/warnings/1")).endsWith("as U+FFFD: 1.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"date, 0, 0000-00-00", "varchar(9), char(0), NUL"})
+    void whatPostgresCannotStoreInAKeyStopsAMirrorAndLosesNothing(String type, String value, String cause) {
+        sql(
+                "SET sql_mode = ''",
+                "CREATE TABLE $t (k " + type + " PRIMARY KEY)",
+                "INSERT INTO $t VALUES (" + value + ")");
         String subscription = mirror(newDatabase());
 
-        assertThat(load(subscription).expect(422, "TARGET_ERROR").detail()).contains("0000-00-00", "shipped");
+        assertThat(load(subscription).expect(422, "TARGET_ERROR").detail()).contains(cause, "offset 1:1:1");
         assertThat(api.get(subscription).text("/unconfirmedRuns")).isEqualTo("1");
+    }
+
+    @Test
+    void namesThatPostgresCannotTakeGetStableOnesInAMirror() {
+        String key = "\u044F".repeat(40);
+        sql(
+                "CREATE TABLE $t (`%1$s` int PRIMARY KEY, `%1$s2` int, xmin int)".formatted(key),
+                "INSERT INTO $t VALUES (1, 2, 3), (4, 5, 6)");
+        TestDatabase warehouse = newDatabase();
+        String subscription = mirror(warehouse);
+        load(subscription).expect(200);
+        sql("DELETE FROM $t WHERE xmin = 6", "UPDATE $t SET xmin = 7");
+
+        Response applied = load(subscription).expect(200);
+
+        assertThat(applied.text("/columnNames/xmin")).isEqualTo("xmin_8c86a5d9");
+        String columns = Stream.of(key, key + "2", "xmin")
+                .map(column -> '"' + applied.text("/columnNames/" + column) + '"')
+                .collect(Collectors.joining(", "));
+        assertThat(warehouse.strings(named("SELECT concat(" + columns + ") FROM $t")))
+                .containsExactly("127");
     }
 
     @Test

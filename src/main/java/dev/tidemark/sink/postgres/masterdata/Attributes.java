@@ -10,44 +10,53 @@ import dev.tidemark.sink.postgres.WarehouseSession;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A characteristic's attributes: the time-independent ones, the time-dependent ones, or both.
  *
- * @param auxiliary the columns with the first and last day; empty if the rows have no interval
+ * @param auxiliary the fields with the first and, unless it is open, the last day; empty if the rows have no interval
  * @param overlays whether the source has one row a key, so that history arises only by laying loads over each other
  */
 record Attributes(Characteristic characteristic, Map<String, String> brought, List<String> auxiliary, boolean overlays)
         implements Content {
 
     static Attributes of(Characteristic characteristic, TargetDefinition definition, SubscribedTable subscribed) {
+        Predicate<String> delivered = name -> subscribed.delivers(Content.sourceName(name, definition));
         boolean dated = definition.dateFrom() != null || definition.dateTo() != null;
         if (dated && !characteristic.isTimeDependent()) {
             throw ProblemCode.INVALID_DEFINITION.because("The characteristic '" + characteristic.name()
                     + "' has no time-dependent attributes, so leave out dateFrom and dateTo.");
         }
-        if (!dated && characteristic.timeDependentAttributes().stream().anyMatch(subscribed::delivers)) {
+        if (!dated && characteristic.timeDependentAttributes().stream().anyMatch(delivered)) {
             throw ProblemCode.INVALID_DEFINITION.because(
                     "The subscription delivers time-dependent attributes, so the target needs dateFrom and dateTo.");
         }
         List<String> wanted = new ArrayList<>(characteristic.key());
-        if (!dated || characteristic.attributes().stream().anyMatch(subscribed::delivers)) {
+        if (!dated || characteristic.attributes().stream().anyMatch(delivered)) {
             wanted.addAll(characteristic.attributes());
         }
         if (dated) {
             wanted.addAll(characteristic.timeDependentAttributes());
         }
-        Map<String, String> brought = Content.columnsFor(wanted, subscribed);
+        Map<String, String> brought = Content.columnsFor(wanted, definition, subscribed);
 
-        List<String> key = characteristic.key().stream().map(subscribed::column).toList();
+        List<String> key = characteristic.key().stream().map(brought::get).toList();
         boolean rowPerKey = key.containsAll(subscribed.requireKey());
         if (rowPerKey ? !subscribed.requireKey().containsAll(key) : !dated) {
             throw Content.wrongKey(subscribed, dated ? "at least " + key : "exactly " + key);
         }
-        List<String> days = dated
-                ? List.of(day(definition, "dateFrom", subscribed), day(definition, "dateTo", subscribed))
-                : List.of();
-        return new Attributes(characteristic, brought, days, rowPerKey);
+        return new Attributes(characteristic, brought, dated ? days(definition, subscribed) : List.of(), rowPerKey);
+    }
+
+    /** A value that counts from the day of its change needs no end, since the next change is laid over it. */
+    private static List<String> days(TargetDefinition definition, SubscribedTable subscribed) {
+        Optional<String> changeTime = subscribed.changeTime(definition.required("dateFrom"));
+        String from = changeTime.orElseGet(() -> day(definition, "dateFrom", subscribed));
+        return changeTime.isPresent() && definition.dateTo() == null
+                ? List.of(from)
+                : List.of(from, day(definition, "dateTo", subscribed));
     }
 
     private static String day(TargetDefinition definition, String field, SubscribedTable subscribed) {
@@ -89,7 +98,8 @@ record Attributes(Characteristic characteristic, Map<String, String> brought, Li
         }
 
         rows.refuse(session, "num_nulls(" + String.join(", ", identity.values()) + ") > 0", "has a NULL in " + key);
-        Validity validity = new Validity(rows.table(), auxiliary.get(0), auxiliary.get(1));
+        Validity validity =
+                new Validity(rows.table(), auxiliary.get(0), auxiliary.size() > 1 ? auxiliary.get(1) : null);
         validity.refuseFaults(session, rows);
         columns.put("datefrom", validity.from());
         columns.put("dateto", validity.to());

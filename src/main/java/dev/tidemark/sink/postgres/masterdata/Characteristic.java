@@ -1,5 +1,7 @@
 package dev.tidemark.sink.postgres.masterdata;
 
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.TargetSql;
 import java.util.List;
@@ -19,27 +21,33 @@ public record Characteristic(
         List<String> timeDependentAttributes,
         List<String> navigation) {
 
-    /** Time-independent attributes, and every key. */
+    /** The table of the time-independent attributes, which has every key. */
     TableName p() {
         return new TableName(schema, "p_" + name);
     }
 
-    /** Time-dependent attributes. */
+    /** The table of the time-dependent attributes. */
     TableName q() {
         return new TableName(schema, "q_" + name);
     }
 
-    /** Texts. */
+    /** The table of the texts. */
     TableName t() {
         return new TableName(schema, "t_" + name);
     }
 
-    /** Hierarchies. */
+    /** The table of the hierarchies. */
     TableName h() {
         return new TableName(schema, "h_" + name);
     }
 
-    /** Starts the names of the kept rows from which one of these tables is built. P, Q and texts share theirs. */
+    /** The table that keeps a subscription's source rows. Stored tables have this name, so it must never change. */
+    TableName sourceRows(SubscriptionId subscription, TargetDefinition.Kind kind) {
+        String digest = TargetSql.digest(subscription.entity() + "/" + subscription.subscriber());
+        return new TableName(schema, sourceRowsPrefix(kind == TargetDefinition.Kind.HIERARCHY ? h() : p()) + digest);
+    }
+
+    /** Starts the names of the source rows from which one of these tables is built. P, Q and texts share theirs. */
     String sourceRowsPrefix(TableName built) {
         return TargetSql.ownName("rows", name, built.equals(h()) ? "nodes" : "keys") + "_";
     }

@@ -3,6 +3,7 @@ package dev.tidemark.sink.postgres.masterdata;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.sink.Target;
 import dev.tidemark.sink.Targets;
+import dev.tidemark.sink.postgres.SignsOfLife;
 import dev.tidemark.sink.postgres.Warehouse;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
 import dev.tidemark.sink.postgres.Warehouses;
@@ -57,7 +58,19 @@ public class Characteristics {
     }
 
     public boolean delete(String name) {
-        return store.delete(name);
+        Characteristic characteristic = store.find(name).orElse(null);
+        if (characteristic == null || !warehouses.has(characteristic.connection())) {
+            return store.delete(name);
+        }
+        // The definition goes last, since only it tells which tables hold the source's rows.
+        return warehouse(characteristic).transaction(session -> {
+            session.lock(characteristic.p());
+            if (targets.ofCharacteristic(name).isEmpty()
+                    && new SignsOfLife(session, characteristic.schema()).tryClaim(characteristic.p())) {
+                new MasterTables(session, characteristic).dropSourceRows();
+            }
+            return store.delete(name);
+        });
     }
 
     /** Returns what was pending. */

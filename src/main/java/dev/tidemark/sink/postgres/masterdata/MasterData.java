@@ -4,12 +4,15 @@ import dev.tidemark.capture.RunType;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.ColumnTrait;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
 import dev.tidemark.sink.TargetDefinition;
+import dev.tidemark.sink.postgres.ColumnRetyper;
 import dev.tidemark.sink.postgres.FieldMapping;
 import dev.tidemark.sink.postgres.IncomingRows;
+import dev.tidemark.sink.postgres.RunCopier;
 import dev.tidemark.sink.postgres.StoredTable;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.TableWriter;
@@ -22,9 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /**
- * The destination of one subscription in a characteristic.
+ * Loads one subscription into a characteristic, by way of a table that keeps the source's rows.
  *
  * @param alone whether no other subscription brings the same kind of content
  */
@@ -37,11 +41,14 @@ record MasterData(
         BooleanSupplier alone)
         implements TableWriter {
 
-    /** That of the kept rows. */
     @Override
     public TableName table() {
-        TableName built = content instanceof Hierarchy ? characteristic.h() : characteristic.p();
-        return built.sibling(characteristic.sourceRowsPrefix(built) + TargetSql.digest(subscribed.toString()));
+        return characteristic.sourceRows(subscribed.id(), definition.kind());
+    }
+
+    @Override
+    public TableName guarded() {
+        return characteristic.p();
     }
 
     @Override
@@ -68,21 +75,25 @@ record MasterData(
         if (afresh) {
             session.execute("DROP TABLE IF EXISTS " + table());
         }
-        fit(session, subscribed.schema());
+        fit(session, subscribed.schema(), ColumnRetyper.Mode.NEVER);
+        session.execute("COMMENT ON TABLE " + table() + " IS "
+                + TargetSql.literal(StoredTable.OURS + ": the rows of the subscription " + subscribed.id()
+                        + " for the characteristic " + characteristic.name()));
         indexByKey(session);
         return content.warnings();
     }
 
     @Override
-    public void apply(WarehouseSession session, StoredRun load) {
+    public void apply(WarehouseSession session, RunCopier rows) {
+        StoredRun run = rows.run();
         new MasterTables(session, characteristic).lock();
         if (!intact(session)) {
             throw ProblemCode.TARGET_UNAVAILABLE.because(
                     "A table of '" + characteristic.name() + "' has been dropped, and is about to be built again.");
         }
-        RowSchema schema = load.schema();
-        List<String> missing = TargetSql.without(neededColumns(), Column.names(schema.columns()));
-        if (!missing.isEmpty() && load.type() == RunType.FULL && !load.replaces()) {
+        RowSchema schema = run.schema();
+        List<String> missing = TargetSql.without(neededColumns(), fieldsOf(schema));
+        if (!missing.isEmpty() && run.type() == RunType.FULL && !run.replaces()) {
             // A FULL run with columns of its own moves no pointer, so the deltas bring all that it could.
             return;
         }
@@ -90,11 +101,21 @@ record MasterData(
             throw ProblemCode.INVALID_DEFINITION.because("The run lacks the columns " + missing
                     + ". Restore them in the source, then start a FULL run, which replaces this one.");
         }
-        StoredTable kept = fit(session, schema);
-        FieldMapping fields = FieldMapping.into(kept, neededColumns()).withOffset(SourceRows.OFFSET);
-        IncomingRows incoming =
-                IncomingRows.receive(session, load, kept, fields, FieldMapping.into(kept, schema.key()));
+        StoredTable kept = fit(session, schema, ColumnRetyper.Mode.of(run));
+        IncomingRows incoming = IncomingRows.receive(
+                session,
+                rows,
+                kept,
+                kept.spell(columnsFor(schema.key())),
+                FieldMapping.into(kept, neededColumns(), this).withOffset(SourceRows.OFFSET),
+                FieldMapping.into(kept, schema.key(), this));
         content.load(session, new SourceRows(kept, incoming, alone.getAsBoolean()));
+    }
+
+    private static List<String> fieldsOf(RowSchema schema) {
+        return TargetSql.union(
+                Column.names(schema.columns()),
+                Stream.ofNullable(schema.changeTimeField()).toList());
     }
 
     private List<String> neededColumns() {
@@ -102,22 +123,34 @@ record MasterData(
                 TargetSql.union(subscribed.schema().key(), content.brought().values()), content.auxiliary());
     }
 
-    /** Kept rows have the characteristic's own types, so that they compare with its rows. */
-    private StoredTable fit(WarehouseSession session, RowSchema schema) {
+    /** The source's rows are kept in the characteristic's own types, so that they compare with its rows. */
+    private StoredTable fit(WarehouseSession session, RowSchema schema, ColumnRetyper.Mode mode) {
         Map<String, String> types = WarehouseCatalog.typesFor(session, schema);
+        if (schema.changeTimeField() != null) {
+            types.put(schema.changeTimeField(), "timestamp with time zone");
+        }
         types.keySet().retainAll(neededColumns());
-        if (!schema.vendor().equals("postgresql")) {
-            // Other sources have dates that PostgreSQL lacks, such as 0000-00-00 for an open end.
-            content.auxiliary().forEach(column -> types.put(column, "text"));
+        for (Column column : schema.columns()) {
+            if (column.has(ColumnTrait.ZERO_DATES) && content.auxiliary().contains(column.name())) {
+                // Here 0000-00-00 stands for an open end, and such a column is often part of the key.
+                types.put(column.name(), "text");
+            }
         }
         Map<String, String> brought = new LinkedHashMap<>();
         content.brought().forEach((name, column) -> brought.put(name, Objects.requireNonNull(types.get(column))));
-        new MasterTables(session, characteristic)
-                .fit(brought)
+        MasterTables tables = new MasterTables(session, characteristic);
+        if (mode != ColumnRetyper.Mode.NEVER) {
+            // Where several sources bring an attribute, none of them decides its type alone.
+            boolean decides = mode == ColumnRetyper.Mode.ALWAYS && alone.getAsBoolean();
+            tables.retype(brought, decides ? ColumnRetyper.Mode.LOSSLESS : ColumnRetyper.Mode.AS_NEEDED);
+        }
+        tables.fit(brought)
                 .forEach((name, type) ->
                         types.put(Objects.requireNonNull(content.brought().get(name)), type));
-        types.put(SourceRows.OFFSET, "text");
-        return StoredTable.fit(session, table(), types, schema.key());
+        Map<String, String> columns = new LinkedHashMap<>();
+        types.forEach((field, type) -> columns.put(columnFor(field), type));
+        columns.put(SourceRows.OFFSET, "text");
+        return StoredTable.fit(session, table(), columns, columnsFor(schema.key()), mode);
     }
 
     /** Finds all rows of a touched key, where the entity's key does not start with it. */
@@ -129,8 +162,8 @@ record MasterData(
                 && entityKey.subList(0, key.size()).containsAll(key);
         TableName index = table().sibling(table().name() + "_key");
         if (!served && !key.contains(null) && !session.has(index)) {
-            session.execute(
-                    "CREATE INDEX %s ON %s (%s)".formatted(TargetSql.id(index.name()), table(), TargetSql.list(key)));
+            session.execute("CREATE INDEX %s ON %s (%s)"
+                    .formatted(TargetSql.id(index.name()), table(), TargetSql.list(columnsFor(key))));
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.tidemark.sink.postgres.masterdata;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.postgres.BookmarkTable;
+import dev.tidemark.sink.postgres.ColumnRetyper;
+import dev.tidemark.sink.postgres.SignsOfLife;
 import dev.tidemark.sink.postgres.SqlType;
 import dev.tidemark.sink.postgres.StoredTable;
 import dev.tidemark.sink.postgres.TableName;
@@ -16,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * The tables and views of a characteristic. Its definition has names only, so the first target to bring a column gives
- * it its type. That is the widest of its kind, because a column under a view cannot be widened.
+ * it its type. That is the widest of its kind, so that other sources fit it too.
  */
 record MasterTables(WarehouseSession session, Characteristic characteristic) {
     static final String FIRST_DAY = "date '1000-01-01'";
@@ -25,6 +28,7 @@ record MasterTables(WarehouseSession session, Characteristic characteristic) {
     /** Loads, change runs and discards of one characteristic take turns. Readers never wait for it. */
     MasterTables lock() {
         session.lock(characteristic.p());
+        new SignsOfLife(session, characteristic.schema()).claim(characteristic.p());
         return this;
     }
 
@@ -55,7 +59,7 @@ record MasterTables(WarehouseSession session, Characteristic characteristic) {
      * @return the type that each of those has here
      */
     Map<String, String> fit(Map<String, String> brought) {
-        Map<String, String> version = columns("objvers", "character(1)", "changed", "character varying(1)");
+        Map<String, String> version = columns("objvers", "character(1)", "changed", "text");
         fit(
                 characteristic.h(),
                 List.of("hierarchy", "node", "objvers"),
@@ -91,6 +95,28 @@ record MasterTables(WarehouseSession session, Characteristic characteristic) {
         return types;
     }
 
+    /** Makes the attributes that the tables have follow the source's types. The active version keeps its values. */
+    void retype(Map<String, String> brought, ColumnRetyper.Mode mode) {
+        Map.of(
+                        characteristic.p(),
+                        characteristic.attributes(),
+                        characteristic.q(),
+                        characteristic.timeDependentAttributes())
+                .forEach((name, attributes) -> StoredTable.find(session, name).ifPresent(table -> {
+                    ColumnRetyper retyper = new ColumnRetyper(session, name, mode);
+                    widest(brought, attributes)
+                            .forEach((attribute, type) ->
+                                    table.column(attribute).ifPresent(column -> retyper.follow(column, type)));
+                    retyper.execute();
+                }));
+    }
+
+    /** Drops the source rows of every subscription that has ever loaded the characteristic. */
+    void dropSourceRows() {
+        dropSourceRows(characteristic.p());
+        dropSourceRows(characteristic.h());
+    }
+
     /** Brings indexes and views in line with the definition. It takes no lock where they are. */
     private void publish() {
         List<String> inP = loaded(characteristic.p(), characteristic.attributes());
@@ -122,19 +148,19 @@ record MasterTables(WarehouseSession session, Characteristic characteristic) {
         Map<String, String> types = new LinkedHashMap<>();
         parts.forEach(types::putAll);
         if (!session.has(table)) {
+            // Other targets cannot tell this table from the one that they filled. Without their rows they start over.
             dropSourceRows(table);
             StoredTable.create(session, table, types, unique);
         }
-        return StoredTable.fit(session, table, types, unique);
+        return StoredTable.fit(session, table, types, unique, ColumnRetyper.Mode.NEVER);
     }
 
-    /** Other targets cannot tell a table that was made anew from the one they filled. Without these they start over. */
     private void dropSourceRows(TableName built) {
         session.strings(
                         "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
                         built.schema(),
                         characteristic.sourceRowsPrefix(built))
-                .forEach(kept -> session.execute("DROP TABLE " + built.sibling(kept)));
+                .forEach(kept -> BookmarkTable.dropWithTable(session, built.sibling(kept)));
     }
 
     /** A view can only grow at its end. Dropping it would take its grants, and the views on top of it. */

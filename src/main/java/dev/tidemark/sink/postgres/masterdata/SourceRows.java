@@ -23,7 +23,7 @@ record SourceRows(StoredTable table, IncomingRows incoming, boolean alone) {
 
     /** A column of the kept rows, under the alias {@code s}. */
     static String column(String name) {
-        return "s." + TargetSql.id(name);
+        return "s." + TargetSql.id(TargetSql.columnName(name));
     }
 
     /** The expressions for some of the characteristic's columns. */

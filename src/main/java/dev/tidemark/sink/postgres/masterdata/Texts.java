@@ -29,7 +29,7 @@ record Texts(
     static final List<String> LENGTHS = List.of("short", "medium", "long");
 
     static Texts of(Characteristic characteristic, TargetDefinition definition, SubscribedTable subscribed) {
-        Map<String, String> key = Content.columnsFor(characteristic.key(), subscribed);
+        Map<String, String> key = Content.columnsFor(characteristic.key(), definition, subscribed);
         Optional<String> language = definition.optional(LANGUAGE).map(subscribed::column);
         Map<String, String> texts = new LinkedHashMap<>();
         LENGTHS.forEach(length ->

@@ -5,17 +5,19 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
+import dev.tidemark.sink.postgres.ColumnRetyper;
 import dev.tidemark.sink.postgres.FieldMapping;
 import dev.tidemark.sink.postgres.IncomingRows;
+import dev.tidemark.sink.postgres.RunCopier;
 import dev.tidemark.sink.postgres.StoredTable;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.TableWriter;
 import dev.tidemark.sink.postgres.TargetSql;
 import dev.tidemark.sink.postgres.Warehouse;
-import dev.tidemark.sink.postgres.WarehouseCatalog;
 import dev.tidemark.sink.postgres.WarehouseSession;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One table that holds an entity's rows as they are, or as they came. */
 record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedTable subscribed)
@@ -29,42 +31,49 @@ record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedT
     @Override
     public List<String> prepare(WarehouseSession session, boolean afresh) {
         Map<String, String> types = types(session, subscribed.schema());
-        StoredTable.fit(session, table, types, uniqueKey()).requireFilledBy(types.keySet());
+        StoredTable.fit(session, table, types, uniqueKey(), ColumnRetyper.Mode.NEVER)
+                .requireFilledBy(types.keySet());
         return afresh && !isEmpty(session)
                 ? List.of("The table held rows already. A replacing run, such as an initial load, replaces them.")
                 : List.of();
     }
 
     @Override
-    public void apply(WarehouseSession session, StoredRun load) {
-        Map<String, String> types = types(session, load.schema());
-        StoredTable stored = StoredTable.fit(session, table, types, uniqueKey());
-        FieldMapping fields = FieldMapping.into(stored, types.keySet());
-        if (isEmpty(session)) {
-            load.copy(session, Change.UPSERT, table, fields);
-        } else if (!uniqueKey().isEmpty()) {
-            IncomingRows.receive(session, load, stored, fields, FieldMapping.into(stored, uniqueKey()))
-                    .overwrite(session);
-        } else if (load.replaces()) {
+    public void apply(WarehouseSession session, RunCopier rows) {
+        StoredRun run = rows.run();
+        if (run.replaces() && uniqueKey().isEmpty()) {
             // TRUNCATE would block readers, and show those with an older snapshot an empty table.
             session.execute("DELETE FROM " + table);
-            load.copy(session, Change.UPSERT, table, fields);
-        } else if (load.rereads() || (load.followsReread() && !subscribed.additive())) {
+        }
+        Map<String, String> types = types(session, run.schema());
+        StoredTable stored = StoredTable.fit(session, table, types, uniqueKey(), ColumnRetyper.Mode.of(run));
+        FieldMapping fields = FieldMapping.into(stored, fields(run.schema()), this);
+        if (isEmpty(session)) {
+            rows.copy(session, Change.UPSERT, table, fields);
+        } else if (!uniqueKey().isEmpty()) {
+            FieldMapping key = FieldMapping.into(stored, run.schema().key(), this);
+            IncomingRows.receive(session, rows, stored, stored.spell(uniqueKey()), fields, key)
+                    .overwrite(session);
+            if (run.replaces() && stored.ours()) {
+                // A key whose old values did not fit its new type has waited as text until they were gone.
+                StoredTable.fit(session, table, types, uniqueKey(), ColumnRetyper.Mode.LOSSLESS);
+            }
+        } else if (run.rereads() || (run.followsReread() && !subscribed.additive())) {
             // A NEW_STATUS reread goes past the pointer, so the next delta brings some of its rows again.
-            appendWhatIsNew(session, load, stored, fields);
+            appendWhatIsNew(session, rows, stored, fields);
         } else {
-            load.copy(session, Change.UPSERT, table, fields);
+            rows.copy(session, Change.UPSERT, table, fields);
         }
     }
 
     /** Like EXCEPT ALL, so that equal rows of an entity without a key each count, but for columns of any type. */
-    private void appendWhatIsNew(WarehouseSession session, StoredRun load, StoredTable stored, FieldMapping fields) {
-        RowSchema schema = load.schema();
+    private void appendWhatIsNew(WarehouseSession session, RunCopier rows, StoredTable stored, FieldMapping fields) {
+        RowSchema schema = rows.run().schema();
         boolean byKey = subscribed.additive() && !schema.key().isEmpty();
-        List<String> identity = FieldMapping.into(stored, byKey ? schema.key() : Column.names(schema.columns()))
+        List<String> identity = FieldMapping.into(stored, byKey ? schema.key() : Column.names(schema.columns()), this)
                 .columns();
         TableName upserts = session.temporary("upserts", table, fields.columns());
-        load.copy(session, Change.UPSERT, upserts, fields);
+        rows.copy(session, Change.UPSERT, upserts, fields);
         session.analyze(upserts, identity);
         session.execute("""
                 WITH incoming AS (
@@ -84,20 +93,27 @@ record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedT
     }
 
     private List<String> uniqueKey() {
-        return appends ? List.of() : subscribed.schema().key();
+        return appends ? List.of() : columnsFor(subscribed.schema().key());
     }
 
     private boolean isEmpty(WarehouseSession session) {
         return !session.exists("SELECT FROM " + table);
     }
 
-    /** The change time is a column only where the subscription asks for it. */
+    private List<String> fields(RowSchema schema) {
+        return TargetSql.union(
+                Column.names(schema.columns()), changeTime(schema).stream().toList());
+    }
+
     private Map<String, String> types(WarehouseSession session, RowSchema schema) {
-        Map<String, String> types = WarehouseCatalog.typesFor(session, schema);
-        String changeTime = schema.changeTimeField();
-        if (changeTime != null && changeTime.equals(subscribed.schema().changeTimeField())) {
-            types.put(changeTime, "timestamp with time zone");
-        }
+        Map<String, String> types = columnTypes(session, schema);
+        changeTime(schema).ifPresent(field -> types.put(columnFor(field), "timestamp with time zone"));
         return types;
+    }
+
+    /** The change time is a column only where the subscription asks for it. */
+    private Optional<String> changeTime(RowSchema schema) {
+        return Optional.ofNullable(schema.changeTimeField())
+                .filter(field -> field.equals(subscribed.schema().changeTimeField()));
     }
 }

@@ -1,13 +1,17 @@
 package dev.tidemark.sink.postgres.mirror;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SinkFactory;
 import dev.tidemark.sink.SubscribedTable;
+import dev.tidemark.sink.Target;
 import dev.tidemark.sink.TargetDefinition;
+import dev.tidemark.sink.TargetStore;
+import dev.tidemark.sink.postgres.PostgresSink;
 import dev.tidemark.sink.postgres.TableName;
-import dev.tidemark.sink.postgres.TableWriter;
 import dev.tidemark.sink.postgres.Warehouse;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
+import dev.tidemark.sink.postgres.WarehouseHeartbeat;
 import dev.tidemark.sink.postgres.Warehouses;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Sources;
@@ -16,13 +20,15 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
+/** Opens the sinks for targets of the kind TABLE. */
 @Component
-class MirrorSinks implements SinkFactory {
+class MirrorSinks implements SinkFactory, WarehouseHeartbeat.Owner {
     /** The same in two sessions only for one table of one running server. */
     private static final String IDENTITY = """
             SELECT extract(epoch FROM pg_postmaster_start_time()) || ' ' || current_database() || ' ' || to_regclass(?)::oid
@@ -30,10 +36,12 @@ class MirrorSinks implements SinkFactory {
 
     private final Warehouses warehouses;
     private final Sources sources;
+    private final TargetStore targets;
 
-    MirrorSinks(Warehouses warehouses, Sources sources) {
+    MirrorSinks(Warehouses warehouses, Sources sources, TargetStore targets) {
         this.warehouses = warehouses;
         this.sources = sources;
+        this.targets = targets;
     }
 
     @Override
@@ -60,12 +68,27 @@ class MirrorSinks implements SinkFactory {
     }
 
     @Override
-    public TableWriter open(TargetDefinition resolved, SubscribedTable subscribed) {
-        return new Mirror(
-                warehouses.get(resolved.required("connection")),
-                TableName.parse(resolved.required("table"), () -> "public"),
-                resolved.mode() == TargetDefinition.Mode.APPEND,
-                subscribed);
+    public Sink open(List<Target> resolved) {
+        return new PostgresSink(resolved.stream()
+                .map(target -> new Mirror(
+                        warehouses.get(target.definition().required("connection")),
+                        table(target.definition()),
+                        target.definition().mode() == TargetDefinition.Mode.APPEND,
+                        target.subscribed()))
+                .toList());
+    }
+
+    @Override
+    public List<WarehouseHeartbeat.Owned> owned() {
+        return targets.all().stream()
+                .map(TargetStore.Stored::definition)
+                .filter(definition -> serves(definition.kind()))
+                .map(definition -> new WarehouseHeartbeat.Owned(definition.required("connection"), table(definition)))
+                .toList();
+    }
+
+    private static TableName table(TargetDefinition resolved) {
+        return TableName.parse(resolved.required("table"), () -> "public");
     }
 
     /** Two connections may lead to one database, and a replacing run would then delete what its filters left out. */

@@ -1,10 +1,12 @@
 package dev.tidemark.sink.postgres.staging;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tidemark.problem.ProblemCode;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,29 @@ public record Cycle(
         FAILED
     }
 
-    public record Replicated(String table, String entity, String subscriber, long run, long rows) {}
+    /** @param unprocessed the rows that I, U and D still selected when the cycle was completed; null until then */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Replicated(
+            String table,
+            String entity,
+            String subscriber,
+            long run,
+            long rows,
+            @Nullable Long unprocessed) {
+        Replicated leaving(long left) {
+            return new Replicated(table, entity, subscriber, run, rows, left);
+        }
+    }
+
+    /** The rows that the ETL left unprocessed in all tables; null unless they were counted on completion. */
+    @JsonProperty
+    public @Nullable Long unprocessed() {
+        return runs.stream()
+                .map(Replicated::unprocessed)
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(null);
+    }
 
     @Schema(name = "CycleFailure")
     public record Failure(ProblemCode code, String detail) {}

@@ -1,6 +1,7 @@
 package dev.tidemark.sink.postgres.staging;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.sink.postgres.SignsOfLife;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.TargetSql;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
@@ -10,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -33,13 +35,14 @@ final class CycleLog {
     CycleLog(WarehouseSession session, StagingArea area) {
         this.session = session;
         this.area = area;
-        this.cycles = area.table(TargetSql.OWN_PREFIX + "cycles");
+        this.cycles = area.cycles();
         this.parameters = area.table(TargetSql.OWN_PREFIX + "parameters");
     }
 
     /** Takes the log for changing, and creates what is missing of it. */
     CycleLog lock() {
         session.lock(cycles);
+        claim();
         if (!exists()) {
             WarehouseCatalog.ensure(session, cycles, """
                     number integer PRIMARY KEY, status text NOT NULL, idempotency_key text UNIQUE,
@@ -56,13 +59,23 @@ final class CycleLog {
         return this;
     }
 
+    private void claim() {
+        new SignsOfLife(session, area.schema()).claim(cycles);
+    }
+
     private boolean exists() {
         return session.has(cycles) && session.has(parameters);
+    }
+
+    /** Whether the area is this installation's to work on, and not a living relative's. */
+    boolean isOurs() {
+        return new SignsOfLife(session, area.schema()).tryClaim(cycles);
     }
 
     /** The cycle whose ETL is at work. It does not end before this transaction does. */
     Optional<Cycle> keepOpenCycle() {
         session.lockShared(cycles);
+        claim();
         return openCycle();
     }
 
@@ -158,7 +171,12 @@ final class CycleLog {
         publish();
     }
 
-    void complete(int number) {
+    /** @param unprocessed how many rows the ETL has left in each table */
+    void complete(int number, Map<String, Long> unprocessed) {
+        List<Cycle.Replicated> runs = find(number).orElseThrow().runs().stream()
+                .map(run -> run.leaving(unprocessed.getOrDefault(run.table(), 0L)))
+                .toList();
+        session.execute("UPDATE " + cycles + " SET runs = ?::json WHERE number = ?", Json.write(runs), number);
         end(number, Cycle.Status.COMPLETE, null);
         session.execute("UPDATE " + parameters + " SET time_cut_off_prev = time_cut_off");
         publish();

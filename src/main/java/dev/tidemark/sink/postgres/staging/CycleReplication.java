@@ -53,7 +53,8 @@ class CycleReplication {
 
     /** Opens or fails the area's cycle, if it has one that is replicating. */
     void finish(StagingArea area) {
-        areas.withLog(area, CycleLog::replicating).ifPresent(cycle -> new Attempt(area, cycle).finish());
+        areas.withLog(area, log -> log.replicating().filter(cycle -> log.isOurs()))
+                .ifPresent(cycle -> new Attempt(area, cycle).finish());
     }
 
     private final class Attempt {
@@ -98,7 +99,8 @@ class CycleReplication {
             while (!apply.await(GLANCE)) {
                 requireStillReplicating();
             }
-            return new Cycle.Replicated(table.table().name(), run.entity(), run.subscriber(), run.number(), run.rows());
+            return new Cycle.Replicated(
+                    table.table().name(), run.entity(), run.subscriber(), run.number(), run.rows(), null);
         }
 
         private RunView complete(StagingTable table, int round, @Nullable RunView started) {

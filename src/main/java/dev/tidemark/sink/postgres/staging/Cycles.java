@@ -10,6 +10,8 @@ import dev.tidemark.sink.postgres.WarehouseSession;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -61,8 +63,12 @@ public class Cycles implements DisposableBean {
 
     public Cycle complete(StagingArea area, int number) {
         return end(area, number, Cycle.Status.COMPLETE, EnumSet.of(Cycle.Status.OPEN), (session, log) -> {
-            areas.tablesOf(area).forEach(table -> table.purgeNeverLoaded(session));
-            log.complete(number);
+            Map<String, Long> unprocessed = new HashMap<>();
+            for (StagingTable table : areas.tablesOf(area)) {
+                unprocessed.put(table.table().name(), table.countUnprocessed(session));
+                table.purgeNeverLoaded(session);
+            }
+            log.complete(number, unprocessed);
         });
     }
 

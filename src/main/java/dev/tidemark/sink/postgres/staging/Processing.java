@@ -46,9 +46,7 @@ public final class Processing {
     }
 
     public Page<ListedRow> rows(@Nullable RowOperation operation, @Nullable String after, int limit) {
-        List<String> key = staged.warehouse()
-                .transaction(session ->
-                        stored(session).spell(staged.subscribed().schema().key()));
+        List<String> key = staged.warehouse().transaction(session -> staged.keyColumns(stored(session)));
         String query = "SELECT * FROM " + staged.table() + (operation == null ? "" : " WHERE " + selectedBy(operation));
         return staged.warehouse().page(List.of(Listing.of(query, key)), after, limit);
     }
@@ -93,7 +91,7 @@ public final class Processing {
     private String selectedBy(WarehouseSession session, List<Object> keys) {
         RowSchema schema = staged.subscribed().schema();
         List<byte[]> lines = keys.stream().map(key -> line(key, schema)).toList();
-        List<String> key = stored(session).spell(schema.key());
+        List<String> key = staged.keyColumns(stored(session));
         TableName named = session.temporary("keys", staged.table(), key);
         session.copy(
                 named,
@@ -114,10 +112,12 @@ public final class Processing {
         return "(%1$s) IN (SELECT %1$s FROM %2$s)".formatted(TargetSql.list(key), named);
     }
 
-    private static byte[] line(Object typed, RowSchema schema) {
+    private byte[] line(Object typed, RowSchema schema) {
         List<String> key = schema.key();
         List<?> values = typed instanceof Map<?, ?> fields
-                ? key.stream().map(column -> field(fields, column)).toList()
+                ? key.stream()
+                        .map(column -> field(fields, staged.columnFor(column)))
+                        .toList()
                 : typed instanceof List<?> list ? list : List.of(typed);
         if (values.size() != key.size() || values.stream().anyMatch(value -> value == null || value instanceof Map)) {
             throw malformedKey(key);

@@ -65,7 +65,7 @@ public class StagingAreas {
 
     public List<StagingTable> tablesOf(StagingArea area) {
         return targets.ofArea(area.name()).stream()
-                .map(target -> tables.open(target.definition(), target.subscribed()))
+                .map(target -> tables.table(target))
                 .toList();
     }
 

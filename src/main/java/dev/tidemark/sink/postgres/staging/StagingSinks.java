@@ -2,18 +2,24 @@ package dev.tidemark.sink.postgres.staging;
 
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SinkFactory;
 import dev.tidemark.sink.SubscribedTable;
+import dev.tidemark.sink.Target;
 import dev.tidemark.sink.TargetDefinition;
+import dev.tidemark.sink.postgres.PostgresSink;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
+import dev.tidemark.sink.postgres.WarehouseHeartbeat;
 import dev.tidemark.sink.postgres.Warehouses;
 import dev.tidemark.source.Sources;
+import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
+/** Opens the sinks for targets of the kind STAGING. */
 @Component
-class StagingSinks implements SinkFactory {
+class StagingSinks implements SinkFactory, WarehouseHeartbeat.Owner {
     private final StagingAreaStore areas;
     private final Warehouses warehouses;
     private final Sources sources;
@@ -42,7 +48,20 @@ class StagingSinks implements SinkFactory {
     }
 
     @Override
-    public StagingTable open(TargetDefinition resolved, SubscribedTable subscribed) {
+    public Sink open(List<Target> targets) {
+        return new PostgresSink(targets.stream().map(this::table).toList());
+    }
+
+    @Override
+    public List<WarehouseHeartbeat.Owned> owned() {
+        return areas.all().stream()
+                .map(area -> new WarehouseHeartbeat.Owned(area.connection(), area.cycles()))
+                .toList();
+    }
+
+    StagingTable table(Target target) {
+        TargetDefinition resolved = target.definition();
+        SubscribedTable subscribed = target.subscribed();
         StagingArea area = area(resolved);
         return new StagingTable(
                 warehouses.get(area.connection()),

@@ -172,6 +172,64 @@ class AttributesIT extends MasterDataTest {
     }
 
     @Test
+    void theSourcesRowsGoWithTheirOwner() {
+        Feed feed = owners();
+        String kept =
+                "SELECT obj_description(oid) FROM pg_class WHERE relkind = 'r' AND obj_description(oid) LIKE '%characteristic "
+                        + name + "'";
+        assertThat(dwh.string(kept)).contains(feed.name + "/" + feed.name);
+
+        api.delete(feed.path + "/target").expect(200);
+        assertThat(dwh.strings(kept)).hasSize(1);
+        api.delete(feed.path + "/target?purge=true").expect(200);
+        assertThat(dwh.strings(kept)).isEmpty();
+
+        attach(feed, "ATTRIBUTES", "").expect(201);
+        api.delete(feed.path).expect(200);
+        assertThat(dwh.strings(kept)).isEmpty();
+
+        Feed other = feed("cc text PRIMARY KEY, owner text");
+        attach(other, "ATTRIBUTES", "").expect(201);
+        api.delete(other.path + "/target").expect(200);
+        api.delete(path).expect(200);
+        assertThat(dwh.strings(kept)).isEmpty();
+    }
+
+    @Test
+    void columnsMayHaveOtherNamesAndAValueMayCountFromItsChange() {
+        define(",\"timeDependentAttributes\":[\"manager\"]").expect(201);
+        Feed feed = feed("kostl text PRIMARY KEY, verak text", TRIGGER, "{\"changeTimeField\":\"at\"}");
+        String mapped = ",\"dateFrom\":\"AT\",\"columns\":{\"CC\":\"KOSTL\",\"%s\":\"verak\"}";
+        assertThat(attach(feed, "ATTRIBUTES", mapped.formatted("boss"))
+                        .expect(422)
+                        .detail())
+                .contains("'boss'");
+        assertThat(attach(feed, "ATTRIBUTES", mapped.formatted("manager"))
+                        .expect(201)
+                        .text("/columns/cc"))
+                .isEqualTo("kostl");
+        feed.load();
+
+        feed.change("INSERT INTO %s VALUES ('1', 'Ann')").load();
+
+        assertThat(records("", "cc", "manager", "dateto")).containsExactly("1 Ann 9999-12-31");
+        assertThat(records("keyDate=2020-01-01", "cc", "manager")).containsExactly("1 -");
+    }
+
+    @Test
+    void anAttributeFollowsItsSourcesTypeAndTheActiveVersionKeepsItsValue() {
+        define(",\"attributes\":[\"level\"]").expect(201);
+        Feed feed = feed("cc text PRIMARY KEY, level boolean").change("INSERT INTO %s VALUES ('1', true)");
+        attach(feed, "ATTRIBUTES", "").expect(201);
+        feed.load();
+
+        feed.change("ALTER TABLE %s ALTER level TYPE int USING 7").load();
+
+        assertThat(records("", "level")).containsExactly("1");
+        assertThat(records("version=MOST_RECENT", "level")).containsExactly("7");
+    }
+
+    @Test
     void refusesWhatDoesNotFit() {
         for (String more :
                 List.of(",\"attributes\":[\"CC\"]", ",\"attributes\":[\"objvers\"]", ",\"navigation\":[\"owner\"]")) {

@@ -39,7 +39,10 @@ class MirrorIT extends TargetTest {
         String types =
                 "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attnum > 0 AND attrelid = '"
                         + feed.name + "'::regclass ORDER BY attnum";
-        assertThat(lines(dwh, types)).isEqualTo(lines(db, types));
+        assertThat(lines(dwh, types))
+                .isEqualTo(lines(db, types).stream()
+                        .map(line -> line.replace("character varying(9)", "text"))
+                        .toList());
 
         feed.change("UPDATE %s SET id = id + 10 WHERE id > 1; UPDATE %s SET free = 1.5 WHERE id = 1")
                 .load();

@@ -43,7 +43,8 @@ class StagingIT extends StagingTest {
         assertThat(listed(areaPath + "/tables/orders/rows?limit=2", "id")).containsExactly("1", "2", "3", "4", "5");
 
         assertThat(process("orders", "D").text("/purged")).isEqualTo("1");
-        end(2, "complete").expect(200);
+        assertThat(end(2, "complete").expect(200).text("/unprocessed")).isEqualTo("3");
+        assertThat(end(2, "complete").expect(200).text("/runs/0/unprocessed")).isEqualTo("3");
         assertThat(staged()).containsExactly("1 A U 1", "3 C I 1", "4 D U -1");
         assertThat(feed.unconfirmedRuns()).isZero();
     }
@@ -241,15 +242,23 @@ class StagingIT extends StagingTest {
     }
 
     @Test
+    void aColumnWithTheNameOfAControlColumnGetsAnother() {
+        Feed feed = stage(feed("load_status int PRIMARY KEY"), "orders").change("INSERT INTO %s VALUES (7)");
+        String column = feed.target().at("/columnNames/load_status").asString();
+        startCycle();
+
+        assertThat(rows("orders", "I", column, "load_status")).containsExactly("7 -1");
+        assertThat(api.post(areaPath + "/tables/orders/processed", "{\"keys\":[{\"%s\":7}]}", column)
+                        .expect(200)
+                        .text("/processed"))
+                .isEqualTo("1");
+    }
+
+    @Test
     void refusesWhatDoesNotFit() {
         String target = "{\"kind\":\"STAGING\",\"area\":\"%s\",\"table\":\"t\"}";
         Feed feed = feed(COLUMNS);
         assertThat(feed.putTarget(target, "unknown").expect(422).detail()).contains("no staging area");
-        assertThat(feed("id int PRIMARY KEY, load_status int")
-                        .putTarget(target, area)
-                        .expect(422)
-                        .detail())
-                .contains("control column");
         assertThat(feed("v text", "\"delta\":{\"method\":\"NONE\"}", "{}")
                         .putTarget(target, area)
                         .expect(422)

@@ -1,0 +1,52 @@
+package dev.tidemark.sink;
+
+import dev.tidemark.definition.subscription.SubscriptionId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * A place that holds copies of tables. It says which run each table holds, and commits the next. Any instance may call
+ * it at any time and die at any point, so a table's bookmark must commit with its rows. {@code SinkContract} is the test
+ * suite that every sink passes.
+ */
+public interface Sink {
+    /** Does not connect. */
+    SinkTable describe(SubscriptionId table);
+
+    /**
+     * Creates the table or checks that it fits, and takes it from any unrelated owner, because a person has asked for it.
+     *
+     * @param register gets the bookmark and warnings for the user; if it fails, the sink stays as it was
+     */
+    void attach(SubscriptionId table, BiConsumer<Bookmark, List<String>> register);
+
+    /**
+     * Says which run the table holds. Before that it builds a table again that is missing, clears withdrawn columns, and
+     * takes the table from a relative where {@link Lineage} allows it.
+     *
+     * @return empty while another instance is writing to the table
+     */
+    Optional<Bookmark> bookmark(SubscriptionId table);
+
+    /**
+     * Commits one run for each of some tables, all of them or none. A failure that is one run's fault has that run's
+     * number in its field {@code run}.
+     */
+    Outcome commit(List<Commit> commits);
+
+    /** A run, and the bookmark that its table must still have. */
+    record Commit(Bookmark expected, StoredRun run) {}
+
+    /** What became of a commit that did not fail. */
+    sealed interface Outcome {}
+
+    record Committed(Map<SubscriptionId, Bookmark> bookmarks) implements Outcome {}
+
+    /** Nothing was written, because the sink takes no runs for now. */
+    record Held(String reason) implements Outcome {}
+
+    /** Nothing was written, because a bookmark has moved or is about to. */
+    record Overtaken() implements Outcome {}
+}

@@ -1,0 +1,216 @@
+package dev.tidemark.sink.postgres;
+
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
+import dev.tidemark.sink.Bookmark;
+import dev.tidemark.sink.Sink;
+import dev.tidemark.sink.SinkTable;
+import dev.tidemark.sink.StoredRun;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** Tables in one PostgreSQL database. Each call is one transaction, which locks the tables that it concerns. */
+public final class PostgresSink implements Sink {
+    private final Warehouse warehouse;
+    private final Map<SubscriptionId, TableWriter> writers;
+
+    public PostgresSink(List<? extends TableWriter> tables) {
+        warehouse = tables.get(0).warehouse();
+        if (!tables.stream().allMatch(table -> table.warehouse().name().equals(warehouse.name()))) {
+            throw new IllegalArgumentException("The tables of a sink must have one connection");
+        }
+        writers = tables.stream()
+                .collect(Collectors.toMap(table -> table.subscribed().id(), table -> table));
+    }
+
+    @Override
+    public SinkTable describe(SubscriptionId table) {
+        TableWriter writer = writer(table);
+        return new SinkTable(writer.claim(), writer.appends(), writer.needsChangeTime());
+    }
+
+    @Override
+    public void attach(SubscriptionId table, BiConsumer<Bookmark, List<String>> register) {
+        TableWriter writer = writer(table);
+        warehouse.run(session -> new BookmarkTable(session, writer).upgrade());
+        warehouse.run(session -> {
+            session.lock(writer.table());
+            new SignsOfLife(session, writer.table().schema()).claim(writer.guarded());
+            BookmarkTable bookmarks = new BookmarkTable(session, writer);
+            Optional<Bookmark> found = bookmarks.read();
+            Optional<Bookmark> valid = found.filter(bookmark -> stillCounts(session, writer, bookmark));
+            List<String> warnings = writer.prepare(session, valid.isEmpty());
+            Bookmark bookmark = takeOver(session, writer, valid, found);
+            bookmarks.write(bookmark);
+            register.accept(bookmark, warnings);
+        });
+    }
+
+    @Override
+    public Optional<Bookmark> bookmark(SubscriptionId table) {
+        TableWriter writer = writer(table);
+        return warehouse.transaction(session -> {
+            if (!session.tryLock(writer.table())) {
+                return Optional.empty();
+            }
+            BookmarkTable bookmarks = new BookmarkTable(session, writer);
+            bookmarks.upgrade();
+            SignsOfLife signs = new SignsOfLife(session, writer.table().schema());
+            signs.claim(writer.guarded());
+            Optional<Bookmark> found = bookmarks.read();
+            if (found.filter(other -> !other.owner().equals(owner(writer)) && !signs.isRelative(other.installation()))
+                    .isPresent()) {
+                throw ProblemCode.CONFLICT.because("Another installation or subscription has taken " + writer.claim()
+                        + ". PUT this target again to take it back.");
+            }
+            Optional<Bookmark> valid = found.filter(bookmark -> stillCounts(session, writer, bookmark));
+            if (valid.isEmpty() || lacksColumns(writer, valid.get())) {
+                writer.prepare(session, valid.isEmpty());
+            }
+            Bookmark bookmark = takeOver(session, writer, valid, found);
+            if (!found.equals(Optional.of(bookmark))) {
+                bookmarks.write(bookmark);
+            }
+            return Optional.of(bookmark);
+        });
+    }
+
+    @Override
+    public Outcome commit(List<Commit> commits) {
+        return warehouse.transaction(session -> {
+            for (Commit commit : commits) {
+                Optional<Outcome> refusal = admit(session, commit);
+                if (refusal.isPresent()) {
+                    return refusal.get();
+                }
+            }
+            // A foreign key between the tables may hold only once all of them are written.
+            session.execute("SET CONSTRAINTS ALL DEFERRED");
+            Map<SubscriptionId, Bookmark> moved = new LinkedHashMap<>();
+            for (Commit commit : commits) {
+                boolean last = moved.size() == commits.size() - 1;
+                moved.put(commit.run().subscription(), apply(session, commit, last));
+            }
+            return new Committed(moved);
+        });
+    }
+
+    private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
+        TableWriter writer = writer(commit.run().subscription());
+        if (!session.tryLock(writer.table())) {
+            return Optional.of(new Overtaken());
+        }
+        new SignsOfLife(session, writer.table().schema()).claim(writer.guarded());
+        if (new BookmarkTable(session, writer)
+                        .read()
+                        .filter(commit.expected()::isAt)
+                        .isEmpty()
+                || !writer.intact(session)) {
+            return Optional.of(new Overtaken());
+        }
+        return writer.heldBy(session).map(Held::new);
+    }
+
+    private Bookmark apply(WarehouseSession session, Commit commit, boolean last) {
+        StoredRun run = commit.run();
+        TableWriter writer = writer(run.subscription());
+        Bookmark.Details before = commit.expected().details();
+        RunCopier copier = new RunCopier(run);
+        Map<String, String> columns = withColumns(Column.names(run.schema().columns()), writer, before.columns());
+        try {
+            writer.apply(session, copier);
+            columns = clearWithdrawn(session, writer, columns);
+            // Deferred constraints fail here, where the run can be named. The next table needs the temporary names.
+            session.execute(last ? "SET CONSTRAINTS ALL IMMEDIATE" : "DISCARD TEMP");
+        } catch (Problem problem) {
+            throw problem.with("run", run.number());
+        }
+        Bookmark.Details counted = run.replaces() ? Bookmark.Details.NONE : before;
+        Bookmark moved = commit.expected()
+                .after(
+                        run,
+                        warehouse.now(),
+                        new Bookmark.Details(
+                                columns,
+                                counted.nulledDates() + copier.nulledDates(),
+                                counted.replacedNuls() + copier.replacedNuls(),
+                                session.takeWarnings()));
+        new BookmarkTable(session, writer).write(moved);
+        return moved;
+    }
+
+    /** A relative's bookmark counts too: its run is either on record here, or shows that a load is needed. */
+    private boolean stillCounts(WarehouseSession session, TableWriter writer, Bookmark found) {
+        String installation = found.installation();
+        return found.owner()
+                        .equals(Bookmark.owner(installation, writer.subscribed().id(), writer.layout()))
+                && (found.owner().equals(owner(writer))
+                        || new SignsOfLife(session, writer.table().schema()).isRelative(installation))
+                && writer.intact(session);
+    }
+
+    /** A new column that is NULL everywhere comes with no run, and must be added all the same. */
+    private static boolean lacksColumns(TableWriter writer, Bookmark bookmark) {
+        Set<String> written = bookmark.details().columns().keySet();
+        return !written.isEmpty()
+                && !written.containsAll(
+                        Column.names(writer.subscribed().schema().columns()));
+    }
+
+    /** What an earlier owner wrote is still in the table, so its columns are remembered even where its run is not. */
+    private Bookmark takeOver(
+            WarehouseSession session, TableWriter writer, Optional<Bookmark> valid, Optional<Bookmark> found) {
+        Bookmark bookmark = valid.orElse(Bookmark.start(owner(writer)));
+        Map<String, String> columns =
+                found.map(each -> each.details().columns()).orElse(Map.of());
+        columns = withColumns(Column.names(writer.subscribed().schema().columns()), writer, columns);
+        if (found.filter(each -> each.details().columns().isEmpty()).isPresent()
+                && StoredTable.find(session, writer.table())
+                        .filter(StoredTable::ours)
+                        .isPresent()) {
+            // The first release did not record what it wrote. In a table that it made, that may be any of the entity's
+            // columns.
+            columns = withColumns(writer.subscribed().allColumns(), writer, columns);
+        }
+        return bookmark.with(owner(writer), bookmark.details().withColumns(clearWithdrawn(session, writer, columns)));
+    }
+
+    /** Returns the written columns that are left. A column that Tidemark never wrote is the user's own, and stays. */
+    private static Map<String, String> clearWithdrawn(
+            WarehouseSession session, TableWriter writer, Map<String, String> written) {
+        List<String> withdrawn = writer.subscribed().withdrawn(written.keySet());
+        if (withdrawn.isEmpty()) {
+            return written;
+        }
+        Map<String, String> left = new TreeMap<>(written);
+        List<String> columns = withdrawn.stream().map(left::remove).toList();
+        StoredTable.find(session, writer.table())
+                .ifPresent(table -> table.clear(session, columns, List.copyOf(left.values()), "true"));
+        return left;
+    }
+
+    private static Map<String, String> withColumns(
+            List<String> fields, TableWriter writer, Map<String, String> written) {
+        Map<String, String> columns = new TreeMap<>(written);
+        fields.forEach(field -> columns.put(field, writer.columnFor(field)));
+        return columns;
+    }
+
+    private String owner(TableWriter writer) {
+        return Bookmark.owner(
+                warehouse.lineage().installation(), writer.subscribed().id(), writer.layout());
+    }
+
+    private TableWriter writer(SubscriptionId table) {
+        return Objects.requireNonNull(writers.get(table));
+    }
+}
