@@ -70,6 +70,17 @@ public record SubscriptionHealth(
         return subscription.isFailing() ? subscription.lastFailure() : null;
     }
 
+    /** Gives the target's error, unless it is a gap that a load is about to cure. */
+    public TargetView.@Nullable Failure targetFailure() {
+        TargetView.Failure error = target == null ? null : target.error();
+        if (error == null || (error.code() != ProblemCode.EXPIRED && error.code() != ProblemCode.CONFLICT)) {
+            return error;
+        }
+        boolean loadIsComing = subscription.pendingReload() != null;
+        boolean loadIsBeingApplied = lastHeal != null && lastHeal.at().isAfter(error.at());
+        return loadIsComing || loadIsBeingApplied ? null : error;
+    }
+
     /** Whether the reader waits for a load: its first, the one after a reinit, or one that heals it. */
     public boolean awaitsLoad() {
         return subscription.pendingReload() != null

@@ -87,7 +87,7 @@ final class StateGauges {
         all.add(
                 "target_failed",
                 "1 while a run cannot be applied to the target",
-                health -> health.target() == null ? null : flag(health.target().error() != null));
+                health -> health.target() == null ? null : flag(health.targetFailure() != null));
         return new MetricSnapshots(all.gauges);
     }
 

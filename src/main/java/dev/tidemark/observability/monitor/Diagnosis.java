@@ -8,6 +8,7 @@ import dev.tidemark.definition.subscription.LastFailure;
 import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.sink.TargetView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -55,7 +56,7 @@ final class Diagnosis {
                         BROKEN,
                         "Needs a reinit",
                         reason,
-                        "No delta is given until a reinit. Its dialog says what the reader will get.");
+                        "No delta is given until a reinit. Press Reinit on the subscription's page: it first says what is lost.");
             case PREPARING -> add(WARNING, "Waiting", reason, "It goes on by itself once that is out of the way.");
             case DROPPING ->
                 add(
@@ -126,12 +127,13 @@ final class Diagnosis {
 
     private void target() {
         SubscriptionHealth.TargetHealth target = health.target();
-        if (target != null && target.error() != null) {
+        TargetView.Failure error = health.targetFailure();
+        if (error != null) {
             add(
-                    BROKEN,
+                    error.retryable() ? WARNING : BROKEN,
                     "Target failed",
-                    target.error().code() + ": " + target.error().detail(),
-                    (target.error().retryable() ? "This may pass by itself." : "Remove the cause.")
+                    error.code() + ": " + error.detail(),
+                    (error.retryable() ? "This may pass by itself." : "Remove the cause.")
                             + " The run is tried again by itself.");
         } else if (target != null && target.heldBy() != null && health.backlog().runs() > 0) {
             add(NOTE, "Target waits", target.heldBy(), "");

@@ -79,8 +79,7 @@ final class StateTransition {
     }
 
     private void addPresentCondition() {
-        TargetView.Failure targetError =
-                health.target() == null ? null : health.target().error();
+        TargetView.Failure targetError = health.targetFailure();
         if (subscription.status() == Subscription.Status.NEEDS_REINIT) {
             if (condition != Condition.STOPPED) {
                 String reason = Objects.requireNonNull(subscription.statusReason());

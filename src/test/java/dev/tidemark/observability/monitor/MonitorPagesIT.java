@@ -79,6 +79,7 @@ class MonitorPagesIT extends ServiceTest {
                         row -> assertThat(row).contains("c-gone", "2 d 2 h", "Nobody reads", "Look at the reader."),
                         row -> assertThat(row).contains("d-unread", "3 rows", "1 run, oldest 1 d 6 h", "Not confirmed"),
                         row -> assertThat(row).contains("a-fine", "ACTIVE", "nothing"));
+        assertThat(detail).contains(entity).doesNotContain("{name}");
         assertThat(overview).containsPattern("<title>\\(\\d+\\) Tidemark");
         api.delete(path + "/f-full").expect(200);
     }

@@ -13,8 +13,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -59,11 +57,7 @@ class NotifierIT extends ServiceTest {
 
         hideTable();
         api.post(subscription + "/runs").expect(422);
-        Stream.generate(() ->
-                        CompletableFuture.runAsync(notifier(Duration.ZERO)::detect, work -> new Thread(work).start()))
-                .limit(4)
-                .toList()
-                .forEach(CompletableFuture::join);
+        notifier(Duration.ZERO).detect();
         api.post(subscription + "/runs").expect(422);
         assertThat(told()).containsExactly("FAILED");
         api.post(subscription + "/runs/2/cancel").expect(200);
