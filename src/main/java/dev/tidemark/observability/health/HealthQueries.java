@@ -1,6 +1,7 @@
 package dev.tidemark.observability.health;
 
 import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
@@ -26,7 +27,7 @@ import org.springframework.transaction.annotation.Transactional;
 public class HealthQueries {
     /** Each lateral join is a short walk on an index of one subscription's runs. */
     private static final String QUERY = """
-            SELECT s.id, s.log_rows, s.log_bytes,
+            SELECT s.id, s.log_rows, s.log_bytes, ledger.comparison_json,
                    backlog.runs, backlog.row_count AS backlog_rows, backlog.bytes, backlog.since,
                    latest.number, latest.status, latest.row_count, latest.estimated_rows,
                    planned.plan_json, heal.number AS heal_run, heal.ended_at AS healed_at, heal.healed,
@@ -56,6 +57,7 @@ public class HealthQueries {
                 WHERE (entity, subscriber) = (s.entity, s.subscriber) AND healed IS NOT NULL AND status = 'COMPLETE'
                 ORDER BY number DESC LIMIT 1
             ) heal ON true
+            LEFT JOIN ledger ON ledger.subscription_id = s.id
             LEFT JOIN target t ON t.subscription_id = s.id
             WHERE s.id = ANY (?)
             """;
@@ -118,6 +120,7 @@ public class HealthQueries {
                 plan == null ? null : plan.heldBy(),
                 plan == null ? List.of() : plan.warnings(),
                 row.getObject("heal_run") == null ? null : heal(row),
+                read(row.getString("comparison_json"), LastComparison.class),
                 row.getObject("log_rows") == null
                         ? null
                         : new SubscriptionHealth.ChangeLogSize(row.getLong("log_rows"), row.getLong("log_bytes")),

@@ -1,5 +1,6 @@
 package dev.tidemark.observability.health;
 
+import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.LastFailure;
 import dev.tidemark.definition.subscription.LastSchemaChange;
 import dev.tidemark.definition.subscription.Subscription;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param heldBy the transactions that kept the guard from clearing in the last delta; null if none did
  * @param runWarnings the warnings of the last complete load or delta
  * @param lastHeal null if no run on record has healed it
+ * @param lastComparison null if it has never been compared with its source
  * @param log the change log in the source as upkeep last measured it; null for methods that have none
  */
 public record SubscriptionHealth(
@@ -30,6 +32,7 @@ public record SubscriptionHealth(
         @Nullable String heldBy,
         List<String> runWarnings,
         @Nullable Heal lastHeal,
+        @Nullable LastComparison lastComparison,
         @Nullable ChangeLogSize log,
         @Nullable TargetHealth target) {
 

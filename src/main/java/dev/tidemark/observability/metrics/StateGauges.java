@@ -1,5 +1,6 @@
 package dev.tidemark.observability.metrics;
 
+import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.observability.health.SubscriptionHealth;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -48,6 +49,7 @@ final class StateGauges {
                 Math.max(0, Duration.between(oldestEvent, now).toSeconds())));
         all.addStatus();
         all.addHealing(now);
+        all.addComparison();
         all.add(
                 "subscription_last_success_age_seconds",
                 "Since the last successful run, or else the registration",
@@ -124,6 +126,22 @@ final class StateGauges {
             }
         }
         gauges.add(gauge.build());
+    }
+
+    private void addComparison() {
+        addOfComparison(
+                "timestamp_seconds",
+                "When it was last compared with its source",
+                last -> last.at().getEpochSecond());
+        addOfComparison("upserts", "New and changed rows that the last comparison found", LastComparison::upserts);
+        addOfComparison("deletes", "Deletes that the last comparison found", LastComparison::deletes);
+    }
+
+    private void addOfComparison(String name, String help, Function<LastComparison, Long> value) {
+        add(
+                "subscription_last_comparison_" + name,
+                help,
+                health -> health.lastComparison() == null ? null : value.apply(health.lastComparison()));
     }
 
     /** @param value null where the gauge does not apply */

@@ -116,6 +116,35 @@ class MonitorPagesIT extends ServiceTest {
     }
 
     @Test
+    void aTableThatIsMadeAgainWithLowerIdsHeals() {
+        read();
+        db.execute("DROP TABLE " + entity);
+        api.post(subscription + "/runs").expect(422);
+        db.execute(
+                "CREATE TABLE %1$s (id int PRIMARY KEY, kind int); INSERT INTO %1$s VALUES (1, 7)".formatted(entity));
+
+        Response run = api.post(subscription + "/runs");
+
+        assertThat(run.text("/rows")).isEqualTo("1");
+        assertThat(pageText(api, page)).contains("Healed", run.text("/healed")).doesNotContain("failed");
+    }
+
+    @Test
+    void thePageAndTheMetricsShowWhatTheComparisonFound() {
+        read();
+        db.execute("DELETE FROM %1$s WHERE id = 1; UPDATE %1$s SET kind = 1".formatted(entity));
+
+        read();
+
+        assertThat(pageText(api, page)).contains("Last comparison", "run 2 found 2 upserts and 1 delete");
+        String labels = "{entity=\"" + entity + "\",subscriber=\"reader\"} ";
+        assertThat(api.root().get("/actuator/prometheus").lines())
+                .contains(
+                        "tidemark_subscription_last_comparison_upserts" + labels + "2.0",
+                        "tidemark_subscription_last_comparison_deletes" + labels + "1.0");
+    }
+
+    @Test
     void aPauseUnderAStopShowsAndCanBeUndone() {
         api.put(subscription, "{\"onGap\": \"STOP\"}").expect(201);
         read();
