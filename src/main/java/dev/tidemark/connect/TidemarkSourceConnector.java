@@ -1,9 +1,12 @@
 package dev.tidemark.connect;
 
+import dev.tidemark.connect.client.RemoteSubscription;
+import dev.tidemark.connect.client.ServiceClient;
+import dev.tidemark.connect.config.ConfigValidation;
+import dev.tidemark.connect.config.ConnectorSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
@@ -13,14 +16,12 @@ import org.apache.kafka.connect.util.ConnectorUtils;
 
 /** Turns subscriptions into topics, one for each entity. */
 public final class TidemarkSourceConnector extends SourceConnector {
-    static final String VERSION = Objects.requireNonNullElse(
-            TidemarkSourceConnector.class.getPackage().getImplementationVersion(), "unpackaged");
 
     private Map<String, String> properties = Map.of();
 
     @Override
     public String version() {
-        return VERSION;
+        return ServiceClient.VERSION;
     }
 
     @Override
@@ -30,14 +31,14 @@ public final class TidemarkSourceConnector extends SourceConnector {
 
     @Override
     public Config validate(Map<String, String> proposed) {
-        return Preflight.check(proposed);
+        return ConfigValidation.check(proposed);
     }
 
     /** Without a spill, a row that Kafka did not commit cannot be read again. */
     @Override
     public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> proposed) {
         ConnectorSettings settings = ConnectorSettings.of(proposed);
-        ServiceClient service = new ServiceClient(settings);
+        ServiceClient service = settings.newClient();
         boolean spilled = settings.entities().stream()
                 .allMatch(entity -> new RemoteSubscription(service, entity, settings.subscriber()).spills());
         return spilled ? ExactlyOnceSupport.SUPPORTED : ExactlyOnceSupport.UNSUPPORTED;
@@ -45,7 +46,7 @@ public final class TidemarkSourceConnector extends SourceConnector {
 
     @Override
     public boolean alterOffsets(Map<String, String> current, Map<Map<String, ?>, Map<String, ?>> offsets) {
-        new OffsetChange(ConnectorSettings.of(current)).apply(offsets);
+        new OffsetAlteration(ConnectorSettings.of(current)).apply(offsets);
         return true;
     }
 

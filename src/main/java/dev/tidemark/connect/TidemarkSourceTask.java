@@ -1,5 +1,13 @@
 package dev.tidemark.connect;
 
+import dev.tidemark.connect.client.RemoteSubscription;
+import dev.tidemark.connect.client.ServiceClient;
+import dev.tidemark.connect.config.ConnectorSettings;
+import dev.tidemark.connect.config.EntitySettings;
+import dev.tidemark.connect.reader.DroppedRecords;
+import dev.tidemark.connect.reader.EntityReader;
+import dev.tidemark.connect.reader.RunRecord;
+import dev.tidemark.connect.reader.SourcePartition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +38,24 @@ public final class TidemarkSourceTask extends SourceTask {
 
     @Override
     public String version() {
-        return TidemarkSourceConnector.VERSION;
+        return ServiceClient.VERSION;
     }
 
     @Override
     public void start(Map<String, String> properties) {
         ConnectorSettings settings = ConnectorSettings.of(properties);
-        ServiceClient service = new ServiceClient(settings);
+        ServiceClient service = settings.newClient();
         List<EntityReader> readers = new ArrayList<>();
         for (String entity : settings.entities()) {
             RemoteSubscription subscription = new RemoteSubscription(service, entity, settings.subscriber());
-            Outlet outlet = new Outlet(subscription.partition(), batches, context.offsetStorageReader(), commits);
-            readers.add(new EntityReader(subscription, settings.entity(entity), outlet, settings.longestBackoff()));
+            EntitySettings own = settings.entity(entity);
+            SourcePartition partition = new SourcePartition(
+                    subscription.partition(),
+                    batches,
+                    context.offsetStorageReader(),
+                    commits,
+                    new DroppedRecords(own.toleratesErrors()));
+            readers.add(new EntityReader(subscription, own, partition, settings.longestBackoff()));
         }
         Thread thread = new Thread(() -> read(readers), "tidemark-reader-" + settings.subscriber());
         thread.setDaemon(true);
@@ -59,11 +73,20 @@ public final class TidemarkSourceTask extends SourceTask {
                     busy |= reader.takeTurn();
                 }
                 if (!busy) {
+                    failIfAllStopped(readers);
                     Thread.sleep(IDLE_MILLIS);
                 }
             }
         } catch (InterruptedException stopped) {
             LOG.debug("The reader has stopped");
+        }
+    }
+
+    private static void failIfAllStopped(List<EntityReader> readers) {
+        List<String> reasons =
+                readers.stream().flatMap(reader -> reader.stopReason().stream()).toList();
+        if (reasons.size() == readers.size()) {
+            throw new ConnectException(String.join("\n", reasons));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.tidemark.connect;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.tidemark.connect.client.ServiceClient;
 import dev.tidemark.support.Api;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;

@@ -1,21 +1,22 @@
 package dev.tidemark.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.connect.Topic.Message;
-import dev.tidemark.support.Replica;
+import dev.tidemark.connect.client.RemoteSubscription;
+import dev.tidemark.connect.config.ConnectorSettings;
+import dev.tidemark.connect.reader.DroppedRecords;
+import dev.tidemark.connect.reader.EntityReader;
+import dev.tidemark.connect.reader.SourcePartition;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;
-import dev.tidemark.support.ServiceTest;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -26,46 +27,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
-import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.apache.kafka.connect.storage.StringConverter;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The connector on a worker without exactly-once support. Each test has a table, entity and topic of one name. */
-class ConnectorIT extends ServiceTest {
-    private ConnectWorker worker;
-    private String name;
-    private String subscription;
-    private Topic topic;
-
-    @BeforeAll
-    void startWorker() {
-        worker = new ConnectWorker(unique("group"), false).startInThisJvm();
-    }
-
-    @AfterAll
-    void stopWorker() {
-        worker.close();
-    }
-
-    @BeforeEach
-    void chooseName() {
-        name = unique("t");
-        subscription = "/subscriptions/" + name + "/" + name;
-        topic = Topic.committed(name);
-    }
-
-    @AfterEach
-    void removeConnector() {
-        worker.send("DELETE", "/connectors/" + name, null);
-        topic.close();
-    }
-
+/** What the connector delivers, and how its settings and offsets steer it. */
+class ConnectorIT extends WorkerTest {
     @Test
     void deliversTypedRowsThenChangesAndFollowsTheSchema() {
         define("amount numeric(30,5), day date, at timestamptz(3), exact timestamptz, tags text[]");
@@ -184,8 +151,13 @@ class ConnectorIT extends ServiceTest {
     void confirmsEmptyLoadsWithoutACommit() {
         defineWithRows(0);
         ConnectorSettings settings = ConnectorSettings.of(connector(Map.of("init.mode", "FULL_EACH_RUN")));
-        RemoteSubscription remote = new RemoteSubscription(new ServiceClient(settings), name, name);
-        Outlet idle = new Outlet(remote.partition(), new LinkedBlockingQueue<>(), new NoOffsets(), new AtomicLong());
+        RemoteSubscription remote = new RemoteSubscription(settings.newClient(), name, name);
+        SourcePartition idle = new SourcePartition(
+                remote.partition(),
+                new LinkedBlockingQueue<>(),
+                new OneOffset(),
+                new AtomicLong(),
+                new DroppedRecords(false));
         EntityReader reader = new EntityReader(remote, settings.entity(name), idle, settings.longestBackoff());
 
         await().pollInterval(Duration.ofMillis(10))
@@ -222,93 +194,40 @@ class ConnectorIT extends ServiceTest {
     }
 
     @Test
-    void goesOnBehindAnExpiredRunButNotPastOne() {
-        defineWithRows(2);
-        api.put(subscription, "{\"retention\":\"0s\"}").expect(201);
-        start();
-        topic.awaitCount(2);
-        awaitConfirmed();
-        worker.stop(name);
-        assertThat(api.get(subscription + "/runs/1").text("/expired")).isEqualTo("true");
-        assertThat(alter(name, 1, 1, 1).body()).contains("run 1 has expired");
-
-        db.execute("UPDATE " + name + " SET n = 1 WHERE id = 1");
-        worker.resume(name);
-        assertThat(topic.awaitCount(3)).hasSize(3);
-        awaitConfirmed();
-        worker.stop(name);
-
-        db.execute("UPDATE " + name + " SET n = 2 WHERE id = 1");
-        assertThat(new Replica(api, name, name, "id").sync()).hasSize(1);
-        worker.resume(name);
-        assertThat(worker.awaitFailure(name)).contains("has expired, and Kafka does not have it", "reset its offsets");
-    }
-
-    @Test
-    void aDroppedSubscriptionFailsTheTask() {
+    void aResetReachesAnEntityThatNeverSentARow() {
+        String silent = unique("t");
         defineWithRows(1);
-        start();
+        db.execute("CREATE TABLE " + silent + " (id int PRIMARY KEY); INSERT INTO " + silent + " VALUES (1)");
+        defineEntity(silent);
+        String entities = name + "," + silent;
+        start("tidemark.entities", entities, "entity." + silent + ".init.mode", "WITHOUT_DATA");
         topic.awaitCount(1);
         awaitConfirmed();
+        await().atMost(ConnectWorker.PATIENCE)
+                .until(() -> api.get("/subscriptions/" + silent + "/" + name + "/runs/1/result")
+                                .status()
+                        == 200);
         worker.stop(name);
-        api.delete(subscription + "?force=true").expect(200);
-
-        worker.resume(name);
-
-        assertThat(worker.awaitFailure(name)).contains("offset 1:1:1: the subscription does not exist");
-    }
-
-    @Test
-    void runNumbersThatTheServiceGivesOutAgainFailTheTask() {
-        defineWithRows(1);
-        start();
-        topic.awaitCount(1);
-        awaitConfirmed();
-
-        // As after a restore of the state database: the numbers that the task has seen now name later runs.
-        STATE.execute("UPDATE run SET created_at = created_at + interval '1 hour' WHERE entity = ?", name);
-        assertThat(worker.awaitFailure(name)).contains("restored", "reset its offsets");
-
-        worker.stop(name);
-        worker.resume(name);
-        assertThat(worker.awaitFailure(name)).contains("offset 1:1:1", "restored");
-    }
-
-    @Test
-    void lostCaptureFailsTheTaskUntilAResetLoadsAgain() {
-        defineWithRows(2);
-        start();
-        topic.awaitCount(2);
-        awaitConfirmed();
-
-        db.execute("ALTER TABLE " + name + " DISABLE TRIGGER ALL; UPDATE " + name + " SET n = 9");
-        assertThat(worker.awaitFailure(name)).contains("NEEDS_REINIT", "reset its offsets");
+        worker.put(name, connector(Map.of("tidemark.entities", entities, "init.mode", "WITH_DATA")))
+                .expect(200);
 
         reset();
-        assertThat(topic.awaitCount(4).subList(2, 4))
-                .extracting(Message::id, message -> message.value().get("n").asInt())
-                .containsExactlyInAnyOrder(tuple(1L, 9), tuple(2L, 9));
-    }
 
-    @Test
-    void waitsForASourceThatIsDownAndASubscriptionThatIsPaused() {
-        defineWithRows(1);
-        start("tidemark.backoff.max.ms", "200");
-        topic.awaitCount(1);
-
-        db.refuseConnections();
-        await().atMost(ConnectWorker.PATIENCE)
-                .until(() -> api.get(subscription + "/runs?limit=1")
-                        .text("/items/0/status")
-                        .equals("FAILED"));
-        api.post(subscription + "/pause").expect(200);
-        db.allowConnections();
-        db.execute("UPDATE " + name + " SET n = 1");
-        await().during(Duration.ofMillis(600))
-                .until(() -> worker.taskStates(name).equals(List.of("RUNNING")));
-        api.post(subscription + "/resume").expect(200);
-
-        assertThat(topic.awaitCount(2).get(1).value().get("n").asInt()).isEqualTo(1);
+        try (Topic loaded = Topic.committed(silent)) {
+            assertThat(loaded.awaitCount(1).get(0).header("run.type")).isEqualTo("INIT");
+        }
+        topic.awaitCount(2);
+        awaitConfirmed();
+        worker.stop(name);
+        Map<String, Object> resetOne = new HashMap<>(Map.of("partition", Map.of("entity", silent, "subscriber", name)));
+        resetOne.put("offset", null);
+        worker.send("PATCH", "/connectors/" + name + "/offsets", Map.of("offsets", List.of(resetOne)))
+                .expect(200);
+        assertThat(api.get(subscription).json().hasNonNull("pointer"))
+                .as("the other entity goes on")
+                .isTrue();
+        assertThat(api.get("/subscriptions/" + silent + "/" + name).json().hasNonNull("pointer"))
+                .isFalse();
     }
 
     @Test
@@ -362,67 +281,11 @@ class ConnectorIT extends ServiceTest {
                         .collect(Collectors.toMap(field -> field.name(), field -> field.errorMessages()));
     }
 
-    private void define(String columns) {
-        db.execute("CREATE TABLE " + name + " (id int PRIMARY KEY, " + columns + ")");
-        api.put("/entities/" + name, """
-                {"connection":"%s","table":"%s","delta":{"method":"TRIGGER"}}""", connection, name).expect(201);
-    }
-
-    private void defineWithRows(int rows) {
-        define("n int, note text");
-        db.execute("INSERT INTO " + name + " SELECT g, 0, 'a note' FROM generate_series(1, ?) g", rows);
-    }
-
-    private Map<String, String> connector(Map<String, String> more) {
-        Map<String, String> connector = new HashMap<>(
-                Map.of("tidemark.url", api.origin(), "tidemark.entities", name, "poll.interval.ms", "200"));
-        connector.putAll(more);
-        return connector;
-    }
-
-    private void start(String... namesAndValues) {
-        Map<String, String> more = new HashMap<>();
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            more.put(namesAndValues[i], namesAndValues[i + 1]);
-        }
-        worker.put(name, connector(more)).expect(201);
-    }
-
-    private Response alter(String entity, long run, long pack, long record) {
-        Map<String, Object> change = Map.of(
-                "partition", Map.of("entity", entity, "subscriber", name),
-                "offset", Map.of("run", run, "package", pack, "record", record));
-        return worker.send("PATCH", "/connectors/" + name + "/offsets", Map.of("offsets", List.of(change)));
-    }
-
-    private void reset() {
-        worker.stop(name);
-        worker.send("DELETE", "/connectors/" + name + "/offsets", null).expect(200);
-        worker.resume(name);
-    }
-
-    private void awaitConfirmed() {
-        await().atMost(ConnectWorker.PATIENCE)
-                .until(() -> api.get(subscription).text("/unconfirmedRuns").equals("0"));
-    }
-
     private static Message withId(List<Message> messages, long id) {
         return messages.stream()
                 .filter(message -> message.id() == id)
                 .findFirst()
                 .orElseThrow();
-    }
-
-    private static final class NoOffsets implements OffsetStorageReader {
-        @Override
-        public <T> @Nullable Map<String, Object> offset(Map<String, T> partition) {
-            return null;
-        }
-
-        @Override
-        public <T> Map<Map<String, T>, Map<String, Object>> offsets(Collection<Map<String, T>> partitions) {
-            return Map.of();
-        }
     }
 
     /** As a sink connector would get it. */

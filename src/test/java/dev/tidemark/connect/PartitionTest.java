@@ -2,6 +2,8 @@ package dev.tidemark.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.connect.client.RemoteSubscription;
+import dev.tidemark.connect.config.ConnectorSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -14,8 +16,7 @@ class PartitionTest {
     void isTheSameBytesInEveryJvmAndBehindTheRestApi() {
         ConnectorSettings settings =
                 ConnectorSettings.of(Map.of("tidemark.url", "http://127.0.0.1", "tidemark.entities", "orders"));
-        Map<String, String> partition =
-                new RemoteSubscription(new ServiceClient(settings), "orders", "shop").partition();
+        Map<String, String> partition = new RemoteSubscription(settings.newClient(), "orders", "shop").partition();
 
         try (JsonConverter converter = new JsonConverter()) {
             converter.configure(Map.of("schemas.enable", "false"), true);

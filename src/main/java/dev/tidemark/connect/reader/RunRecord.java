@@ -1,0 +1,62 @@
+package dev.tidemark.connect.reader;
+
+import dev.tidemark.connect.convert.RecordDecoder;
+import dev.tidemark.connect.convert.SourceOffset;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** A record that reports its fate to its run's delivery. */
+public final class RunRecord extends SourceRecord {
+    private final SourceOffset offset;
+    private final RunDelivery delivery;
+    private final DroppedRecords dropped;
+
+    RunRecord(
+            SourcePartition partition,
+            SourceOffset offset,
+            String topic,
+            RecordDecoder.Decoded row,
+            RunDelivery delivery) {
+        super(
+                partition.key(),
+                partition.dropped().offsetToStore(offset),
+                topic,
+                null,
+                row.key().schema(),
+                row.key().value(),
+                row.value().schema(),
+                row.value().value(),
+                null,
+                row.headers());
+        this.offset = offset;
+        this.delivery = delivery;
+        dropped = partition.dropped();
+    }
+
+    SourceOffset offset() {
+        return offset;
+    }
+
+    public void settle(boolean written) {
+        // The drop is noted first, so that the run never looks whole without this record.
+        dropped.settle(this, written);
+        delivery.settle(offset, written);
+    }
+
+    /** An exactly-once worker keeps every record in a hash map, and the inherited methods walk the whole schema. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RunRecord record && delivery == record.delivery && offset.equals(record.offset);
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(offset.pack() * 1_000_003 + offset.record());
+    }
+
+    /** The worker logs records, and no row belongs in a log. */
+    @Override
+    public String toString() {
+        return "record " + offset + " for " + topic();
+    }
+}
