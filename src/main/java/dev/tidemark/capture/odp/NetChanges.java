@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class NetChanges implements AutoCloseable {
     private static final List<RecordImage> IMAGES = List.of(RecordImage.values());
 
-    /** A staged body is the image, whether the row matches the filters, then the values. */
+    /** A sorted record's body is the image, whether the row matches the filters, then the values. */
     private static final int HEADER_BYTES = 2;
 
     private final List<String> key;
@@ -45,7 +45,7 @@ final class NetChanges implements AutoCloseable {
     private final Predicate<Row> keyMatches;
     private final Predicate<Row> matches;
     private final Predicate<Row> isDeleted;
-    private final ExternalSort stage;
+    private final ExternalSort sort;
     private final JsonBuffer buffer = new JsonBuffer(1024);
 
     NetChanges(EntitySet set, CapturedSubscription subscription, CaptureRequest request, OdpSettings settings) {
@@ -70,7 +70,7 @@ final class NetChanges implements AutoCloseable {
                         .toList());
         matches = LocalFilter.matching(set, filters);
         isDeleted = deletion.isEmpty() ? row -> false : LocalFilter.matching(set, deletion);
-        stage = new ExternalSort(settings.maxStageSize());
+        sort = new ExternalSort(settings.maxStageSize());
     }
 
     List<Column> delivered() {
@@ -100,13 +100,13 @@ final class NetChanges implements AutoCloseable {
         buffer.put((char) IMAGES.indexOf(image));
         buffer.put((char) (wanted ? 1 : 0));
         row.pack(wanted ? columnPositions : keyPositions, buffer);
-        stage.add(sortKey, buffer);
+        sort.add(sortKey, buffer);
     }
 
     void writeTo(RunWriter writer) {
         JsonRow row = new JsonRow(delivered.size());
-        Iterator<ExternalSort.Staged> records = stage.sorted();
-        ExternalSort.Staged record = records.hasNext() ? records.next() : null;
+        Iterator<ExternalSort.Entry> records = sort.sorted();
+        ExternalSort.Entry record = records.hasNext() ? records.next() : null;
 
         while (record != null) {
             writer.cancellation().check();
@@ -122,7 +122,7 @@ final class NetChanges implements AutoCloseable {
 
     @Override
     public void close() {
-        stage.close();
+        sort.close();
     }
 
     private static RecordImage imageOf(byte[] body) {
@@ -144,7 +144,7 @@ final class NetChanges implements AutoCloseable {
         private int unmatchedBeforeImages;
         private boolean readerMayHaveIt;
 
-        History(ExternalSort.Staged first) {
+        History(ExternalSort.Entry first) {
             readerMayHaveIt = delta && imageOf(first.body()) != RecordImage.CREATED;
         }
 

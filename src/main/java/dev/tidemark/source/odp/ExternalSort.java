@@ -27,10 +27,10 @@ public final class ExternalSort implements AutoCloseable {
     private static final Comparator<byte[]> KEY_ORDER = Arrays::compareUnsigned;
 
     @SuppressWarnings("ArrayRecordComponent")
-    public record Staged(byte[] key, byte[] body) {}
+    public record Entry(byte[] key, byte[] body) {}
 
     private final long maxBytes;
-    private final List<Staged> inMemory = new ArrayList<>();
+    private final List<Entry> inMemory = new ArrayList<>();
     private final List<Part> onDisk = new ArrayList<>();
     private long memoryBytes;
     private @Nullable ScratchFile file;
@@ -55,7 +55,7 @@ public final class ExternalSort implements AutoCloseable {
     }
 
     public void add(byte[] key, JsonBuffer body) {
-        inMemory.add(new Staged(key, Arrays.copyOf(body.array(), body.size())));
+        inMemory.add(new Entry(key, Arrays.copyOf(body.array(), body.size())));
         memoryBytes += key.length + body.size() + OBJECT_BYTES;
         if (memoryBytes >= MEMORY_BYTES) {
             moveToDisk();
@@ -63,7 +63,7 @@ public final class ExternalSort implements AutoCloseable {
     }
 
     /** Ends the adding. */
-    public Iterator<Staged> sorted() {
+    public Iterator<Entry> sorted() {
         if (file == null) {
             sortMemory();
             return inMemory.iterator();
@@ -79,9 +79,9 @@ public final class ExternalSort implements AutoCloseable {
             }
 
             @Override
-            public Staged next() {
+            public Entry next() {
                 Part first = heads.remove();
-                Staged record = new Staged(first.key, first.read());
+                Entry record = new Entry(first.key, first.read());
                 if (first.advance()) {
                     heads.add(first);
                 }
@@ -91,7 +91,7 @@ public final class ExternalSort implements AutoCloseable {
     }
 
     private void sortMemory() {
-        inMemory.sort(Comparator.comparing(Staged::key, KEY_ORDER));
+        inMemory.sort(Comparator.comparing(Entry::key, KEY_ORDER));
     }
 
     private void moveToDisk() {
@@ -106,7 +106,7 @@ public final class ExternalSort implements AutoCloseable {
                         + " tidemark.odp.max-stage-size allows. Raise it, or subscribe to fewer columns.");
             }
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(file.output(), 4 * BUFFER_BYTES));
-            for (Staged record : inMemory) {
+            for (Entry record : inMemory) {
                 out.writeInt(record.key().length);
                 out.write(record.key());
                 out.writeInt(record.body().length);

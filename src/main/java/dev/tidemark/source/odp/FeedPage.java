@@ -56,7 +56,7 @@ final class FeedPage implements AutoCloseable {
         }
     }
 
-    /** {@code __next} or {@code __delta}, once the page has been read. */
+    /** Gives the link {@code __next} or {@code __delta}, once the page has been read. */
     @Nullable
     QueryOptions link(String name) {
         String link = links.getOrDefault(name, "");
@@ -132,7 +132,7 @@ final class FeedPage implements AutoCloseable {
         return inDeleted ? RecordImage.DELETED : RecordImage.of(changeMode, counter);
     }
 
-    /** A property of a complex type, as JSON text. */
+    /** Reads a property of a complex type as JSON text. */
     private String structure(JsonParser json) {
         StringWriter text = new StringWriter();
         try (JsonGenerator copy = Json.MAPPER.createGenerator(text)) {

@@ -30,10 +30,10 @@ final class FullRead implements RowCursor {
     private final Predicate<Row> matches;
     private final List<Predicate<Row>> flags;
     private final FeedReader feed;
-    private final ExternalSort stage;
+    private final ExternalSort sort;
     private final JsonRow current;
     private final JsonBuffer buffer = new JsonBuffer(1024);
-    private @Nullable Iterator<ExternalSort.Staged> sorted;
+    private @Nullable Iterator<ExternalSort.Entry> sorted;
     private long left;
 
     FullRead(OdpSource source, EntitySet set, Selection selection, Cancellation cancellation) {
@@ -62,7 +62,7 @@ final class FullRead implements RowCursor {
             options = options.with("$top", selection.limit().toString());
         }
         feed = new FeedReader(source, set, needed, FeedReader.Request.untracked(options), cancellation);
-        stage = new ExternalSort(source.odp().maxStageSize());
+        sort = new ExternalSort(source.odp().maxStageSize());
     }
 
     @Override
@@ -108,17 +108,17 @@ final class FullRead implements RowCursor {
         return false;
     }
 
-    private Iterator<ExternalSort.Staged> sortAll() {
+    private Iterator<ExternalSort.Entry> sortAll() {
         int[] key = set.positionsOf(selection.key());
         JsonBuffer scratch = new JsonBuffer(64);
         byte[] after = selection.after().isEmpty() ? new byte[0] : ExternalSort.keyOf(checkpoint(key), key, scratch);
         while (packNext()) {
             byte[] sortKey = ExternalSort.keyOf(feed.row(), key, scratch);
             if (Arrays.compareUnsigned(sortKey, after) > 0 || Arrays.stream(key).anyMatch(feed.row()::isNull)) {
-                stage.add(sortKey, buffer);
+                sort.add(sortKey, buffer);
             }
         }
-        return stage.sorted();
+        return sort.sorted();
     }
 
     private Row checkpoint(int[] key) {
@@ -150,6 +150,6 @@ final class FullRead implements RowCursor {
     @Override
     public void close() {
         feed.close();
-        stage.close();
+        sort.close();
     }
 }

@@ -32,12 +32,12 @@ public final class LocalFilter implements Filter.Renderer<Predicate<Row>> {
         this.set = set;
     }
 
-    /** For rows with the set's positions. */
+    /** Tests rows whose values are in the order of the set's columns. */
     public static Predicate<Row> matching(EntitySet set, List<Filter> filters) {
         return Filter.all(filters).render(new LocalFilter(set));
     }
 
-    /** A full read's options, with the equalities that SAP can check as well, so that fewer rows travel. */
+    /** Gives a full read's options, with the equalities that SAP can check as well, so that fewer rows travel. */
     static QueryOptions narrowing(EntitySet set, List<Filter> filters) {
         List<String> conditions = new ArrayList<>();
         Set<String> fields = new HashSet<>();

@@ -4,9 +4,9 @@ import dev.tidemark.problem.ProblemCode;
 
 /** What a record in SAP's queue says about its key. */
 public enum RecordImage {
-    /** Change mode C. */
+    /** SAP marks a new row with the change mode C. */
     CREATED,
-    /** No change mode, as in a full read. */
+    /** The records of a full read have no change mode. */
     PLAIN,
     UPDATED,
     /** The row as it was before an update. */

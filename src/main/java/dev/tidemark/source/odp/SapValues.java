@@ -64,7 +64,7 @@ final class SapValues {
         return number.endsWith("-") ? "-" + number.substring(0, number.length() - 1) : number;
     }
 
-    /** Filled up to the declared scale, so that a key has one spelling. No digit is dropped. */
+    /** Pads a number to the declared scale, so that a key has one spelling. No digit is dropped. */
     private static String decimal(String text, @Nullable Integer scale) {
         BigDecimal number = new BigDecimal(signFirst(text));
         if (Math.abs((long) number.scale()) > MAX_DECIMAL_PLACES) {
@@ -109,7 +109,7 @@ final class SapValues {
         }
     }
 
-    /** Milliseconds on the local clock, then that clock's offset in minutes if it is not UTC. */
+    /** Reads milliseconds on the local clock, then that clock's offset in minutes if it is not UTC. */
     private static Instant ticks(String text) {
         int offset = Math.max(text.lastIndexOf('+'), text.lastIndexOf('-'));
         return offset <= 0
