@@ -14,9 +14,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Checks {@code delta.tables}, and spells its names exactly. */
+/** Checks {@code delta.tables} or derives it, and spells its names exactly. */
 public final class BaseTableCheck {
 
     private static final int MOST_TABLES = 32;
@@ -34,33 +35,31 @@ public final class BaseTableCheck {
         this.catalogue = catalogue;
     }
 
-    public Delta.Trigger resolve(Relation relation) {
-        List<BaseTable> typed =
-                Objects.requireNonNullElse(Delta.Trigger.of(entity).tables(), List.of());
-        return Delta.Trigger.of(entity)
-                .withTables(
-                        switch (relation.kind()) {
-                            case TABLE, PARTITIONED_TABLE -> {
-                                if (!typed.isEmpty()) {
-                                    throw invalid(
-                                            "delta.tables is for a view or a query; a table's own changes need none. Leave it out.");
-                                }
-                                yield null;
-                            }
-                            case VIEW, QUERY -> resolve(typed);
-                            default ->
-                                throw invalid("No trigger sees the changes of a "
-                                        + relation.kind()
-                                                .name()
-                                                .toLowerCase(Locale.ROOT)
-                                                .replace('_', ' ')
-                                        + ". Use COMPARE or a pointer method.");
-                        });
+    /** @param structure is asked only for a view or query that lists no tables */
+    public Delta.Trigger resolve(Relation relation, Supplier<ViewStructure> structure) {
+        Delta.Trigger delta = Delta.Trigger.of(entity);
+        List<BaseTable> typed = Objects.requireNonNullElse(delta.tables(), List.of());
+        return switch (relation.kind()) {
+            case TABLE, PARTITIONED_TABLE -> {
+                if (!typed.isEmpty()) {
+                    throw invalid(
+                            "delta.tables is for a view or a query; a table's own changes need none. Leave it out.");
+                }
+                yield delta.withTables(null);
+            }
+            case VIEW, QUERY ->
+                delta.withTables(resolve(typed.isEmpty() ? structure.get().baseTables(entity.key()) : typed));
+            default -> {
+                String kind = relation.kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+                throw invalid("No trigger sees the changes of a " + kind + ". Use COMPARE or a pointer method.");
+            }
+        };
     }
 
     private List<BaseTable> resolve(List<BaseTable> typed) {
         if (typed.isEmpty()) {
-            throw invalid("TRIGGER on a view or a query needs the tables under it. Give delta.tables, such as"
+            throw invalid("The key " + entity.key()
+                    + " cannot be traced to the columns of one table. Give delta.tables, such as"
                     + " [{\"table\":\"orders\",\"key\":{\"" + entity.key().get(0) + "\":\"id\"}}].");
         }
         if (typed.size() > MOST_TABLES) {

@@ -1,6 +1,6 @@
 package dev.tidemark.capture.postgres;
 
-import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -63,8 +63,7 @@ public record BaseColumn(
         return columns.stream()
                 .filter(column -> column.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("The source no longer has the column '" + name
-                        + "' of " + table + ". Restore it, or define the entity without it."));
+                .orElseThrow(() -> BaseTableProblems.missingColumn(name, table));
     }
 
     public String loggedType() {

@@ -84,10 +84,6 @@ public final class PostgresDeltaQuery {
         }
     }
 
-    public boolean hasInexactKey() {
-        return key.stream().anyMatch(KeyPart::inexact);
-    }
-
     public List<Column> columns(List<String> delivered) {
         List<Column> columns = new ArrayList<>(entity.columns(delivered));
         columns.add(Column.of("present", ColumnType.BOOLEAN, "boolean"));

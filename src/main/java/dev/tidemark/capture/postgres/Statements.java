@@ -1,6 +1,6 @@
 package dev.tidemark.capture.postgres;
 
-import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -75,7 +75,7 @@ public final class Statements {
     }
 
     /** One transaction, which may write even if the role's default is to read only. */
-    public static <T> T transaction(Connection connection, PostgresSource.Work<T> work) throws SQLException {
+    public static <T> T transaction(Connection connection, JdbcSource.Work<T> work) throws SQLException {
         connection.setAutoCommit(false);
         try {
             execute(connection, "SET TRANSACTION READ WRITE");

@@ -30,7 +30,7 @@ class MysqlKeysIT extends MysqlTestBase {
         sql(
                 "CREATE TABLE $t (id varchar(9) CHARACTER SET latin1 PRIMARY KEY)",
                 "INSERT INTO $t VALUES ('a'), ('B'), ('c'), ('e'), ('Z')");
-        Replica replica = follow("'table':'$t','delta':{'method':'" + method + "'}");
+        Replica replica = follow("'table':'$t','delta':{'method':'" + method + "','reconcile':false}");
 
         sql(
                 "UPDATE $t SET id = CASE id WHEN 'a' THEN 'A' WHEN 'b' THEN 'b' WHEN 'c' THEN 'c ' ELSE 'é' END WHERE id < 'z'");
@@ -59,7 +59,7 @@ class MysqlKeysIT extends MysqlTestBase {
                         .mapToObj("('k%04d', REPEAT('n', 300))"::formatted)
                         .collect(Collectors.joining(", ", "INSERT INTO $t VALUES ", "")));
         try (Wire wire = new Wire(mysql.settings())) {
-            Replica replica = follow(connection(wire.settings()), TRIGGER);
+            Replica replica = follow(connection(wire.settings()), TRIGGERS_ALONE);
             // One row ahead of the pairs, so that every package ends inside one.
             sql("UPDATE $t SET id = UPPER(id)", "INSERT INTO $t VALUES ('a', '')");
             String run = replica.path() + "/runs/2";

@@ -1,7 +1,6 @@
 package dev.tidemark.source.mysql;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.tidemark.capture.trigger.HealingAssertions;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceTest;
@@ -19,6 +18,9 @@ abstract class MysqlTestBase extends ServiceTest {
         "CREATE TABLE $t (id int PRIMARY KEY, v varchar(10))", "INSERT INTO $t VALUES (1, 'a'), (2, 'b'), (3, 'c')"
     };
     static final String TRIGGER = "'table':'$t','delta':{'method':'TRIGGER'}";
+
+    /** Without the comparison, which would make up for a trigger that does not work. */
+    static final String TRIGGERS_ALONE = "'table':'$t','delta':{'method':'TRIGGER','reconcile':false}";
 
     TestMysql mysql;
 
@@ -102,13 +104,9 @@ abstract class MysqlTestBase extends ServiceTest {
         }
     }
 
-    /** The upkeep may have found it first, and then gives the same reason. */
-    void assertNeedsReinit(Replica replica, String reason) {
-        assertThat(api.post(replica.path() + "/delta")
-                        .expect(409, "NEEDS_REINIT")
-                        .detail())
-                .containsPattern(reason);
-        assertThat(api.get(replica.path()).text("/status")).isEqualTo("NEEDS_REINIT");
+    void assertHeals(Replica replica, String reason, String relation) throws SQLException {
+        HealingAssertions.assertLoadsAgain(api, replica, reason);
+        assertCopy(replica, relation);
     }
 
     /** The name of the log of {@code $t}, as its insert trigger has it. */

@@ -15,7 +15,7 @@ class MysqlTriggerContractIT extends CaptureContract {
     @Override
     protected String delta() {
         return """
-                {"method":"TRIGGER"}""";
+                {"method":"TRIGGER","reconcile":false}""";
     }
 
     @Override

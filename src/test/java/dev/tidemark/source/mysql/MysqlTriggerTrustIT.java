@@ -2,15 +2,15 @@ package dev.tidemark.source.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.capture.trigger.HealingAssertions;
 import dev.tidemark.support.Replica;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.JsonNode;
 
-/** What the triggers miss never ends in a silent success, and never fails the application's writes. */
+/** What the triggers miss heals or is found by the comparison, and never fails the application's writes. */
 class MysqlTriggerTrustIT extends MysqlTestBase {
     private static final String[] PARTITIONED = {
         "CREATE TABLE $t (id int PRIMARY KEY, v varchar(10)) PARTITION BY RANGE (id)"
@@ -28,22 +28,22 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
             row in tidemark_hold   | DELETE FROM tidemark_hold WHERE log = '$log'
             is gone or was made    | CREATE TABLE $t_new LIKE $t; RENAME TABLE $t TO $t_old, $t_new TO $t
             type of a logged       | ALTER TABLE $t MODIFY id bigint; INSERT INTO $t VALUES (9007199254740995, 'x')
-            'was missing|no longer'  | ALTER TABLE $t RENAME COLUMN id TO k; UPDATE $t SET v = 'x'; ALTER TABLE $t RENAME COLUMN k TO id
+            was missing             | ALTER TABLE $t RENAME COLUMN id TO k; UPDATE $t SET v = 'x'; ALTER TABLE $t RENAME COLUMN k TO id
             rewritten their values | SET sql_mode = ''; ALTER TABLE $t MODIFY v int
+            is gone or was made    | DROP TRIGGER tidemark_$log_insert; CREATE TRIGGER tidemark_$log_insert AFTER INSERT ON $t FOR EACH ROW DO 1
             set back               | UPDATE tidemark_hold SET seen = -1 WHERE log = '$log'
             """)
-    void asksForAReinitWhichRepairsIt(String reason, String statements) throws SQLException {
+    void eachSubscriberHealsByItself(String reason, String statements) throws SQLException {
         sql(TABLE);
-        Replica replica = follow(TRIGGER);
+        Replica replica = follow(TRIGGERS_ALONE);
+        Replica second = loaded("second");
 
         sql(statements.replace("$log", logName()).split("; "));
 
-        assertNeedsReinit(replica, reason);
-        api.post(replica.path() + "/reinit").expect(200);
-        replica.sync();
+        assertHeals(replica, reason, "$t");
         sql("INSERT INTO $t (id) VALUES (7)");
         assertThat(sync(replica)).containsExactly("U7");
-        assertCopy(replica, "$t");
+        assertHeals(second, "", "$t");
     }
 
     @ParameterizedTest
@@ -53,21 +53,21 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
                 "DROP PARTITION low",
                 "EXCHANGE PARTITION low WITH TABLE $t_other",
             })
-    void noticesALostPartition(String alteration) {
+    void healsWhenAPartitionIsLost(String alteration) throws SQLException {
         sql(PARTITIONED);
         sql("CREATE TABLE $t_other (id int PRIMARY KEY, v varchar(10))");
         Replica replica = follow(TRIGGER);
         sql("ALTER TABLE $t ADD PARTITION (PARTITION top VALUES LESS THAN (200))", "INSERT INTO $t VALUES (150, 'x')");
-        assertThat(warnings(run(replica, "DELTA"))).singleElement().asString().contains("new partition");
+        assertThat(warnings(run(replica, "DELTA"))).isEmpty();
         assertThat(replica.size()).isEqualTo(4);
 
         sql("ALTER TABLE $t " + alteration);
 
-        assertNeedsReinit(replica, "A partition of");
+        assertHeals(replica, "A partition of", "$t");
     }
 
     @Test
-    void noticesATruncateUnderAnyName() {
+    void noticesATruncateUnderAnyName() throws SQLException {
         sql(
                 "CREATE TABLE `$t größe-東京.(x)` (id int PRIMARY KEY)",
                 "CREATE TABLE `$t größe-東北.(x)` (id int PRIMARY KEY)",
@@ -78,13 +78,13 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
 
         sql("TRUNCATE `$t größe-東京.(x)`");
 
-        assertNeedsReinit(replica, "truncated");
+        assertHeals(replica, "truncated", "`$t größe-東京.(x)`");
     }
 
     @Test
-    void goesOnAfterARebuildThatKeptTheRowsAndWarnsOnce() throws SQLException {
+    void withoutTheComparisonARebuildThatKeptRowsWarnsOnce() throws SQLException {
         sql(TABLE);
-        Replica replica = follow(TRIGGER);
+        Replica replica = follow(TRIGGERS_ALONE);
 
         sql("OPTIMIZE TABLE $t", "DELETE FROM $t WHERE id = 1");
 
@@ -94,15 +94,30 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
         assertCopy(replica, "$t");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"ADD added int DEFAULT 5", "RENAME COLUMN v TO w", "MODIFY v varchar(20)"})
+    void aColumnThatChangesInAQuietTableReachesEveryRow(String alteration) throws SQLException {
+        sql(TABLE);
+        Replica replica = follow(TRIGGERS_ALONE);
+
+        sql("ALTER TABLE $t " + alteration);
+
+        assertHeals(replica, "column", "$t");
+    }
+
     @Test
-    void tellsOfColumnsThatComeAndGo() {
+    void aMissingTableIsAnErrorThatPassesWhenItIsBack() throws SQLException {
         sql(TABLE);
         Replica replica = follow(TRIGGER);
+        sql("RENAME TABLE $t TO $t_away", "DELETE FROM $t_away WHERE id = 1");
+        HealingAssertions.assertFailsForNow(api, replica, "no table");
+        sql("RENAME TABLE $t_away TO $t");
+        assertThat(sync(replica)).containsExactly("D1");
 
-        sql("ALTER TABLE $t ADD added int", "ALTER TABLE $t DROP v", "UPDATE $t SET added = 5 WHERE id = 2");
-
-        assertThat(String.join(" ", warnings(run(replica, "DELTA")))).contains("added", "v");
-        assertThat(replica.rows()).extracting(JsonNode::toString).contains("{\"id\":2,\"added\":5}");
+        sql("DROP TABLE $t");
+        HealingAssertions.assertFailsForNow(api, replica, "no table");
+        sql(TABLE);
+        assertHeals(replica, "is gone or was made", "$t");
     }
 
     @Test
@@ -114,13 +129,38 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
         sql("DELETE FROM $t WHERE v = 'b'");
 
         assertThat(mysql.strings(named("SELECT v FROM $t ORDER BY v"))).containsExactly("c", "d", "e");
-        assertNeedsReinit(replica, "no longer has");
+        HealingAssertions.assertFailsForNow(api, replica, "column 'id'");
+        sql("ALTER TABLE $t ADD id int AUTO_INCREMENT PRIMARY KEY");
+        replica.sync();
+        assertCopy(replica, "$t");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ON DELETE CASCADE  | DELETE FROM $t_parent WHERE id = 1
+            ON DELETE SET NULL | DELETE FROM $t_parent WHERE id = 1
+            ON UPDATE CASCADE  | UPDATE $t_parent SET id = 9 WHERE id = 1
+            """)
+    void theComparisonFindsWhatAForeignKeyChanges(String rule, String write) throws SQLException {
+        sql(
+                "CREATE TABLE $t_parent (id int PRIMARY KEY)",
+                "INSERT INTO $t_parent VALUES (1), (2)",
+                "CREATE TABLE $t (id int PRIMARY KEY, parent int, FOREIGN KEY (parent) REFERENCES $t_parent (id) "
+                        + rule + ")",
+                "INSERT INTO $t VALUES (1, 1), (2, 2)");
+        assertThat(warnings(put(asRoot, TRIGGER).expect(201).json())).isEmpty();
+        Replica replica = loaded("reader");
+
+        sql(write);
+
+        assertThat(warnings(run(replica, "DELTA"))).isEmpty();
+        assertCopy(replica, "$t");
     }
 
     @Test
-    void warnsOfACascadeInEveryRunFromWhenItIsThere() {
+    void withoutTheComparisonEveryRunWarnsOfACascade() {
         sql(TABLE);
-        Replica replica = follow(TRIGGER);
+        Replica replica = follow(TRIGGERS_ALONE);
         assertThat(warnings(run(replica, "DELTA"))).isEmpty();
 
         sql(
@@ -130,14 +170,13 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
                 "SET foreign_key_checks = 1",
                 "DELETE FROM $t_parent WHERE id = 1");
 
-        assertThat(warnings(run(replica, "DELTA"))).singleElement().asString().contains(named("$t_fk"), "COMPARE");
-        assertThat(warnings(put(asRoot, TRIGGER).expect(200).json()))
-                .anyMatch(warning -> warning.contains(named("$t_fk")))
-                .anyMatch(warning -> warning.startsWith("TRUNCATE"));
+        assertThat(warnings(run(replica, "DELTA"))).singleElement().asString().contains(named("$t_fk"));
+        assertThat(warnings(put(asRoot, TRIGGERS_ALONE).expect(200).json()))
+                .anyMatch(warning -> warning.contains(named("$t_fk")));
     }
 
     @Test
-    void warnsInEveryRunWhereItCannotSeeATruncate() {
+    void theComparisonFindsATruncateWithoutTheProcessPrivilege() {
         sql(TABLE);
         // Its subscriber makes the triggers, which under a binary log takes SUPER.
         follow(TRIGGER);
@@ -147,11 +186,11 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
 
         sql("TRUNCATE " + table);
 
-        assertThat(warnings(run(replica, "DELTA"))).singleElement().asString().contains("TRUNCATE", "GRANT PROCESS");
+        assertThat(sync(replica)).containsExactly("D1", "D2", "D3");
     }
 
     @Test
-    void noticesAViewThatWasRedefined() {
+    void healsWhenTheViewIsRedefined() throws SQLException {
         sql(TABLE);
         sql("CREATE VIEW $t_view AS SELECT * FROM $t");
         Replica replica = follow(
@@ -160,7 +199,7 @@ class MysqlTriggerTrustIT extends MysqlTestBase {
 
         sql("ALTER VIEW $t_view AS SELECT * FROM $t WHERE id > 1");
 
-        assertNeedsReinit(replica, "another definition");
+        assertHeals(replica, "another definition", "$t_view");
     }
 
     @Test

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.support.Replica;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every way to write a row reaches the reader. */
 class MysqlTriggerWritesIT extends MysqlTestBase {
@@ -13,7 +15,7 @@ class MysqlTriggerWritesIT extends MysqlTestBase {
     void capturesEachKindOfStatement() throws SQLException {
         sql(TABLE);
         sql("CREATE UNIQUE INDEX v ON $t (v)");
-        Replica replica = follow(TRIGGER);
+        Replica replica = follow(TRIGGERS_ALONE);
 
         sql("UPDATE $t SET id = 9 WHERE id = 1");
         assertThat(sync(replica)).containsExactly("D1", "U9");
@@ -34,7 +36,7 @@ class MysqlTriggerWritesIT extends MysqlTestBase {
     @Test
     void capturesMoreRowsThanOneBatchHolds() throws SQLException {
         sql("CREATE TABLE $t (id int AUTO_INCREMENT PRIMARY KEY, v int)");
-        Replica replica = follow(TRIGGER);
+        Replica replica = follow(TRIGGERS_ALONE);
 
         sql("INSERT INTO $t (v) VALUES (0)" + ", (0)".repeat(2499), "DELETE FROM $t WHERE id % 10 = 0");
 
@@ -51,7 +53,7 @@ class MysqlTriggerWritesIT extends MysqlTestBase {
                 "INSERT INTO $t_customer VALUES ('a', 'Ann'), ('b', 'Bob')",
                 "INSERT INTO $t_order VALUES (1, 'a'), (2, 'A'), (3, 'b'), (4, NULL)");
         Replica replica = follow("""
-                'table':'$t','key':['id'],'delta':{'method':'TRIGGER','tables':[
+                'table':'$t','key':['id'],'delta':{'method':'TRIGGER','reconcile':false,'tables':[
                   {'table':'$t_order','key':{'id':'id'}},
                   {'table':'$t_customer','via':'$t_order','join':{'customer':'code'}}]}""");
 
@@ -62,6 +64,31 @@ class MysqlTriggerWritesIT extends MysqlTestBase {
         assertCopy(replica, "$t");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'table':'$t'",
+                "'query':'SELECT no, name FROM $t'",
+                "'query':'SELECT o.id AS no, c.name FROM $t_order o JOIN $t_customer c ON c.code = o.customer'"
+            })
+    void withoutAListTheForeignKeysTellHowTheTablesAreJoined(String origin) throws SQLException {
+        sql(
+                "CREATE TABLE $t_customer (code int PRIMARY KEY, name text)",
+                "CREATE TABLE $t_order (id int PRIMARY KEY, customer int, FOREIGN KEY (customer) REFERENCES $t_customer (code))",
+                "CREATE VIEW $t AS SELECT o.id AS no, c.name FROM $t_order o JOIN $t_customer c ON c.code = o.customer",
+                "INSERT INTO $t_customer VALUES (1, 'Ann'), (2, 'Bob')",
+                "INSERT INTO $t_order VALUES (1, 1), (2, 1), (3, 2)");
+        put(asRoot, origin + ",'key':['no'],'delta':{'method':'TRIGGER','reconcile':false}")
+                .expect(201);
+        Replica replica = new Replica(api, name, "reader", "no");
+        replica.sync();
+
+        sql("UPDATE $t_customer SET name = 'Anne' WHERE code = 1", "DELETE FROM $t_order WHERE id = 3");
+
+        assertThat(replica.sync()).hasSize(3);
+        assertCopy(replica, "$t");
+    }
+
     @Test
     void keepsOddNamesApart() throws SQLException {
         String table = name + " Or`der' " + "x".repeat(60 - name.length() - 6);
@@ -69,9 +96,11 @@ class MysqlTriggerWritesIT extends MysqlTestBase {
         String second = MysqlSql.identifier(table + "2");
         String columns = " (id int, batch int, `größe` int, `a``b\\` int, PRIMARY KEY (id, batch, `größe`, `a``b\\`))";
         sql("CREATE TABLE " + first + columns, "CREATE TABLE " + second + columns);
-        Replica one = follow("'table':'" + first.replace("'", "\\u0027") + "','delta':{'method':'TRIGGER'}");
+        Replica one = follow(
+                "'table':'" + first.replace("'", "\\u0027") + "','delta':{'method':'TRIGGER','reconcile':false}");
         chooseName();
-        Replica two = follow("'table':'" + second.replace("'", "\\u0027") + "','delta':{'method':'TRIGGER'}");
+        Replica two = follow(
+                "'table':'" + second.replace("'", "\\u0027") + "','delta':{'method':'TRIGGER','reconcile':false}");
 
         sql("INSERT INTO " + first + " VALUES (1, 2, 3, 4)", "INSERT INTO " + second + " VALUES (5, 6, 7, 8)");
 

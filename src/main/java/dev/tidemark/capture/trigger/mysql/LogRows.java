@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger.mysql;
 
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlSql;
 import dev.tidemark.source.mysql.MysqlTable;
@@ -17,19 +18,8 @@ record LogRows(Connection connection, MysqlLogName log) {
     /** Below the length at which MariaDB turns a list into a subquery. */
     private static final int CHUNK = 900;
 
-    private static final String TRIGGERS = """
-            SELECT CAST(CREATED AS CHAR) FROM information_schema.TRIGGERS
-            WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s AND TRIGGER_NAME = %s""";
-
     boolean exists() throws SQLException {
         return new MysqlCatalog(connection).exactly(log.table()).isPresent();
-    }
-
-    /** When the trigger was made; empty if the table does not have it. */
-    Optional<String> trigger(MysqlTable table, String event) throws SQLException {
-        String sql = TRIGGERS.formatted(
-                MysqlSql.text(table.schema()), MysqlSql.text(table.name()), MysqlSql.text(log.triggerName(event)));
-        return MysqlSql.strings(connection, sql).stream().findFirst();
     }
 
     /** The births of the log and its triggers, which change if one is made again; empty if one is missing. */
@@ -40,7 +30,8 @@ record LogRows(Connection connection, MysqlLogName log) {
         List<String> births = new ArrayList<>(
                 MysqlSql.strings(connection, "SELECT CAST(changed_at AS CHAR) FROM " + log.table() + " WHERE id = 0"));
         for (String event : MysqlLogName.EVENTS) {
-            trigger(table, event).ifPresent(births::add);
+            births.addAll(MysqlSql.strings(
+                    connection, "SELECT CAST(CREATED AS CHAR) FROM " + log.triggerInCatalogue(table, event)));
         }
         return births.size() > MysqlLogName.EVENTS.size() ? Optional.of(String.join(", ", births)) : Optional.empty();
     }
@@ -132,6 +123,6 @@ record LogRows(Connection connection, MysqlLogName log) {
         return MysqlSql.strings(connection, "SELECT batch FROM " + log.table() + " WHERE id = 0" + lock).stream()
                 .map(Long::valueOf)
                 .findFirst()
-                .orElseThrow(() -> MysqlTriggerPosition.broken("The change log " + log.tableName() + " was emptied."));
+                .orElseThrow(() -> TriggerProblems.gap("The change log " + log.tableName() + " was emptied."));
     }
 }

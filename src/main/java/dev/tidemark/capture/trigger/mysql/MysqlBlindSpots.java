@@ -14,8 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The changes to an entity that would go unnoticed. Its definition and each of its deltas warn of them. */
+/** The changes to an entity that fire no trigger. The comparison finds them; where it is off, runs warn of them. */
 record MysqlBlindSpots(Connection connection, CapturedEntity entity) {
+    /** It holds for every table: a foreign key can come at any time, and without PROCESS not even a replica shows. */
+    static final String ALWAYS =
+            "In MySQL and MariaDB no trigger fires for a cascading foreign key, for rows that replication applies, or for rows that ALTER TABLE changes.";
+
     private static final String CASCADES = """
             SELECT CONSTRAINT_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS
             WHERE CONSTRAINT_SCHEMA = %s AND TABLE_NAME = %s
@@ -30,14 +34,15 @@ record MysqlBlindSpots(Connection connection, CapturedEntity entity) {
                               WHERE CONSTRAINT_SCHEMA = %1$s AND TABLE_NAME = %2$s)
             ORDER BY 1""";
 
-    List<String> warnings(List<MysqlChangeLog> logs) throws SQLException {
-        List<String> warnings = new ArrayList<>();
+    /** Those that apply to the source as it is now. */
+    List<String> present(List<MysqlChangeLog> logs) throws SQLException {
+        List<String> spots = new ArrayList<>();
         for (Privilege privilege : privileges()) {
             if (!privilege.held()) {
-                warnings.add((privilege.privilege().equals("PROCESS")
+                spots.add((privilege.privilege().equals("PROCESS")
                                 ? "A TRUNCATE, or a partition that is dropped or exchanged,"
                                 : "A change to the view's definition")
-                        + " would go unnoticed. Run " + privilege.grant() + ", or reinit the subscriptions after one.");
+                        + " goes unnoticed without " + privilege.grant() + ".");
             }
         }
         for (MysqlChangeLog log : logs) {
@@ -47,17 +52,15 @@ record MysqlBlindSpots(Connection connection, CapturedEntity entity) {
             List<String> keys = new ArrayList<>(MysqlSql.strings(connection, CASCADES.formatted(table)));
             keys.addAll(MysqlSql.strings(connection, UNKNOWN_RULES.formatted(table)));
             if (!keys.isEmpty()) {
-                warnings.add("The foreign keys " + keys + " may change "
+                spots.add("The foreign keys " + keys + " may change "
                         + log.table().origin().name()
-                        + " by ON DELETE CASCADE, ON UPDATE CASCADE or SET NULL, which fire no trigger."
-                        + " Have the application change these rows itself first, or use COMPARE.");
+                        + " by ON DELETE CASCADE, ON UPDATE CASCADE or SET NULL, which fire no trigger.");
             }
         }
         if (new MysqlCatalog(connection).isReplica()) {
-            warnings.add("The source is a replica or a cluster node, and replicated rows fire no trigger."
-                    + " Connect to the only writer, or use COMPARE.");
+            spots.add("The source is a replica or a cluster node, and replicated rows fire no trigger.");
         }
-        return warnings;
+        return spots;
     }
 
     /** Capture works without these, but notices less. */
@@ -87,13 +90,18 @@ record MysqlBlindSpots(Connection connection, CapturedEntity entity) {
                 : Optional.empty();
     }
 
-    private String digest(MysqlTable view) throws SQLException {
-        String definition = String.join(
+    /** Empty without the SHOW VIEW privilege. */
+    static String definition(Connection connection, MysqlTable view) throws SQLException {
+        return String.join(
                 "",
                 MysqlSql.strings(
                         connection,
                         "SELECT COALESCE(VIEW_DEFINITION, '') FROM information_schema.VIEWS WHERE "
                                 + view.asCondition()));
+    }
+
+    private String digest(MysqlTable view) throws SQLException {
+        String definition = definition(connection, view);
         return definition.isEmpty()
                 ? ""
                 : UUID.nameUUIDFromBytes(definition.getBytes(StandardCharsets.UTF_8))

@@ -1,7 +1,9 @@
 package dev.tidemark.capture.trigger.mysql;
 
+import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.SourceNames;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlSql;
@@ -45,8 +47,7 @@ record MysqlChangeLog(MysqlTable table, List<String> columns, List<String> types
      * A trigger that names a column or table which has gone would fail every write. The handlers let the write go on:
      * a lost column leaves a mark in the log, and a lost log speaks for itself.
      */
-    private static final String TRIGGER = """
-            CREATE TRIGGER IF NOT EXISTS %s AFTER %s ON %s FOR EACH ROW
+    private static final String TRIGGER_BODY = """
             BEGIN
                 DECLARE CONTINUE HANDLER FOR 1146 BEGIN END;
                 BEGIN
@@ -56,25 +57,42 @@ record MysqlChangeLog(MysqlTable table, List<String> columns, List<String> types
                 END;
             END""";
 
+    private static final String PERIOD_END =
+            "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE GENERATION_EXPRESSION = 'ROW END' AND ";
+
     /** One for each watched table, in their order. */
     static List<MysqlChangeLog> of(Connection connection, WatchedTables watched) throws SQLException {
         List<MysqlChangeLog> logs = new ArrayList<>();
         for (String name : watched.tables()) {
-            MysqlTable table = new MysqlCatalog(connection)
-                    .exactly(name)
-                    .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("The source no longer has the table "
-                            + name + ". Restore it, or define the entity again."));
+            MysqlTable table =
+                    new MysqlCatalog(connection).exactly(name).orElseThrow(() -> BaseTableProblems.missingTable(name));
             requireWatchable(table);
             Map<String, String> present = typesOf(connection, table);
-            if (!present.keySet().containsAll(watched.neededColumns(name))) {
-                throw ProblemCode.INVALID_DEFINITION.because("The table " + name + " no longer has all of "
-                        + watched.neededColumns(name) + ". Restore them, or define the entity again.");
+            for (String column : watched.neededColumns(name)) {
+                if (!present.containsKey(column)) {
+                    throw BaseTableProblems.missingColumn(column, name);
+                }
             }
             List<String> columns = watched.loggedColumns(name);
+            if (columns.size() > 1) {
+                requireNoPeriodEnd(connection, table, columns);
+            }
             logs.add(new MysqlChangeLog(
                     table, columns, columns.stream().map(present::get).toList()));
         }
         return logs;
+    }
+
+    /** In a system-versioned table a delete moves the end of the row's period, so the logged key is one that no reader has. */
+    private static void requireNoPeriodEnd(Connection connection, MysqlTable table, List<String> columns)
+            throws SQLException {
+        for (String column : MysqlSql.strings(connection, PERIOD_END + table.asCondition())) {
+            if (columns.contains(column)) {
+                throw ProblemCode.INVALID_DEFINITION.because(
+                        "The column '" + column + "' of " + table.origin().name()
+                                + " ends a row's period, so a key that has it loses deletes. Define the entity again without it in the key.");
+            }
+        }
     }
 
     /** Each column's type, as in DDL. */
@@ -85,10 +103,7 @@ record MysqlChangeLog(MysqlTable table, List<String> columns, List<String> types
     /** Another engine's write stays when its transaction is rolled back, while its log row goes. */
     static void requireWatchable(MysqlTable table) {
         if (!table.isInnoDb() || table.name().startsWith(MysqlLogName.PREFIX)) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "No trigger can follow " + table.origin().name()
-                            + ": it takes an application's InnoDB table. For a view, list the tables under it in delta.tables;"
-                            + " for anything else use COMPARE or a pointer method.");
+            throw TriggerProblems.unwatchable(table.origin().name(), "InnoDB");
         }
     }
 
@@ -113,6 +128,28 @@ record MysqlChangeLog(MysqlTable table, List<String> columns, List<String> types
     }
 
     String createTrigger(String event) {
+        return "CREATE TRIGGER IF NOT EXISTS " + name().trigger(event) + " AFTER " + event + " ON " + table.sql()
+                + " FOR EACH ROW\n" + triggerBody(event);
+    }
+
+    /**
+     * Whether the table has this trigger as it would be made now. One from a dump that was restored under another name
+     * writes to the log of the original. The server keeps the words of a body, but not always its quoting.
+     */
+    boolean hasTrigger(Connection connection, String event) throws SQLException {
+        String sql = "SELECT CONCAT_WS(' ', ACTION_TIMING, EVENT_MANIPULATION, ACTION_STATEMENT) FROM "
+                + name().triggerInCatalogue(table, event);
+        String expected = words("AFTER" + event + triggerBody(event));
+        return MysqlSql.strings(connection, sql).stream()
+                .map(MysqlChangeLog::words)
+                .anyMatch(expected::equals);
+    }
+
+    private static String words(String sql) {
+        return sql.replaceAll("\\W", "");
+    }
+
+    private String triggerBody(String event) {
         String body = switch (event) {
             case "INSERT" -> logging("NEW");
             case "DELETE" -> logging("OLD");
@@ -120,7 +157,7 @@ record MysqlChangeLog(MysqlTable table, List<String> columns, List<String> types
                 "IF NOT (" + each(MysqlChangeLog::unchanged, " AND ") + ") THEN\n            " + logging("OLD")
                         + "\n        END IF;\n        " + logging("NEW");
         };
-        return TRIGGER.formatted(name().trigger(event), event, table.sql(), name().table(), body);
+        return TRIGGER_BODY.formatted(name().table(), body);
     }
 
     private String logging(String row) {

@@ -1,6 +1,7 @@
 package dev.tidemark.capture.trigger.mysql;
 
 import dev.tidemark.capture.CaptureMaintenance;
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.input.Moment;
 import dev.tidemark.source.mysql.MysqlCatalog;
@@ -40,7 +41,7 @@ record MysqlHolds(Connection connection, String schema) {
 
     private static final String REGISTRATIONS = """
             SELECT installation, subscription, entity, subscriber, CAST(MIN(created_at) AS CHAR) FROM %s
-            GROUP BY 1, 2, 3, 4 ORDER BY 1, 3, 4 LIMIT 10000""";
+            WHERE log <> 'heartbeat' GROUP BY 1, 2, 3, 4 ORDER BY 1, 3, 4 LIMIT 10000""";
 
     /**
      * @param load tells one initial load's hold from the next one's
@@ -63,15 +64,8 @@ record MysqlHolds(Connection connection, String schema) {
 
     void register(CapturedSubscription subscription, MysqlLogName log, UUID load, long batch, long limit)
             throws SQLException {
-        String owner = Stream.of(
-                        log.name(),
-                        subscription.entity().installation(),
-                        subscription.entity().name(),
-                        subscription.subscriber(),
-                        subscription.name())
-                .map(MysqlSql::text)
-                .collect(Collectors.joining(", "));
-        MysqlSql.execute(connection, REGISTER.formatted(table(), owner, load, batch, limit));
+        MysqlSql.execute(
+                connection, REGISTER.formatted(table(), ownerValues(subscription, log.name()), load, batch, limit));
     }
 
     List<Hold> of(CapturedSubscription subscription) throws SQLException {
@@ -81,6 +75,16 @@ record MysqlHolds(Connection connection, String schema) {
     /** Those that are furthest behind come first. */
     List<Hold> on(MysqlLogName log) throws SQLException {
         return where("log = " + MysqlSql.text(log.name()));
+    }
+
+    /** Whether another entity or installation reads this log. */
+    boolean heldByOthers(MysqlLogName log, CapturedEntity entity) throws SQLException {
+        return !where("log = %s AND (installation, entity) <> (%s, %s)"
+                        .formatted(
+                                MysqlSql.text(log.name()),
+                                MysqlSql.text(entity.installation()),
+                                MysqlSql.text(entity.name())))
+                .isEmpty();
     }
 
     boolean areNone() throws SQLException {
@@ -100,11 +104,9 @@ record MysqlHolds(Connection connection, String schema) {
         update(hold.log(), hold.load(), "over_limit = TRUE");
     }
 
-    void delete(CapturedSubscription subscription, MysqlLogName log) throws SQLException {
-        MysqlSql.execute(
-                connection,
-                "DELETE FROM " + table() + " WHERE log = " + MysqlSql.text(log.name()) + " AND "
-                        + ownedBy(subscription));
+    /** @param owner a condition, such as {@link #ownedBy} */
+    void delete(String owner, String log) throws SQLException {
+        MysqlSql.execute(connection, "DELETE FROM " + table() + " WHERE log = " + MysqlSql.text(log) + " AND " + owner);
     }
 
     List<CaptureMaintenance.Registration> registrations() throws SQLException {
@@ -129,14 +131,14 @@ record MysqlHolds(Connection connection, String schema) {
                         + " AND initial_load = " + MysqlSql.text(load));
     }
 
-    private List<Hold> where(String condition) throws SQLException {
+    List<Hold> where(String condition) throws SQLException {
         if (!exist()) {
             return List.of();
         }
         return MysqlSql.list(
                 connection,
-                "SELECT log, initial_load, keep_after, seen, log_limit, over_limit FROM " + table() + " WHERE "
-                        + condition + " ORDER BY keep_after",
+                "SELECT log, initial_load, keep_after, seen, log_limit, over_limit FROM " + table()
+                        + " WHERE log <> 'heartbeat' AND " + condition + " ORDER BY keep_after",
                 (row, number) -> new Hold(
                         new MysqlLogName(schema, row.getString(1)),
                         row.getString(2),
@@ -146,9 +148,17 @@ record MysqlHolds(Connection connection, String schema) {
                         row.getBoolean(6)));
     }
 
-    private static String ownedBy(CapturedSubscription subscription) {
+    static String ownedBy(CapturedSubscription subscription) {
         return "installation = " + MysqlSql.text(subscription.entity().installation())
                 + " AND entity = " + MysqlSql.text(subscription.entity().name())
                 + " AND subscriber = " + MysqlSql.text(subscription.subscriber());
+    }
+
+    /** The first five values of a row. */
+    static String ownerValues(CapturedSubscription subscription, String log) {
+        CapturedEntity entity = subscription.entity();
+        return Stream.of(log, entity.installation(), entity.name(), subscription.subscriber(), subscription.name())
+                .map(MysqlSql::text)
+                .collect(Collectors.joining(", "));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger.mysql;
 
+import dev.tidemark.source.mysql.MysqlSql;
 import dev.tidemark.source.mysql.MysqlTable;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,13 @@ record MysqlLogName(String schema, String name) {
 
     String trigger(String event) {
         return qualified(triggerName(event));
+    }
+
+    /** A FROM item and condition for one trigger, which the server shows only to a user with the TRIGGER privilege. */
+    String triggerInCatalogue(MysqlTable table, String event) {
+        return "information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = %s AND EVENT_OBJECT_TABLE = %s AND TRIGGER_NAME = %s"
+                .formatted(
+                        MysqlSql.text(table.schema()), MysqlSql.text(table.name()), MysqlSql.text(triggerName(event)));
     }
 
     /** Triggers go first, so that no writer finds the log gone. */

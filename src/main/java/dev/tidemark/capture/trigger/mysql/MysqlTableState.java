@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger.mysql;
 
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlSql;
 import dev.tidemark.source.mysql.MysqlTable;
@@ -18,8 +19,8 @@ import java.util.stream.Collectors;
  */
 record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
 
-    /** @param warnings of a change that may have been harmless */
-    record Followed(MysqlTableState state, List<String> warnings) {}
+    /** @param doubts changes that are mostly harmless, and so are left to the comparison */
+    record Followed(MysqlTableState state, List<String> doubts) {}
 
     static MysqlTableState of(Connection connection, MysqlTable table) throws SQLException {
         return withoutDdl(
@@ -56,23 +57,23 @@ record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
             boolean visible = !ids.isEmpty() && !now.ids.isEmpty();
             boolean rebuilt = visible && !now.ids.entrySet().containsAll(ids.entrySet());
             if (!retyped.isEmpty() && (rebuilt || !visible)) {
-                throw MysqlTriggerPosition.broken("The columns " + retyped + " of " + name
+                throw TriggerProblems.gap("The columns " + retyped + " of " + name
                         + " have another type, which may have rewritten their values.");
             }
             if (rebuilt && isPartitioned()) {
-                throw MysqlTriggerPosition.broken("A partition of " + name
+                throw TriggerProblems.gap("A partition of " + name
                         + " was truncated, dropped, exchanged or rebuilt, which fires no trigger.");
             }
             if (rebuilt && !hasOlderRow) {
-                throw MysqlTriggerPosition.broken(name + " was truncated or rebuilt, which fires no trigger.");
+                throw TriggerProblems.gap(name + " was truncated or rebuilt, which fires no trigger.");
             }
             if (!visible || now.ids.equals(ids)) {
                 return new Followed(now, List.of());
             }
-            String warning = rebuilt
-                    ? " was rebuilt, as by OPTIMIZE or ALTER TABLE. If that changed or removed rows, as ALTER IGNORE can,"
-                    : " has a new partition. If that came with rows, as by CONVERT TABLE,";
-            return new Followed(now, List.of(name + warning + " reinit the subscription."));
+            String doubt = rebuilt
+                    ? " was rebuilt, as by OPTIMIZE or ALTER TABLE. Rows that this removed, as ALTER IGNORE can, fired no trigger."
+                    : " has a new partition. Rows that came with it, as by CONVERT TABLE, fired no trigger.";
+            return new Followed(now, List.of(name + doubt));
         });
     }
 

@@ -12,13 +12,14 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
+import dev.tidemark.source.jdbc.JdbcSource;
 import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlSnapshot;
 import dev.tidemark.source.mysql.MysqlSource;
@@ -81,9 +82,7 @@ class MysqlTriggerCapture implements CaptureProvider {
             List<MysqlDeltaQuery.Changes> changes = snapshot.call(connection -> {
                 List<MysqlChangeLog> logs = to.verify(connection, subscription);
                 if (!from.isKept(connection, subscription)) {
-                    throw repeat
-                            ? expired()
-                            : MysqlTriggerPosition.broken("The change log was pruned beyond this position.");
+                    throw repeat ? TriggerProblems.repeatExpired() : TriggerProblems.prunedBeyondPosition();
                 }
                 return changes(connection, logs, from, to);
             });
@@ -95,21 +94,25 @@ class MysqlTriggerCapture implements CaptureProvider {
     @Override
     public Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
         return source(subscription.entity())
-                .call(connection -> new MysqlLogMaintenance(connection, subscription, settings)
-                        .maintain(positions == null ? null : MysqlTriggerPosition.of(positions.keepFrom())));
+                .call(connection -> new MysqlLogMaintenance(connection, subscription, settings).maintain(positions));
     }
 
     @Override
     public void release(CapturedSubscription subscription) {
-        source(subscription.entity()).call(connection -> {
-            try {
-                new MysqlTriggerInstaller(connection, subscription, settings).unsubscribe(() -> {});
-                return true;
-            } catch (MysqlTriggerInstaller.Blocked blocked) {
-                throw ProblemCode.SOURCE_UNAVAILABLE.because(
-                        "Removing the triggers waits for " + blocked.obstacle() + ".");
-            }
+        removing(source(subscription.entity()), connection -> {
+            new MysqlTriggerInstaller(connection, subscription, settings).unsubscribe(() -> {});
+            return true;
         });
+    }
+
+    @Override
+    public void sweep(Source source, List<String> predecessors) {
+        if (source instanceof MysqlSource mysql) {
+            removing(mysql, connection -> {
+                new MysqlLogSweep(connection, source, settings).sweep(predecessors);
+                return true;
+            });
+        }
     }
 
     @Override
@@ -128,7 +131,7 @@ class MysqlTriggerCapture implements CaptureProvider {
         return source(entity).call(connection -> {
             MysqlDbaScript script =
                     new MysqlDbaScript(connection, MysqlChangeLog.of(connection, WatchedTables.of(entity)));
-            return remove ? script.remove() : script.install(entity);
+            return remove ? script.remove(entity) : script.install(entity);
         });
     }
 
@@ -148,8 +151,8 @@ class MysqlTriggerCapture implements CaptureProvider {
                     .subscribe(request.fence())
                     .stored();
             return Plan.of(first, NO_BOUNDS).selecting(null, first.pointer());
-        } catch (MysqlTriggerInstaller.Blocked blocked) {
-            return new Planning.Waiting("Installing the triggers waits for " + blocked.obstacle() + ".", null);
+        } catch (MysqlDdl.Blocked blocked) {
+            return new Planning.Waiting("Waiting for " + blocked.obstacle() + ".", null);
         }
     }
 
@@ -163,7 +166,7 @@ class MysqlTriggerCapture implements CaptureProvider {
                 installer.unsubscribe(request.fence());
             }
             return plan;
-        } catch (MysqlTriggerInstaller.Blocked blocked) {
+        } catch (MysqlDdl.Blocked blocked) {
             return plan.warning(List.of(
                     "The triggers stay until the next run: removing them waits for " + blocked.obstacle() + "."));
         }
@@ -174,10 +177,11 @@ class MysqlTriggerCapture implements CaptureProvider {
         MysqlTriggerPosition.Advance advance = from.advance(connection, subscription);
         Position to = advance.position().stored();
         String before = from.stored().pointer();
-        return Plan.of(to, NO_BOUNDS)
+        Plan plan = Plan.of(to, NO_BOUNDS)
                 .selecting(before, to.pointer())
-                .emptyIf(before.equals(to.pointer()))
+                .emptyIf(!advance.position().differsFrom(from))
                 .warning(advance.warnings());
+        return advance.doubtful() ? plan.compared() : plan;
     }
 
     private static Plan repeat(Connection connection, CapturedSubscription subscription, CaptureRequest request)
@@ -186,7 +190,7 @@ class MysqlTriggerCapture implements CaptureProvider {
         to.verify(connection, subscription);
         Position from = request.repeatPosition();
         if (from != null && !MysqlTriggerPosition.of(from).isKept(connection, subscription)) {
-            throw expired();
+            throw TriggerProblems.repeatExpired();
         }
         return Plan.of(null, NO_BOUNDS)
                 .selecting(from == null ? null : from.pointer(), to.stored().pointer());
@@ -202,7 +206,7 @@ class MysqlTriggerCapture implements CaptureProvider {
                     .between(from.logs().get(i).batch(), to.logs().get(i).batch());
             if (!MysqlSql.strings(connection, "SELECT 1 FROM " + rows + " l WHERE missed LIMIT 1")
                     .isEmpty()) {
-                throw MysqlTriggerPosition.broken(
+                throw TriggerProblems.gap(
                         log.table().origin().name() + " was written while one of " + log.columns() + " was missing.");
             }
             changes.add(new MysqlDeltaQuery.Changes(log, rows));
@@ -210,9 +214,16 @@ class MysqlTriggerCapture implements CaptureProvider {
         return changes;
     }
 
-    private static Problem expired() {
-        return ProblemCode.EXPIRED.because("The changes of the last run have been pruned from the source's log, so it"
-                + " cannot be repeated. Use recovery for a stored run, or run FULL.");
+    /** What is blocked now is tried again. */
+    private static void removing(MysqlSource source, JdbcSource.Work<Boolean> work) {
+        source.call(connection -> {
+            try {
+                return work.run(connection);
+            } catch (MysqlDdl.Blocked blocked) {
+                throw ProblemCode.SOURCE_UNAVAILABLE.because(
+                        "Removing the triggers waits for " + blocked.obstacle() + ".");
+            }
+        });
     }
 
     private static MysqlSource source(CapturedEntity entity) {

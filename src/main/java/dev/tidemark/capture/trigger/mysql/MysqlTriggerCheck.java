@@ -5,6 +5,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.basetable.BaseTableCheck;
 import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Privilege;
@@ -24,10 +25,21 @@ final class MysqlTriggerCheck {
 
     static CaptureSetup.Checked check(MysqlSource source, CapturedEntity draft, Relation relation) {
         Delta delta = new BaseTableCheck(draft, typed -> source.call(connection -> find(connection, typed)))
-                .resolve(relation);
+                .resolve(relation, () -> MysqlViewTracer.of(source, draft.origin(), draft.key()));
         CapturedEntity entity =
                 new CapturedEntity(draft.installation(), draft.name(), source, draft.origin(), draft.key(), delta);
-        return new CaptureSetup.Checked(delta, source.callAsGranted(connection -> warnings(connection, entity)));
+        return source.callAsGranted(connection -> {
+            WatchedTables watched = WatchedTables.of(entity);
+            List<MysqlChangeLog> logs = MysqlChangeLog.of(connection, watched);
+            List<String> blindSpots = new ArrayList<>(List.of(MysqlBlindSpots.ALWAYS));
+            blindSpots.addAll(new MysqlBlindSpots(connection, entity).present(logs));
+            if (!watched.plain()) {
+                blindSpots.add(TriggerProblems.VIEW_BLIND_SPOT);
+            }
+            boolean installing = source.settings().install() == ConnectionSettings.Install.AUTO;
+            return new CaptureSetup.Checked(
+                    delta, installing ? missingGrants(connection, logs) : List.of(), blindSpots);
+        });
     }
 
     private static BaseTableCheck.Found find(Connection connection, String typed) throws SQLException {
@@ -38,23 +50,15 @@ final class MysqlTriggerCheck {
                 table.origin().name(), Column.names(catalog.describe(table).columns()));
     }
 
-    private static List<String> warnings(Connection connection, CapturedEntity entity) throws SQLException {
-        List<MysqlChangeLog> logs = MysqlChangeLog.of(connection, WatchedTables.of(entity));
-        List<String> warnings = new ArrayList<>(
-                List.of(
-                        "TRUNCATE, and dropping or exchanging a partition, fire no"
-                                + " trigger in MySQL and MariaDB, so subscriptions need a reinit after one. Use DELETE instead, or COMPARE."));
-        warnings.addAll(new MysqlBlindSpots(connection, entity).warnings(logs));
-        boolean installing = entity.source().settings().install() == ConnectionSettings.Install.AUTO;
+    private static List<String> missingGrants(Connection connection, List<MysqlChangeLog> logs) throws SQLException {
         List<String> grants = new MysqlTriggerPrivileges(connection)
-                .of(logs, installing).stream()
+                .of(logs, true).stream()
                         .filter(privilege -> !privilege.held())
                         .map(Privilege::grant)
                         .toList();
-        if (installing && !grants.isEmpty()) {
-            warnings.add("The triggers cannot be installed yet. Have the DBA run " + String.join("; ", grants)
-                    + ", or set install=MANUAL and have the DBA run the entity's capture-script.");
-        }
-        return warnings;
+        return grants.isEmpty()
+                ? List.of()
+                : List.of("The triggers cannot be installed yet. Have the DBA run " + String.join("; ", grants)
+                        + ", or set install=MANUAL and have the DBA run the entity's capture-script.");
     }
 }

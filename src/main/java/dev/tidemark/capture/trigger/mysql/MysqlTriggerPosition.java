@@ -2,18 +2,24 @@ package dev.tidemark.capture.trigger.mysql;
 
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Position;
+import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.input.Json;
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Origin;
+import dev.tidemark.source.Privilege;
+import dev.tidemark.source.mysql.MysqlCatalog;
 import dev.tidemark.source.mysql.MysqlTable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +38,8 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
      */
     record Place(MysqlLogName log, String fingerprint, long batch, MysqlTableState table) {}
 
-    record Advance(MysqlTriggerPosition position, List<String> warnings) {}
+    /** @param doubtful whether a table was altered in a way that can change rows, so that it should be compared now */
+    record Advance(MysqlTriggerPosition position, List<String> warnings, boolean doubtful) {}
 
     MysqlTriggerPosition(String load, String view, List<Place> logs) {
         this(VERSION, load, view, logs);
@@ -46,47 +53,61 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
         return stored;
     }
 
-    static Problem broken(String reason) {
-        return ProblemCode.NEEDS_REINIT.because(reason + " Changes may have been missed, so reinit the subscription.");
-    }
-
     Position stored() {
         String pointer =
                 logs.stream().map(place -> Long.toString(place.batch())).collect(Collectors.joining(":"));
         return new Position(pointer, Json.write(this));
     }
 
-    /** Fails with {@code NEEDS_REINIT} unless every change since this position has been logged. Gives the logs. */
+    /** A number that rises whenever the position moves on. */
+    long progress() {
+        return logs.stream().mapToLong(Place::batch).sum();
+    }
+
+    /** Whether there may be rows to deliver, or other columns to tell of. */
+    boolean differsFrom(MysqlTriggerPosition earlier) {
+        return progress() != earlier.progress() || !columnTypes().equals(earlier.columnTypes());
+    }
+
+    private List<Map<String, String>> columnTypes() {
+        return logs.stream().map(place -> place.table().types()).toList();
+    }
+
+    /** Reports a gap unless every change since this position has been logged. Gives the logs. */
     List<MysqlChangeLog> verify(Connection connection, CapturedSubscription subscription) throws SQLException {
-        List<MysqlChangeLog> needed;
-        try {
-            needed = MysqlChangeLog.of(connection, WatchedTables.of(subscription.entity()));
-        } catch (Problem changed) {
-            throw broken(changed.detail());
+        WatchedTables watched = WatchedTables.of(subscription.entity());
+        List<MysqlChangeLog> needed = MysqlChangeLog.of(connection, watched);
+        if (!watched.plain()
+                && subscription.entity().origin() instanceof Origin.Table named
+                && new MysqlCatalog(connection).exactly(named.name()).isEmpty()) {
+            throw BaseTableProblems.missingTable(named.name());
         }
         for (int i = 0; i < logs.size(); i++) {
             Place place = logs.get(i);
             MysqlTable table = needed.get(i).table();
             String name = table.origin().name();
             if (!needed.get(i).name().equals(place.log())) {
-                throw broken("The type of a logged column of " + name + " has changed.");
+                throw TriggerProblems.gap("The type of a logged column of " + name + " has changed.");
             }
             if (!new LogRows(connection, place.log()).fingerprint(table).equals(Optional.of(place.fingerprint()))) {
-                throw broken("A trigger or the change log of " + name + " is gone or was made again, as by a restore"
-                        + " or by replacing the table, or our user has lost the TRIGGER privilege that shows it.");
+                Privilege toWatch = new MysqlTriggerPrivileges(connection).toWatch(table);
+                throw toWatch.held()
+                        ? TriggerProblems.gap("A trigger or the change log of " + name
+                                + " is gone or was made again, as by a restore or by replacing the table.")
+                        : ProblemCode.MISSING_PRIVILEGE.because("The server hides the triggers of " + name
+                                + ". Have its DBA run " + toWatch.grant() + ".");
             }
             MysqlHolds.Hold hold = hold(connection, subscription, place);
             if (hold.overLimit()) {
-                throw broken("The change log of " + name + " grew beyond tidemark.trigger.log-limit, " + hold.limit()
-                        + " rows.");
+                throw TriggerProblems.gap(TriggerProblems.overLimit(name, hold.limit()));
             }
             if (hold.seen() < place.batch()) {
-                throw broken("The database of " + name + " was set back to an earlier state.");
+                throw TriggerProblems.gap("The database of " + name + " was set back to an earlier state.");
             }
         }
         String viewNow = view.isEmpty() ? "" : new MysqlBlindSpots(connection, subscription.entity()).viewDigest();
         if (!viewNow.isEmpty() && !viewNow.equals(view)) {
-            throw broken("The entity's view has another definition.");
+            throw TriggerProblems.gap("The entity's view has another definition.");
         }
         return needed;
     }
@@ -104,8 +125,13 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
     /** The position behind all that is committed now. Fails with {@code NEEDS_REINIT} if the logs lack a change. */
     Advance advance(Connection connection, CapturedSubscription subscription) throws SQLException {
         List<MysqlChangeLog> needed = verify(connection, subscription);
+        if (new MysqlHeartbeats(new MysqlHolds(connection, logs.get(0).log().schema()))
+                .knowOfLaterThan(subscription, this)) {
+            throw TriggerProblems.stateWentBack();
+        }
         MysqlBlindSpots blindSpots = new MysqlBlindSpots(connection, subscription.entity());
-        List<String> warnings = new ArrayList<>(blindSpots.warnings(needed));
+
+        List<String> doubts = new ArrayList<>();
         List<Place> reached = new ArrayList<>();
         for (int i = 0; i < logs.size(); i++) {
             Place place = logs.get(i);
@@ -114,11 +140,18 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
                 new MysqlHolds(connection, place.log().schema()).see(place.log(), load, batch);
             }
             MysqlTableState.Followed table = place.table().follow(connection, needed.get(i), place.batch());
-            warnings.addAll(table.warnings());
+            doubts.addAll(table.doubts());
             reached.add(new Place(place.log(), place.fingerprint(), batch, table.state()));
         }
-        return new Advance(
-                new MysqlTriggerPosition(load, view.isEmpty() ? blindSpots.viewDigest() : view, reached), warnings);
+        MysqlTriggerPosition next =
+                new MysqlTriggerPosition(load, view.isEmpty() ? blindSpots.viewDigest() : view, reached);
+        return subscription.entity().delta().reconciles()
+                ? new Advance(next, List.of(), !doubts.isEmpty())
+                : new Advance(
+                        next,
+                        Stream.concat(blindSpots.present(needed).stream(), doubts.stream())
+                                .toList(),
+                        false);
     }
 
     private MysqlHolds.Hold hold(Connection connection, CapturedSubscription subscription, Place place)
@@ -128,6 +161,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
                         .filter(hold ->
                                 hold.log().equals(place.log()) && hold.load().equals(load))
                         .findFirst()
-                        .orElseThrow(() -> broken("The source has lost this subscription's row in tidemark_hold."));
+                        .orElseThrow(() ->
+                                TriggerProblems.gap("The source has lost this subscription's row in tidemark_hold."));
     }
 }

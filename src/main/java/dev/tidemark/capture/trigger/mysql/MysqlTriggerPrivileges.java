@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 
 /** What TRIGGER needs, and whether our user holds it. */
 final class MysqlTriggerPrivileges {
+    static final String WITHOUT_SUPER =
+            "where there is no SUPER, as on RDS, set log_bin_trust_function_creators = 1 instead";
+
     private static final String NAME = "(\\*|`(?:[^`]|``)*+`|\"(?:[^\"]|\"\")*+\")";
     private static final Pattern GRANT = Pattern.compile("GRANT (.+?) ON " + NAME + "\\." + NAME + " TO ");
     private static final List<String> USING = List.of("SELECT", "INSERT", "UPDATE", "DELETE");
@@ -39,16 +42,29 @@ final class MysqlTriggerPrivileges {
         Set<Privilege> needed = new LinkedHashSet<>();
         for (MysqlChangeLog log : logs) {
             String schema = log.table().schema();
-            needed.add(on(List.of("SELECT", "TRIGGER"), log.table()));
+            needed.add(toWatch(log.table()));
             needed.add(on(own, new MysqlTable(schema, log.name().tableName(), "")));
             needed.add(on(own, new MysqlTable(schema, MysqlHolds.NAME, "")));
         }
         if (installing
                 && MysqlSql.strings(connection, "SELECT @@log_bin AND NOT @@log_bin_trust_function_creators")
                         .contains("1")) {
-            needed.add(new Privilege("SUPER", "*.*", holds("SUPER", "", ""), "GRANT SUPER ON *.* TO " + account));
+            needed.add(new Privilege(
+                    "SUPER",
+                    "*.*",
+                    holds("SUPER", "", ""),
+                    "GRANT SUPER ON *.* TO " + account + " /* " + WITHOUT_SUPER + " */"));
         }
         return List.copyOf(needed);
+    }
+
+    /** Whether our user may read and write this table of Tidemark's. */
+    boolean mayUse(MysqlTable table) {
+        return on(USING, table).held();
+    }
+
+    Privilege toWatch(MysqlTable table) {
+        return on(List.of("SELECT", "TRIGGER"), table);
     }
 
     /** A grant with CREATE may name a table that does not exist yet. */

@@ -9,6 +9,7 @@ import dev.tidemark.capture.trigger.postgres.position.Inspection;
 import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.LogPruner;
+import dev.tidemark.capture.trigger.postgres.retention.PostgresHeartbeats;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
@@ -22,9 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** What is done in a source between runs: pruning, checking, and clearing away. */
 final class PostgresLogMaintenance {
 
-    private static final String UNHELD = """
+    /** A silent installation's hold may be all that keeps a log, and then only its limit keeps the log small. */
+    private static final String UNATTENDED = """
             SELECT name FROM tidemark_capture.change_log
-            WHERE NOT EXISTS (SELECT FROM tidemark_capture.hold WHERE log = name AND lost IS NULL)
+            WHERE NOT EXISTS (SELECT FROM tidemark_capture.hold WHERE log = name AND lost IS NULL AND installation <> ALL (?::text[]))
               AND has_table_privilege(to_regclass('tidemark_capture.log_' || name), 'DELETE')""";
 
     private final Connection connection;
@@ -37,14 +39,17 @@ final class PostgresLogMaintenance {
         this.remover = new TriggerRemover(connection, source, settings);
     }
 
-    CaptureMaintenance.Footprint maintain(CapturedSubscription subscription, @Nullable PostgresTriggerPosition keepFrom)
-            throws SQLException {
+    CaptureMaintenance.Footprint maintain(
+            CapturedSubscription subscription, CaptureMaintenance.@Nullable Positions positions) throws SQLException {
+        PostgresTriggerPosition current = positions == null ? null : PostgresTriggerPosition.of(positions.current());
+        PostgresTriggerPosition keepFrom = positions == null ? null : PostgresTriggerPosition.of(positions.keepFrom());
         if (!PostgresHolds.of(connection, subscription).isEmpty()) {
             Statements.transaction(connection, writing -> {
                 PostgresHolds.applyLimits(writing, subscription, settings);
                 if (keepFrom != null) {
-                    PostgresHolds.keepFrom(writing, keepFrom);
+                    PostgresHolds.keepFrom(writing, subscription.entity().installation(), keepFrom);
                 }
+                PostgresHeartbeats.write(writing, subscription, current);
                 return true;
             });
         }
@@ -79,12 +84,17 @@ final class PostgresLogMaintenance {
         remover.removeRegistryIfEmpty().ifPresent(PostgresLogMaintenance::refuse);
     }
 
-    /** A log that waits for its first subscriber, or for its DBA to remove it, is written to all the same. */
-    void sweep() throws SQLException {
+    /** A log that waits for its first subscriber, for its DBA or for an installation that has moved is written to all the same. */
+    void sweep(List<String> predecessors) throws SQLException {
         if (!PostgresHolds.areKept(connection) || Statements.isStandby(connection)) {
             return;
         }
-        for (String name : Statements.strings(connection, UNHELD)) {
+        if (!predecessors.isEmpty()) {
+            CaptureDdl.locked(
+                    connection,
+                    locked -> PostgresHeartbeats.releaseSilent(locked, predecessors, settings.releaseAfter()));
+        }
+        for (String name : Statements.strings(connection, UNATTENDED, (Object) predecessors.toArray(String[]::new))) {
             new LogPruner(connection, new PostgresLogName(name)).prune();
             remover.removeUnheld(new PostgresLogName(name));
         }

@@ -13,7 +13,6 @@ import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresDbaScript;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
-import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -43,7 +42,7 @@ class PostgresTriggerCapture implements CaptureProvider {
 
     @Override
     public Checked check(CapturedEntity entity, Relation relation) {
-        return new PostgresTriggerCheck(source(entity)).check(entity, relation);
+        return new PostgresTriggerCheck(source(entity), settings).check(entity, relation);
     }
 
     @Override
@@ -71,9 +70,7 @@ class PostgresTriggerCapture implements CaptureProvider {
     public Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
         return source(subscription.entity())
                 .call(connection -> new PostgresLogMaintenance(connection, subscription.source(), settings)
-                        .maintain(
-                                subscription,
-                                positions == null ? null : PostgresTriggerPosition.of(positions.keepFrom())));
+                        .maintain(subscription, positions));
     }
 
     @Override
@@ -88,7 +85,7 @@ class PostgresTriggerCapture implements CaptureProvider {
     public void sweep(Source source, List<String> predecessors) {
         if (source instanceof PostgresSource postgres) {
             postgres.call(connection -> {
-                new PostgresLogMaintenance(connection, source, settings).sweep();
+                new PostgresLogMaintenance(connection, source, settings).sweep(predecessors);
                 return true;
             });
         }

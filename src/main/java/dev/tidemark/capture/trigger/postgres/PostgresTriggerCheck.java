@@ -6,15 +6,20 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.capture.basetable.BaseTableCheck;
+import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.BaseColumn;
 import dev.tidemark.capture.postgres.ChangedRows;
 import dev.tidemark.capture.postgres.PostgresDeltaQuery;
+import dev.tidemark.capture.postgres.PostgresViewTracer;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TableOids;
-import dev.tidemark.capture.postgres.ViewDependencies;
+import dev.tidemark.capture.trigger.TriggerProblems;
+import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
+import dev.tidemark.capture.trigger.postgres.schema.PublicationGuard;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Cancellation;
@@ -45,29 +50,48 @@ final class PostgresTriggerCheck {
             SELECT FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
             WHERE indrelid = {table} AND indisvalid AND attname = ANY (?::text[])""";
 
+    /** A virtual column is not computed when triggers fire, so they would log NULL for it. */
+    private static final String VIRTUAL = """
+            SELECT attname FROM pg_attribute
+            WHERE attrelid = ANY ({members}) AND attgenerated = 'v' AND attname = ANY (?::text[])""";
+
     private final PostgresSource source;
+    private final TriggerSettings settings;
     private final List<String> warnings = new ArrayList<>();
 
-    PostgresTriggerCheck(PostgresSource source) {
+    PostgresTriggerCheck(PostgresSource source, TriggerSettings settings) {
         this.source = source;
+        this.settings = settings;
     }
 
-    static void requireWatchable(Connection connection, String table) throws SQLException {
+    static void requireWatchable(Connection connection, WatchedTables watched) throws SQLException {
+        for (String table : watched.tables()) {
+            requireWatchable(connection, table);
+            List<String> virtual = Statements.strings(
+                    connection, Statements.fill(VIRTUAL, Map.of("members", TableOids.members(table))), (Object)
+                            watched.loggedColumns(table).toArray(String[]::new));
+            if (!virtual.isEmpty()) {
+                throw ProblemCode.INVALID_DEFINITION.because(
+                        "The column '" + virtual.get(0) + "' of " + table
+                                + " is virtual, and a trigger cannot read it. Use another column as the key or in the join, make it STORED, or use COMPARE.");
+            }
+        }
+    }
+
+    private static void requireWatchable(Connection connection, String table) throws SQLException {
         if (!Statements.exists(connection, "SELECT WHERE " + TableOids.of(table) + " IS NOT NULL")) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "The source no longer has the table " + table + ". Restore it, or define the entity again.");
+            throw BaseTableProblems.missingTable(table);
         }
         List<String> unwatchable = Statements.strings(
                 connection, Statements.fill(UNWATCHABLE, Map.of("members", TableOids.members(table))));
         if (!unwatchable.isEmpty()) {
-            throw ProblemCode.INVALID_DEFINITION.because("No trigger can follow " + unwatchable
-                    + ": it takes an application's ordinary or partitioned table. For a view, list the tables under it"
-                    + " in delta.tables; for anything else use COMPARE or a pointer method.");
+            throw TriggerProblems.unwatchable(unwatchable.toString(), "ordinary or partitioned");
         }
     }
 
     CaptureSetup.Checked check(CapturedEntity draft, Relation relation) {
-        Delta delta = new BaseTableCheck(draft, this::find).resolve(relation);
+        Delta delta = new BaseTableCheck(draft, this::find)
+                .resolve(relation, () -> PostgresViewTracer.of(source, draft.origin(), draft.key()));
         CapturedEntity entity =
                 new CapturedEntity(draft.installation(), draft.name(), source, draft.origin(), draft.key(), delta);
         WatchedTables watched = WatchedTables.of(entity);
@@ -89,7 +113,8 @@ final class PostgresTriggerCheck {
                 entity,
                 watched,
                 theirs.stream().map(Privilege::privilege).noneMatch(Set.of("USAGE", "SELECT")::contains));
-        return new CaptureSetup.Checked(delta, warnings);
+        return new CaptureSetup.Checked(
+                delta, warnings, watched.plain() ? List.of() : List.of(TriggerProblems.VIEW_BLIND_SPOT));
     }
 
     private BaseTableCheck.Found find(String typed) {
@@ -109,18 +134,12 @@ final class PostgresTriggerCheck {
             throw ProblemCode.INVALID_DEFINITION.because("The connection '" + source.name()
                     + "' is to a standby, and TRIGGER writes to its source. Connect to the primary, or use COMPARE.");
         }
-        List<String> publications =
-                Statements.strings(connection, "SELECT pubname FROM pg_publication WHERE puballtables ORDER BY 1");
-        if (!publications.isEmpty()) {
-            warnings.add("The publications " + publications
-                    + " are FOR ALL TABLES, so they will include those in the schema " + PostgresLogName.SCHEMA
-                    + ". A logical replica that lacks these tables stops: publish tables by name or by schema.");
-        }
     }
 
     private void checkTables(Connection connection, WatchedTables watched) throws SQLException {
-        for (String table : watched.tables()) {
-            requireWatchable(connection, table);
+        requireWatchable(connection, watched);
+        for (PostgresChangeLog log : PostgresChangeLog.of(connection, watched)) {
+            PublicationGuard.requireHarmless(connection, log, settings);
         }
         for (DeltaSpec.BaseTable entry : watched.entries()) {
             String searched = Objects.requireNonNullElse(entry.via(), entry.table());
@@ -139,9 +158,7 @@ final class PostgresTriggerCheck {
     /** Plans the delta's query, so that columns that cannot be compared show now, not with the first change. */
     private void tryDelta(CapturedEntity entity, WatchedTables watched, boolean readable) {
         try (PostgresSnapshot snapshot = source.snapshot(entity.origin(), new Cancellation())) {
-            if (!watched.plain()) {
-                compare(ViewDependencies.of(snapshot).tables(), watched.tables());
-            }
+
             List<ChangedRows> changes = new ArrayList<>();
             for (String table : watched.tables()) {
                 changes.add(
@@ -149,29 +166,13 @@ final class PostgresTriggerCheck {
             }
             PostgresDeltaQuery query = new PostgresDeltaQuery(
                     snapshot, new CapturedSubscription(0, "", "", entity, List.of(), List.of()), changes);
-            if (query.hasInexactKey()
-                    && watched.entries().stream()
-                                    .filter(entry -> entry.key() != null)
-                                    .count()
-                            > 1) {
-                warnings.add("The key's type calls different spellings equal. Every table with \"key\" in delta.tables"
-                        + " must spell it as the entity does; give any other \"via\" and \"join\" instead.");
-            }
+
             if (readable) {
                 try (RowCursor rows = snapshot.copy(
                         query.select(entity.key(), List.of()) + " LIMIT 0", query.columns(entity.key()))) {
                     rows.next();
                 }
             }
-        }
-    }
-
-    private void compare(List<String> read, List<String> listed) {
-        List<String> unlisted =
-                read.stream().filter(table -> !listed.contains(table)).toList();
-        if (!unlisted.isEmpty()) {
-            warnings.add("The entity also reads " + unlisted
-                    + ". Their changes are not delivered unless delta.tables lists them.");
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.ViewDependencies;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerInstaller;
 import dev.tidemark.capture.trigger.postgres.install.TriggerRemover;
@@ -16,8 +17,6 @@ import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
-import dev.tidemark.problem.Problem;
-import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
@@ -58,19 +57,11 @@ final class PostgresTriggerPlanner {
         };
     }
 
-    static Problem expired() {
-        return ProblemCode.EXPIRED.because(
-                "The changes of the last run have been pruned from the source's log, so it cannot"
-                        + " be repeated. Use recovery for a stored run, or run FULL.");
-    }
-
     /** The position is taken once every trigger and hold is committed, and before a row is read. */
     private Planning initialLoad() {
         WatchedTables watched = WatchedTables.of(subscription.entity());
         List<PostgresChangeLog> logs = source.call(connection -> {
-            for (String table : watched.tables()) {
-                PostgresTriggerCheck.requireWatchable(connection, table);
-            }
+            PostgresTriggerCheck.requireWatchable(connection, watched);
             return PostgresChangeLog.of(connection, watched);
         });
         UUID load = UUID.randomUUID();
@@ -88,7 +79,7 @@ final class PostgresTriggerPlanner {
             }
             Position next = PostgresHolds.sign(connection, PostgresTriggerPosition.first(load, now), false)
                     .stored();
-            return Plan.of(next, NO_BOUNDS).selecting(null, next.pointer()).warning(warnings(now));
+            return Plan.of(next, NO_BOUNDS).selecting(null, next.pointer());
         });
     }
 
@@ -133,6 +124,9 @@ final class PostgresTriggerPlanner {
 
     private Planning delta(Connection connection, PostgresTriggerPosition from) throws SQLException {
         Inspection now = PostgresGapCheck.verified(connection, subscription, from);
+        if (now.knowsOfLaterThan(from)) {
+            throw TriggerProblems.stateWentBack();
+        }
         List<Finding> uncovered = now.findings().stream()
                 .filter(finding -> !finding.state().isCovered())
                 .toList();
@@ -154,7 +148,6 @@ final class PostgresTriggerPlanner {
                 : PostgresHolds.sign(connection, from.movedTo(now.snapshot(), now), false);
         return Plan.of(to.stored(), NO_BOUNDS)
                 .selecting(from.pointer(), to.pointer())
-                .warning(warnings(now))
                 .emptyIf(empty);
     }
 
@@ -167,18 +160,8 @@ final class PostgresTriggerPlanner {
         PostgresTriggerPosition from = PostgresTriggerPosition.of(request.repeatPosition());
         if (!from.load().equals(to.load())
                 || !now.findings().stream().allMatch(finding -> finding.reachesBackTo(from.snapshot()))) {
-            throw expired();
+            throw TriggerProblems.repeatExpired();
         }
         return Plan.of(null, NO_BOUNDS).selecting(from.pointer(), to.pointer());
-    }
-
-    private List<String> warnings(Inspection now) {
-        return now.states().stream()
-                .filter(table -> !table.lackingTruncateTrigger().isEmpty())
-                .map(table -> "The partitions " + table.lackingTruncateTrigger() + " of "
-                        + table.log().table()
-                        + " have no TRUNCATE trigger yet, so truncating or rewriting one ends in NEEDS_REINIT."
-                        + " If Tidemark may not add it, run the entity's capture-script again.")
-                .toList();
     }
 }

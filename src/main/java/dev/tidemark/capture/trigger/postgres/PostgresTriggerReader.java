@@ -12,13 +12,13 @@ import dev.tidemark.capture.postgres.ChangedRows;
 import dev.tidemark.capture.postgres.PostgresDeltaQuery;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.position.Inspection;
 import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
-import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.postgres.PostgresSnapshot;
@@ -70,8 +70,7 @@ final class PostgresTriggerReader {
                         snapshot,
                         PostgresTriggerPosition.of(request.position()),
                         to,
-                        () -> PostgresGapCheck.broken(
-                                "The change log was pruned beyond this subscription's position."));
+                        TriggerProblems::prunedBeyondPosition);
             }
         }
         Position next = source.call(connection -> PostgresHolds.sign(connection, reached, true))
@@ -88,10 +87,7 @@ final class PostgresTriggerReader {
         try (PostgresSnapshot snapshot = open(to)) {
             snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, to));
             readChanges(
-                    snapshot,
-                    PostgresTriggerPosition.of(request.repeatPosition()),
-                    to,
-                    PostgresTriggerPlanner::expired);
+                    snapshot, PostgresTriggerPosition.of(request.repeatPosition()), to, TriggerProblems::repeatExpired);
         }
     }
 
@@ -102,8 +98,8 @@ final class PostgresTriggerReader {
                     watched.plain() ? List.of() : watched.tables(),
                     writer.cancellation());
         } catch (Problem problem) {
-            if (problem.code() == ProblemCode.INVALID_DEFINITION) {
-                // A table that has gone since the plan calls for a reinit, not for another attempt.
+            if (!problem.code().retryable()) {
+                // What has gone since the plan may be a gap, and is named more exactly there.
                 source.call(connection -> PostgresGapCheck.verified(connection, subscription, position));
             }
             throw problem;

@@ -3,6 +3,7 @@ package dev.tidemark.capture.trigger.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
@@ -16,6 +17,7 @@ import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
+import dev.tidemark.source.Source;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.TestDatabase;
@@ -36,6 +38,9 @@ class DbaIT extends TriggerTestBase {
     private static final String LEFT_BEHIND = """
             SELECT tgname FROM pg_trigger WHERE NOT tgisinternal
             UNION ALL SELECT nspname FROM pg_namespace WHERE nspname LIKE 'tidemark%'""";
+
+    private static final CaptureRequest INIT = new CaptureRequest(
+            1, RunType.INIT, null, null, true, List.of(), null, null, false, ReaderCopy.PLAIN, () -> {});
 
     @Autowired
     private PostgresTriggerCapture capture;
@@ -66,31 +71,8 @@ class DbaIT extends TriggerTestBase {
     @Test
     void anotherInstallationIsListedAndKeepsTheLog() {
         Replica ours = follow(TABLE);
-        CapturedEntity entity = new CapturedEntity(
-                "elsewhere123",
-                "stock",
-                sources.get(connection),
-                new Origin.Table(here("$.t")),
-                List.of("id"),
-                new Delta.Trigger(null, List.of(), false));
-        CapturedSubscription theirs =
-                new CapturedSubscription(1, "tidemark_elsewhere123_stock_other", "other", entity, List.of(), List.of());
-        assertThat(capture.plan(
-                        theirs,
-                        new CaptureRequest(
-                                1,
-                                RunType.INIT,
-                                null,
-                                null,
-                                true,
-                                List.of(),
-                                null,
-                                null,
-                                false,
-                                ReaderCopy.PLAIN,
-                                () -> {}),
-                        null))
-                .isInstanceOf(Plan.class);
+        CapturedSubscription theirs = subscriptionElsewhere();
+        assertThat(capture.plan(theirs, INIT, null)).isInstanceOf(Plan.class);
 
         assertThat(api.items("/subscriptions?scope=all"))
                 .filteredOn(listed -> !listed.path("ours").asBoolean(true))
@@ -104,6 +86,26 @@ class DbaIT extends TriggerTestBase {
         assertThat(loggedRows()).isOne();
 
         capture.release(theirs);
+        assertThat(db.strings(LEFT_BEHIND)).isEmpty();
+    }
+
+    @Test
+    void aPredecessorKeepsItsLogUntilItHasBeenSilentForLong() {
+        sql(TABLE);
+        CapturedSubscription theirs = subscriptionElsewhere();
+        Plan load = (Plan) capture.plan(theirs, INIT, null);
+        Source source = sources.get(connection);
+        List<String> predecessors = List.of(theirs.entity().installation());
+        String silence = "UPDATE tidemark_capture.hold SET created_at = now() - interval '8 days'";
+        sql("DELETE FROM $.t WHERE id = 1; " + silence);
+
+        capture.sweep(source, List.of("somebodyelse"));
+        capture.maintain(theirs, new CaptureMaintenance.Positions(load.next(), load.next()));
+        capture.sweep(source, predecessors);
+        assertThat(loggedRows()).isOne();
+
+        sql(silence);
+        capture.sweep(source, predecessors);
         assertThat(db.strings(LEFT_BEHIND)).isEmpty();
     }
 
@@ -270,13 +272,18 @@ class DbaIT extends TriggerTestBase {
         sql(
                 "TRUNCATE $.high; CREATE TABLE $.more (LIKE $.t); INSERT INTO $.more VALUES (500, 'x'); ALTER TABLE $.t ATTACH PARTITION $.more DEFAULT");
         assertThat(sync(replica)).containsExactly("D101", "U500");
-        assertThat(api.get(replica.path() + "/runs").body()).contains("[more] of", "no TRUNCATE trigger");
 
         runScript("");
         sql("TRUNCATE $.more");
-        assertNeedsReinit(replica, "may have been truncated");
-        reinit(replica);
+        assertHeals(replica, "may have been truncated");
 
+        sql("ALTER TABLE $.t DISABLE TRIGGER USER; UPDATE $.t SET v = 'unseen'");
+        await().untilAsserted(() -> assertThat(api.post(replica.path() + "/delta?prepareTimeout=1s")
+                        .expect(503, "PREPARE_TIMEOUT")
+                        .detail())
+                .contains("capture-script"));
+        runScript("");
+        assertHeals(replica, "disabled");
         runScript("");
         sql("DELETE FROM $.t WHERE id = 1");
         assertThat(sync(replica)).containsExactly("D1");
@@ -317,7 +324,7 @@ class DbaIT extends TriggerTestBase {
         runScript("?action=remove");
         sql("DELETE FROM $.t WHERE id = 1");
 
-        assertNeedsReinit(ours, "hold");
+        assertHeals(ours, "hold");
         assertThat(sync(other)).containsExactly("D1");
     }
 
@@ -340,9 +347,14 @@ class DbaIT extends TriggerTestBase {
         return api.items("/entities/" + entity + "/authorization");
     }
 
-    private void runScript(String query) {
-        db.execute(api.get("/entities/" + name + "/capture-script" + query)
-                .expect(200)
-                .body());
+    private CapturedSubscription subscriptionElsewhere() {
+        CapturedEntity entity = new CapturedEntity(
+                "elsewhere123",
+                "stock",
+                sources.get(connection),
+                new Origin.Table(here("$.t")),
+                List.of("id"),
+                new Delta.Trigger(null, List.of(), false));
+        return new CapturedSubscription(1, "tidemark_elsewhere123_stock_other", "other", entity, List.of(), List.of());
     }
 }

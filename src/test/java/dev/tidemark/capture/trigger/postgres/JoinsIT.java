@@ -7,6 +7,7 @@ import dev.tidemark.support.Response;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Views and queries, followed through the tables under them. */
 class JoinsIT extends TriggerTestBase {
@@ -26,7 +27,7 @@ class JoinsIT extends TriggerTestBase {
             INSERT INTO $.orders VALUES (1, 1, 10), (2, 1, 20), (3, 2, 30)""";
 
     static final String ON_VIEW = """
-            "table":"$.overview","key":["id"],"delta":{"method":"TRIGGER","tables":[
+            "table":"$.overview","key":["id"],"delta":{"method":"TRIGGER","reconcile":false,"tables":[
               {"table":"$.ORDERS","key":{"ID":"No"}},
               {"table":"$.lines","key":{"id":"order_no"}},
               {"table":"$.customers","via":"$.orders","join":{"customer":"id"}},
@@ -58,7 +59,7 @@ class JoinsIT extends TriggerTestBase {
                 "CREATE TABLE $.t (id int PRIMARY KEY, boss int, v text); INSERT INTO $.t VALUES (1, NULL, 'a'), (2, 1, 'b'), (3, 2, 'c')");
         String query = "SELECT e.id::text, b.v AS boss FROM $.t e LEFT JOIN $.t b ON b.id = e.boss";
         define("""
-                "query":"%s","key":["id"],"delta":{"method":"TRIGGER","tables":[
+                "query":"%s","key":["id"],"delta":{"method":"TRIGGER","reconcile":false,"tables":[
                   {"table":"$.t","key":{"id":"id"}},{"table":"$.t","via":"$.t","join":{"boss":"id"}}]}""".formatted(query));
         Replica replica = loaded("reader");
 
@@ -69,32 +70,90 @@ class JoinsIT extends TriggerTestBase {
     }
 
     @Test
-    void aRedefinedViewAtAnyDepthCallsForAReinit() {
+    void healsWhenAViewAtAnyDepthIsRedefined() {
         sql(TABLE + "; CREATE VIEW $.inner AS SELECT * FROM $.t; CREATE VIEW $.outer AS SELECT * FROM $.inner");
         define("""
-                "table":"$.outer","key":["id"],"delta":{"method":"TRIGGER","tables":[{"table":"$.t","key":{"id":"id"}}]}""");
+                "table":"$.outer","key":["id"],"delta":{"method":"TRIGGER","reconcile":false,"tables":[{"table":"$.t","key":{"id":"id"}}]}""");
         Replica replica = loaded("reader");
 
         sql("CREATE OR REPLACE VIEW $.inner AS SELECT * FROM $.t");
         assertThat(sync(replica)).isEmpty();
 
         sql("CREATE OR REPLACE VIEW $.inner AS SELECT * FROM $.t WHERE id > 1");
-        assertNeedsReinit(replica, "redefined");
+        assertHeals(replica, "redefined", "$.outer");
     }
 
     @Test
-    void warnsOfTablesThatAreNotListed() {
+    void theComparisonFindsWhatTheListedTablesMiss() {
         sql(SHOP);
-
         Response defined = define("""
-                "table":"$.overview","key":["id"],"delta":{"method":"TRIGGER","tables":[{"table":"$.orders","key":{"id":"no"}}]}""");
+                "table":"$.overview","key":["id"],"delta":{"method":"TRIGGER","tables":[
+                  {"table":"$.orders","key":{"id":"no"}},{"table":"$.lines","key":{"id":"line"}}]}""");
+        assertThat(defined.json().get("warnings")).isEmpty();
+        Replica replica = loaded("reader");
 
-        assertThat(defined.json().get("warnings").toString()).contains(here("[$.countries, $.customers, $.lines]"));
+        sql("UPDATE $.countries SET name = 'Perú' WHERE code = '1'; INSERT INTO $.lines VALUES (77, 3)");
+
+        assertCopy(replica, "$.overview");
+    }
+
+    @Test
+    void theComparisonFindsWhatAFunctionChanges() {
+        String rate = "CREATE OR REPLACE FUNCTION $.rate() RETURNS int LANGUAGE sql AS 'SELECT %d';";
+        sql(rate.formatted(1) + TABLE + "; CREATE VIEW $.priced AS SELECT id, id * $.rate() AS price FROM $.t");
+        define("""
+                "table":"$.priced","key":["id"],"delta":{"method":"TRIGGER"}""");
+        Replica replica = loaded("reader");
+
+        sql(rate.formatted(2));
+
+        assertCopy(replica, "$.priced");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"table\":\"$.overview\"", "\"query\":\"SELECT * FROM $.overview WHERE amount < 99\""})
+    void withoutAListTheForeignKeysTellHowTheTablesAreJoined(String origin) {
+        sql(SHOP + """
+                ; ALTER TABLE $.customers ADD FOREIGN KEY (country) REFERENCES $.countries;
+                ALTER TABLE $.orders ADD FOREIGN KEY (customer) REFERENCES $.customers;
+                ALTER TABLE $.lines ADD FOREIGN KEY (order_no) REFERENCES $.orders""");
+        define(origin + ",\"key\":[\"id\"],\"delta\":{\"method\":\"TRIGGER\",\"reconcile\":false}");
+        Replica replica = loaded("reader");
+
+        sql("UPDATE $.countries SET name = 'Perú' WHERE code = '1'");
+        assertThat(sync(replica)).containsExactly("U1", "U2");
+        sql("INSERT INTO $.lines VALUES (1, 3); DELETE FROM $.orders WHERE no = 1");
+        assertThat(sync(replica)).containsExactly("D1", "U3");
+    }
+
+    @Test
+    void aKeyThatSpansTwoTablesIsFoundInTheTableThatJoinsThem() {
+        sql("""
+                CREATE TABLE $.lists (id int PRIMARY KEY, name text); INSERT INTO $.lists VALUES (1, 'a'), (2, 'b');
+                CREATE TABLE $.entries (list int REFERENCES $.lists, no int, PRIMARY KEY (list, no));
+                INSERT INTO $.entries VALUES (1, 1), (1, 2), (2, 1);
+                CREATE VIEW $.v AS SELECT l.id, e.no, l.name FROM $.lists l JOIN $.entries e ON e.list = l.id""");
+        define("""
+                "table":"$.v","key":["id","no"],"delta":{"method":"TRIGGER","reconcile":false}""");
+        Replica replica = loaded("reader", "id", "no");
+
+        sql("UPDATE $.lists SET name = 'x' WHERE id = 1; DELETE FROM $.entries WHERE list = 2");
+
+        assertThat(sync(replica)).containsExactly("U1", "U1", "D2");
+    }
+
+    @Test
+    void aComputedKeyNeedsTheList() {
+        sql(TABLE);
+
+        Response refused = put(name, connection, """
+                "query":"SELECT id + 1 AS next FROM $.t","key":["next"],"delta":{"method":"TRIGGER"}""");
+
+        assertThat(refused.expect(422, "INVALID_DEFINITION").detail()).contains("Give delta.tables");
     }
 
     @ParameterizedTest(name = "{2}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            overview |                                                                       | needs the tables under it
             orders   | {"table":"$.orders","key":{"amount":"amount"}}                        | for a view or a query
             frozen   | {"table":"$.orders","key":{"amount":"amount"}}                        | materialized view
             overview | {"key":{"amount":"amount"}}                                           | needs "table"
@@ -109,7 +168,7 @@ class JoinsIT extends TriggerTestBase {
         sql(SHOP + "; CREATE MATERIALIZED VIEW $.frozen AS TABLE $.orders");
 
         Response refused = put(name, connection, """
-                "table":"$.%s","key":["amount"],"delta":{"method":"TRIGGER","tables":[%s]}""".formatted(relation, tables == null ? "" : tables));
+                "table":"$.%s","key":["amount"],"delta":{"method":"TRIGGER","tables":[%s]}""".formatted(relation, tables));
 
         assertThat(refused.expect(422, "INVALID_DEFINITION").detail()).contains(cause);
     }

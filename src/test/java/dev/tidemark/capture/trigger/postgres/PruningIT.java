@@ -26,7 +26,7 @@ class PruningIT extends TriggerTestBase {
     @Test
     void prunesWhatEverySubscriberHasReadEvenUnderAPublicationOfAllTables() throws SQLException {
         sql(TABLE + "; CREATE PUBLICATION " + name + " FOR ALL TABLES");
-        assertThat(define(ON_TABLE).body()).contains("FOR ALL TABLES");
+        define(ON_TABLE);
         Replica fast = forgetful("fast");
         Replica slow = forgetful("slow");
 
@@ -52,7 +52,8 @@ class PruningIT extends TriggerTestBase {
         Replica replica = follow(TABLE);
         // Leaves nothing for the service's own upkeep to write.
         maintain("reader");
-        String versions = "SELECT xmin FROM tidemark_capture.hold WHERE entity = '" + name + "'";
+        String versions = "SELECT string_agg(xmin::text, ' ' ORDER BY log) FROM tidemark_capture.hold WHERE entity = '"
+                + name + "'";
         String before = db.string(versions);
 
         assertThat(sync(replica)).isEmpty();
@@ -86,7 +87,8 @@ class PruningIT extends TriggerTestBase {
         reading.sync();
 
         // The service's own upkeep puts its limit back now and then, so this may take a second round.
-        CaptureMaintenance strict = new PostgresTriggerCapture(new TriggerSettings(2, 1000, Duration.ofMillis(100)));
+        CaptureMaintenance strict = new PostgresTriggerCapture(
+                new TriggerSettings(2, 1000, Duration.ofMillis(100), Duration.ofDays(7), false));
         await().atMost(Duration.ofMinutes(1)).until(() -> {
             for (String subscriber : List.of("reader", "lagging")) {
                 strict.maintain(subscriptions.captured(subscriptions.get(new SubscriptionId(name, subscriber))), null);
@@ -94,17 +96,15 @@ class PruningIT extends TriggerTestBase {
             return loggedRows() == 0;
         });
 
-        assertNeedsReinit(lagging, "log-limit");
+        assertHeals(lagging, "log-limit");
         api.post(reading.path() + "/runs", REPEAT).expect(410, "EXPIRED");
         sql("DELETE FROM $.t WHERE id = 1");
         assertThat(sync(reading)).containsExactly("D1");
     }
 
     @Test
-    void aStateDatabaseThatWentBackBehindThePruningIsNoticed() {
-        sql(TABLE);
-        define(ON_TABLE);
-        Replica replica = forgetful("reader");
+    void aStateDatabaseThatWentBackByOneRunHeals() {
+        Replica replica = follow(TABLE);
         String backup = STATE.string("SELECT pointer_state FROM subscription WHERE entity = ?", name);
         sql("DELETE FROM $.t WHERE id = 1");
         replica.sync();
@@ -112,7 +112,17 @@ class PruningIT extends TriggerTestBase {
 
         STATE.execute("UPDATE subscription SET pointer_state = ? WHERE entity = ?", backup, name);
 
-        assertNeedsReinit(replica, "pruned beyond");
+        assertHeals(replica, "state database");
+    }
+
+    @Test
+    void aPositionBehindThePruningHeals() {
+        Replica replica = follow(TABLE);
+
+        sql("DELETE FROM $.t WHERE id = 1");
+        sql("UPDATE tidemark_capture.change_log SET pruned = pg_current_snapshot() WHERE name = '" + logName() + "'");
+
+        assertHeals(replica, "pruned beyond");
     }
 
     /** It keeps nothing for a REPEAT. */

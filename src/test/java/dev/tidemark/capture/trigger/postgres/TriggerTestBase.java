@@ -1,7 +1,6 @@
 package dev.tidemark.capture.trigger.postgres;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.tidemark.capture.trigger.HealingAssertions;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.scheduling.CaptureUpkeep;
 import dev.tidemark.support.Replica;
@@ -90,12 +89,13 @@ abstract class TriggerTestBase extends ServiceTest {
         replica.assertMatches(db, here("SELECT * FROM " + relation));
     }
 
-    void assertNeedsReinit(Replica replica, String reason) {
-        assertThat(api.post(replica.path() + "/delta")
-                        .expect(409, "NEEDS_REINIT")
-                        .detail())
-                .contains(reason);
-        assertThat(api.get(replica.path()).text("/status")).isEqualTo("NEEDS_REINIT");
+    void assertHeals(Replica replica, String reason, String relation) {
+        HealingAssertions.assertLoadsAgain(api, replica, reason);
+        replica.assertMatches(db, here("SELECT * FROM " + relation));
+    }
+
+    void assertHeals(Replica replica, String reason) {
+        assertHeals(replica, reason, "$.t");
     }
 
     void reinit(Replica replica) {
@@ -120,5 +120,11 @@ abstract class TriggerTestBase extends ServiceTest {
         try (Statement statement = session.createStatement()) {
             statement.execute(statements);
         }
+    }
+
+    void runScript(String query) {
+        db.execute(api.get("/entities/" + name + "/capture-script" + query)
+                .expect(200)
+                .body());
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.tidemark.capture.trigger.HealingAssertions;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;
@@ -12,9 +13,9 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whatever is done to a source, the application's writes go on, and a subscriber that may have missed one is told. */
+/** Whatever is done to a source, the application's writes go on, and a subscriber that may have missed one heals. */
 class TrustIT extends TriggerTestBase {
 
     @ParameterizedTest(name = "{0}")
@@ -35,20 +36,19 @@ class TrustIT extends TriggerTestBase {
             UPDATE tidemark_capture.hold SET receipt = receipt - 1 WHERE log = '@'               | gone back
             ALTER TABLE $.t SET UNLOGGED; TRUNCATE tidemark_capture.uptime                       | unlogged
             """)
-    void aReinitRepairsTheCaptureForItsSubscriberAlone(String damage, String reason) {
+    void eachSubscriberHealsByItself(String damage, String reason) {
         Replica first = follow(TABLE);
         Replica second = loaded("second");
 
         // Dropping our schema may deadlock with the service's upkeep, which is then the one to give way.
         sql("SET deadlock_timeout = '30s';" + damage.replace("@", logName()));
         sql("INSERT INTO $.t VALUES (4, 'd')");
-        assertNeedsReinit(first, reason);
-        reinit(first);
+        assertHeals(first, reason);
 
         sql("INSERT INTO $.t VALUES (5, 'e'); DELETE FROM $.t WHERE id = 4");
         assertThat(sync(first)).containsExactly("D4", "U5");
         first.assertMatches(db, here("SELECT * FROM $.t"));
-        api.post(second.path() + "/delta").expect(409, "NEEDS_REINIT");
+        assertHeals(second, "");
     }
 
     @ParameterizedTest(name = "{0}")
@@ -59,12 +59,11 @@ class TrustIT extends TriggerTestBase {
             ALTER TABLE $.t DETACH PARTITION $.high; DELETE FROM $.high; ALTER TABLE $.t ATTACH PARTITION $.high DEFAULT | detached
             ALTER TABLE $.t RENAME TO old; CREATE TABLE $.t (id int PRIMARY KEY, v text) PARTITION BY RANGE (id); ALTER TABLE $.t ATTACH PARTITION $.old DEFAULT | replaced
             """)
-    void partitionsThatLeaveCallForAReinit(String damage, String reason) {
+    void healsWhenAPartitionLeaves(String damage, String reason) {
         Replica replica = follow(PARTITIONED);
 
         sql(damage);
-        assertNeedsReinit(replica, reason);
-        reinit(replica);
+        assertHeals(replica, reason);
 
         sql("UPDATE $.t SET v = 'after'");
         assertCopy(replica, "$.t");
@@ -72,14 +71,14 @@ class TrustIT extends TriggerTestBase {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ALTER TABLE $.t RENAME id TO other  | $.t     | renamed
-            ALTER TABLE $.t DROP id             | $.t     | dropped
-            ALTER TABLE $.t RENAME TO other     | $.other | dropped or renamed
-            ALTER TABLE $.t ALTER id TYPE text  | $.t     | another type
+            ALTER TABLE $.t RENAME id TO other | $.t     | column 'id' | ALTER TABLE $.t RENAME other TO id
+            ALTER TABLE $.t DROP id            | $.t     | column 'id' | ALTER TABLE $.t ADD id serial
+            ALTER TABLE $.t RENAME TO other    | $.other | no table    | ALTER TABLE $.other RENAME TO t
+            ALTER TABLE $.t ALTER id TYPE text | $.t     |             | ANALYZE $.t
             """)
-    void aSessionThatHasWrittenBeforeGoesOnWriting(String ddl, String table, String reason) throws SQLException {
+    void aSessionThatHasWrittenBeforeGoesOnWriting(String ddl, String table, String missing, String undo)
+            throws SQLException {
         Replica replica = follow(TABLE);
-
         try (Connection application = db.connect()) {
             run(application, here("UPDATE $.t SET v = 'before'"));
             sql(ddl);
@@ -89,10 +88,14 @@ class TrustIT extends TriggerTestBase {
                             .replace("@", table)));
         }
 
-        maintain("reader");
-        assertThat(api.get(replica.path()).body()).contains("NEEDS_REINIT", reason);
+        if (missing != null) {
+            HealingAssertions.assertFailsForNow(api, replica, missing);
+        }
+        sql(undo + "; INSERT INTO $.t (id, v) VALUES ('8', 'back')");
+
+        assertCopy(replica, "$.t");
         api.delete(replica.path()).expect(200);
-        assertThat(db.number("SELECT count(*) FROM pg_trigger WHERE tgrelid = ?::regclass", here(table)))
+        assertThat(db.number("SELECT count(*) FROM pg_trigger WHERE tgrelid = ?::regclass", here("$.t")))
                 .isZero();
     }
 
@@ -116,7 +119,7 @@ class TrustIT extends TriggerTestBase {
 
     /** Such rows are in no log, and the snapshot does not see them. */
     @Test
-    void anOldSnapshotThatTruncatesAPartitionAttachedSinceCallsForAReinit() throws SQLException {
+    void healsWhenAnOldSnapshotTruncatesAPartitionAttachedSince() throws SQLException {
         Replica replica = follow(PARTITIONED);
 
         try (Connection old = db.begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1")) {
@@ -130,7 +133,7 @@ class TrustIT extends TriggerTestBase {
             old.commit();
         }
 
-        assertNeedsReinit(replica, "could not read the keys");
+        assertHeals(replica, "could not read the keys");
     }
 
     @Test
@@ -152,15 +155,51 @@ class TrustIT extends TriggerTestBase {
     }
 
     @Test
-    void otherColumnsShowInTheNextRunEvenWithoutRows() {
+    void aTableThatWasAwayGoesOnWithoutALoad() {
+        Replica replica = follow(TABLE);
+        sql("ALTER TABLE $.t RENAME TO away; DELETE FROM $.away WHERE id = 1");
+        HealingAssertions.assertFailsForNow(api, replica, "no table");
+
+        sql("ALTER TABLE $.away RENAME TO t");
+
+        assertThat(sync(replica)).containsExactly("D1");
+    }
+
+    @Test
+    void aDroppedTableIsNeverAnEmptyLoad() {
+        Replica replica = follow(TABLE);
+        sql("DROP TABLE $.t");
+        HealingAssertions.assertFailsForNow(api, replica, "no table");
+
+        sql(TABLE + "; DELETE FROM $.t WHERE id = 1");
+
+        assertHeals(replica, "replaced by another table");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ADD extra int DEFAULT 5", "RENAME v TO w", "ALTER v TYPE varchar"})
+    void aColumnThatChangesInAQuietTableReachesEveryRow(String alteration) {
         Replica replica = follow(TABLE);
 
-        sql("ALTER TABLE $.t ADD extra float8 DEFAULT random(); ALTER TABLE $.t RENAME v TO w");
+        sql("ALTER TABLE $.t " + alteration);
 
-        assertThat(sync(replica)).isEmpty();
-        JsonNode run = api.get(replica.path() + "/runs/2").json();
-        assertThat(run.get("warnings").toString()).contains("extra", "'v'", "'w'");
-        assertThat(run.get("schema").toString()).contains("extra");
+        assertHeals(replica, "column");
+    }
+
+    @Test
+    void aVirtualColumnIsNoKey() {
+        sql(
+                "CREATE TABLE $.t (id int PRIMARY KEY, code int GENERATED ALWAYS AS (id * 2)); CREATE VIEW $.v AS TABLE $.t");
+        String joined = """
+                "table":"$.v","key":["id"],"delta":{"method":"TRIGGER","tables":[
+                  {"table":"$.t","key":{"id":"id"}},{"table":"$.t","via":"$.t","join":{"id":"code"}}]}""";
+
+        for (String fields : List.of("\"key\":[\"code\"]," + ON_TABLE, joined)) {
+            assertThat(put(name, connection, fields)
+                            .expect(422, "INVALID_DEFINITION")
+                            .detail())
+                    .contains("'code'", "virtual");
+        }
     }
 
     @Test
@@ -171,7 +210,7 @@ class TrustIT extends TriggerTestBase {
 
         sql("ALTER TABLE $.t ALTER v TYPE int USING length(v); INSERT INTO $.t VALUES (4, 4)");
 
-        assertNeedsReinit(wide, "rewritten");
+        assertHeals(wide, "rewritten");
         assertThat(sync(narrow)).containsExactly("U4");
     }
 
@@ -185,7 +224,7 @@ class TrustIT extends TriggerTestBase {
         assertThat(sync(replica)).containsExactly("Ub");
 
         sql("ALTER TYPE $.kind RENAME VALUE 'a' TO 'c'");
-        assertNeedsReinit(replica, "enum");
+        assertHeals(replica, "enum");
 
         sql("ALTER TABLE $.t ALTER id TYPE text; DROP TYPE $.kind; INSERT INTO $.t VALUES ('d')");
         reinit(replica);
@@ -213,12 +252,12 @@ class TrustIT extends TriggerTestBase {
         original.terminateConnections();
         try (TestDatabase copy = TestDatabase.create("TEMPLATE " + original.name())) {
             sources.add(moving, copy.settings());
-            assertNeedsReinit(first, "restored");
-            reinit(first);
+            HealingAssertions.assertLoadsAgain(api, first, "restored");
             copy.execute(here("DELETE FROM $.t WHERE id = 1"));
 
             assertThat(sync(first)).containsExactly("D1");
-            assertNeedsReinit(second, "restored");
+            HealingAssertions.assertLoadsAgain(api, second, "restored");
+            second.assertMatches(copy, here("TABLE $.t"));
             sources.add(moving, original.settings());
         }
     }
@@ -239,7 +278,8 @@ class TrustIT extends TriggerTestBase {
                         .detail())
                 .contains("Row security");
 
-        owner.execute(here("TRUNCATE $.t"));
-        assertNeedsReinit(replica, "could not read the keys");
+        owner.execute(here("TRUNCATE $.t; ALTER TABLE $.t DISABLE ROW LEVEL SECURITY"));
+        HealingAssertions.assertLoadsAgain(api, replica, "could not read the keys");
+        assertThat(replica.rows()).isEmpty();
     }
 }

@@ -9,6 +9,7 @@ import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
+import dev.tidemark.capture.trigger.postgres.schema.PublicationGuard;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,7 +28,7 @@ public final class PostgresDbaScript {
             """;
 
     private static final String REMOVE = """
-            -- Removes Tidemark's triggers for the entity %s. Its subscriptions then need a reinit.
+            -- Removes Tidemark's triggers for the entity %s. Drop its subscriptions first, or they wait for new ones.
             -- A log that other entities or installations still hold stays. Running it again is safe.
             """;
 
@@ -57,9 +58,9 @@ public final class PostgresDbaScript {
                 + Statements.join(
                         PostgresChangeLog.of(connection, watched),
                         "",
-                        log -> transaction(
-                                CaptureDdl.install(log, true, settings.truncateLimit(), settings.lockTimeout()) + "\n"
-                                        + CaptureDdl.grants(log.name(), role)));
+                        log -> transaction(PublicationGuard.statement(log, settings)
+                                + CaptureDdl.install(log, true, settings.truncateLimit(), settings.lockTimeout()) + "\n"
+                                + CaptureDdl.grants(log.name(), role)));
     }
 
     public String remove() throws SQLException {

@@ -3,6 +3,7 @@ package dev.tidemark.capture.trigger.postgres.install;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.position.Inspection;
 import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
@@ -12,8 +13,9 @@ import dev.tidemark.capture.trigger.postgres.retention.LogPruner;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
+import dev.tidemark.capture.trigger.postgres.schema.PublicationGuard;
 import dev.tidemark.source.ConnectionSettings;
-import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,12 +28,6 @@ public final class PostgresTriggerInstaller {
 
     /** A trigger that a delta can do without gets this share of the lock timeout, since every delta tries again. */
     private static final int SHARE_OF_OPTIONAL_WAIT = 10;
-
-    private static final String PARTS_PRESENT = """
-            SELECT count(*) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE n.nspname = 'tidemark_capture' AND c.relname IN ('change_log', 'hold', 'gap', 'uptime', 'log_{name}')""";
-
-    private static final int PARTS = 5;
 
     private static final String STRAY_TRIGGERS = """
             SELECT FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) AND tgrelid <> ALL ({members})""";
@@ -86,8 +82,8 @@ public final class PostgresTriggerInstaller {
         return Optional.empty();
     }
 
-    private Optional<Planning.Waiting> attempt(
-            PostgresChangeLog log, PostgresSource.Work<Optional<Planning.Waiting>> work) throws SQLException {
+    private Optional<Planning.Waiting> attempt(PostgresChangeLog log, JdbcSource.Work<Optional<Planning.Waiting>> work)
+            throws SQLException {
         try {
             return CaptureDdl.locked(connection, locked -> {
                 fence.run();
@@ -102,7 +98,7 @@ public final class PostgresTriggerInstaller {
     }
 
     private Need need(PostgresChangeLog log) throws SQLException {
-        if (Statements.number(connection, log.fill(PARTS_PRESENT)) < PARTS) {
+        if (!Statements.exists(connection, log.tablesExist())) {
             return Need.MAKING;
         }
         Finding finding = Inspection.of(connection, subscription, List.of(log), List.of())
@@ -122,12 +118,10 @@ public final class PostgresTriggerInstaller {
 
     private Optional<Planning.Waiting> install(PostgresChangeLog log, Need need, Duration lockTimeout)
             throws SQLException {
+        PublicationGuard.requireHarmless(connection, log, settings);
         if (manual) {
             return Optional.of(new Planning.Waiting(
-                    "Waiting for a DBA to install the triggers on " + log.table()
-                            + ", since the connection has install=MANUAL." + " GET /api/v1/entities/"
-                            + subscription.entity().name() + "/capture-script gives the DDL.",
-                    null));
+                    "Waiting for " + TriggerProblems.dbaMustInstall(subscription.entity(), log.table()) + ".", null));
         }
         Optional<String> blockers = LockHolders.ofMaking(connection, log).lasting(lockTimeout);
         if (blockers.isEmpty() && need == Need.DROPPING_FIRST) {

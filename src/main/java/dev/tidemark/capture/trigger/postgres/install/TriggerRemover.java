@@ -8,7 +8,7 @@ import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -76,7 +76,7 @@ public final class TriggerRemover {
         return blockers;
     }
 
-    private Optional<String> patiently(PostgresSource.Work<Optional<String>> work) throws SQLException {
+    private Optional<String> patiently(JdbcSource.Work<Optional<String>> work) throws SQLException {
         Optional<String> blockers = Optional.empty();
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             try {

@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.schema.GapReason;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.input.Json;
@@ -72,7 +73,11 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
               'moved', l.origin IS DISTINCT FROM {origin},
               'emptied', (SELECT xid FROM {log} ORDER BY xid LIMIT 1) IS DISTINCT FROM '0',
               'pruned', l.pruned,
-              'hold', (SELECT json_build_object('load', h.load, 'receipt', h.receipt, 'lost', h.lost) FROM tidemark_capture.hold h
+              'hold', (SELECT json_build_object('load', h.load, 'receipt', h.receipt, 'lost', h.lost, 'reported', (
+                              SELECT seen FROM tidemark_capture.hold
+                              WHERE (log, installation, entity, subscriber, load)
+                                  = ('heartbeat', h.installation, h.entity, h.subscriber, h.load)))
+                          FROM tidemark_capture.hold h
                        WHERE (h.log, h.installation, h.entity, h.subscriber)
                            = ('{name}', asked.installation, asked.entity, asked.subscriber)),
               'written', (SELECT xid FROM {log} ORDER BY xid DESC LIMIT 1) >= pg_snapshot_xmax(asked.since)
@@ -120,7 +125,12 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
         }
     }
 
-    record Hold(UUID load, long receipt, @Nullable String lost) {}
+    /** @param reported the latest position that the state database has had, as the heartbeat tells */
+    record Hold(
+            UUID load,
+            long receipt,
+            @Nullable String lost,
+            @Nullable TxSnapshot reported) {}
 
     record Missed(GapReason reason, @Nullable TxSnapshot since) {}
 
@@ -171,11 +181,17 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
             return Json.read(json, Inspection.class);
         } catch (SQLException e) {
             if (Statements.isMissingTable(e)) {
-                throw PostgresGapCheck.broken("The change log of "
-                        + Statements.join(logs, " or ", PostgresChangeLog::table) + " was removed from the source.");
+                throw TriggerProblems.gap("The change log of " + Statements.join(logs, " or ", PostgresChangeLog::table)
+                        + " was removed from the source.");
             }
             throw e;
         }
+    }
+
+    /** Whether the state database has had a later position than this one, and so has forgotten runs. */
+    public boolean knowsOfLaterThan(PostgresTriggerPosition position) {
+        Hold hold = findings.get(0).hold();
+        return hold != null && hold.reported() != null && !position.snapshot().covers(hold.reported());
     }
 
     /** Whether there may be rows to deliver, or other columns to tell of. */

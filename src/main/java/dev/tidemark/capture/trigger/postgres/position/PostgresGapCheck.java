@@ -1,13 +1,14 @@
 package dev.tidemark.capture.trigger.postgres.position;
 
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.BaseColumn;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Attribute;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Member;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
-import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Filter;
 import java.sql.Connection;
@@ -37,10 +38,6 @@ public final class PostgresGapCheck {
         this.watched = WatchedTables.of(subscription.entity());
         this.position = position;
         this.now = now;
-    }
-
-    public static Problem broken(String reason) {
-        return ProblemCode.NEEDS_REINIT.because(reason + " Changes may have been missed: reinit the subscription.");
     }
 
     public static String emptied(String table) {
@@ -73,12 +70,13 @@ public final class PostgresGapCheck {
     public void requireCapture() {
         eachTable((before, finding) -> {
             requireKnownFormat(finding);
+            requireWatchable(finding.state());
             requireHold(finding);
             requireTable(before, finding);
             requireTriggers(before, finding.state());
         });
         if (!position.views().equals(now.views())) {
-            throw broken("A view that the entity reads was redefined, renamed or dropped.");
+            throw TriggerProblems.gap("A view that the entity reads was redefined, renamed or dropped.");
         }
     }
 
@@ -88,27 +86,46 @@ public final class PostgresGapCheck {
         }
     }
 
+    /** A load could cure none of these, so they are no gaps. */
+    private void requireWatchable(PostgresTableState state) {
+        String table = state.log().table();
+        if (state.oid() == 0) {
+            throw BaseTableProblems.missingTable(table);
+        }
+        for (String column : needed(table)) {
+            if (!state.columns().containsKey(column)) {
+                throw BaseTableProblems.missingColumn(column, table);
+            }
+        }
+        List<String> foreign = state.names(Member::foreign);
+        if (!foreign.isEmpty()) {
+            throw ProblemCode.SOURCE_ERROR.because(table + " now includes the foreign tables " + foreign
+                    + ", whose changes no trigger sees. Runs go on when they are detached.");
+        }
+    }
+
     private void requireHold(Finding finding) {
         String table = finding.state().log().table();
         Inspection.Hold hold = finding.hold();
         if (hold == null) {
-            throw broken("The source no longer has this subscription's hold on the change log of " + table + ".");
+            throw TriggerProblems.gap(
+                    "The source no longer has this subscription's hold on the change log of " + table + ".");
         }
         if (hold.lost() != null) {
-            throw broken(hold.lost());
+            throw TriggerProblems.gap(hold.lost());
         }
         if (finding.emptied()) {
-            throw broken(emptied(table));
+            throw TriggerProblems.gap(emptied(table));
         }
         if (finding.moved()) {
-            throw broken(MOVED);
+            throw TriggerProblems.gap(MOVED);
         }
         if (!hold.load().equals(position.load())) {
-            throw broken(
+            throw TriggerProblems.gap(
                     "The source knows of another initial load: it or the state database was restored, or a copy of the state database is in use.");
         }
         if (hold.receipt() < position.receipt()) {
-            throw broken("The database has gone back to an earlier state, by a restore or a failover.");
+            throw TriggerProblems.gap("The database has gone back to an earlier state, by a restore or a failover.");
         }
     }
 
@@ -116,27 +133,26 @@ public final class PostgresGapCheck {
         PostgresTableState state = finding.state();
         String table = before.log().table();
         if (state.oid() != before.oid()) {
-            throw broken(table + (state.oid() == 0 ? " was dropped or renamed." : " was replaced by another table."));
+            throw TriggerProblems.gap(table + " was replaced by another table.");
         }
         if (!finding.intact() || !state.functions().equals(before.functions())) {
-            throw broken("A trigger function of " + table + " was dropped, replaced or altered.");
+            throw TriggerProblems.gap("A trigger function of " + table + " was dropped, replaced or altered.");
         }
-        for (String column : needed(table)) {
-            if (!state.columns().containsKey(column)) {
-                throw broken("The column '" + column + "' of " + table
-                        + ", which a key, join or filter needs, was dropped or renamed.");
-            }
-        }
+
         for (BaseColumn key : before.log().columns()) {
             Attribute was = before.columns().get(key.name());
             Attribute is = state.columns().get(key.name());
             if (was == null || is == null || was.type() != is.type()) {
-                throw broken("The key column '" + key.name() + "' of " + table + " has another type.");
+                throw TriggerProblems.gap("The key column '" + key.name() + "' of " + table + " has another type.");
+            }
+            if (is.computedOnRead()) {
+                throw TriggerProblems.gap("The key column '" + key.name() + "' of " + table
+                        + " is virtual, so no trigger has logged it.");
             }
         }
         before.labels().forEach((label, hash) -> {
             if (!state.labels().getOrDefault(label, hash).equals(hash)) {
-                throw broken("A value of an enum in " + table
+                throw TriggerProblems.gap("A value of an enum in " + table
                         + " was renamed, which changes rows without firing a trigger.");
             }
         });
@@ -147,18 +163,14 @@ public final class PostgresGapCheck {
         before.members().forEach((id, was) -> {
             Member is = state.members().get(id);
             if (is == null || !is.link().equals(was.link())) {
-                throw broken("The partition or child " + was.name() + " of " + table
+                throw TriggerProblems.gap("The partition or child " + was.name() + " of " + table
                         + " was detached or dropped, and its rows with it.");
             }
             if (differs(was.rowTrigger(), is.rowTrigger()) || differs(was.truncateTrigger(), is.truncateTrigger())) {
-                throw broken("A trigger of Tidemark's on " + is.name()
+                throw TriggerProblems.gap("A trigger of Tidemark's on " + is.name()
                         + " was dropped, disabled or altered, if only for a while.");
             }
         });
-        List<String> foreign = state.names(Member::foreign);
-        if (!foreign.isEmpty()) {
-            throw broken(table + " now includes the foreign tables " + foreign + ", whose changes no trigger sees.");
-        }
     }
 
     private static boolean differs(@Nullable String was, @Nullable String is) {
@@ -175,11 +187,11 @@ public final class PostgresGapCheck {
             Member is = Objects.requireNonNull(state.members().get(member.getKey()));
             rewritten |= is.file() != was.file();
             if (is.file() != was.file() && was.truncateTrigger() == null) {
-                throw broken("The partition " + is.name()
+                throw TriggerProblems.gap("The partition " + is.name()
                         + " may have been truncated before it had Tidemark's TRUNCATE trigger.");
             }
             if (crashed && (was.unlogged() || is.unlogged())) {
-                throw broken(
+                throw TriggerProblems.gap(
                         "The server has crashed or failed over, which empties the unlogged table " + is.name() + ".");
             }
         }
@@ -190,11 +202,11 @@ public final class PostgresGapCheck {
                 continue;
             }
             if (!is.identity().equals(was.identity())) {
-                throw broken(
+                throw TriggerProblems.gap(
                         "The column '" + column.getKey() + "' of " + table + " was replaced by another of that name.");
             }
             if (rewritten && is.version() != was.version()) {
-                throw broken("The column '" + column.getKey() + "' of " + table
+                throw TriggerProblems.gap("The column '" + column.getKey() + "' of " + table
                         + " was altered and the table rewritten, which can change values without firing a trigger.");
             }
         }
@@ -203,11 +215,11 @@ public final class PostgresGapCheck {
     private void requireChanges(Finding finding) {
         String table = finding.state().log().table();
         if (!finding.reachesBackTo(position.snapshot())) {
-            throw broken("The change log of " + table + " was pruned beyond this subscription's position.");
+            throw TriggerProblems.prunedBeyondPosition();
         }
         for (Inspection.Missed gap : finding.gaps()) {
             if (gap.since() == null || !finding.reachesBackTo(gap.since())) {
-                throw broken(gap.reason().explain(table));
+                throw TriggerProblems.gap(gap.reason().explain(table));
             }
         }
     }

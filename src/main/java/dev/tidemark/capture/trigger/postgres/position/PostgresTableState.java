@@ -44,7 +44,12 @@ public record PostgresTableState(
     }
 
     /** @param identity differs for another column of the same name, and for another formula of a virtual one */
-    record Attribute(String identity, long type, long version) {}
+    record Attribute(String identity, long type, long version) {
+        /** Only a virtual column has a formula in its identity. */
+        boolean computedOnRead() {
+            return identity.contains(".");
+        }
+    }
 
     public boolean isCovered() {
         return lackingRowTrigger().isEmpty() && lackingTruncateTrigger().isEmpty();

@@ -2,6 +2,7 @@ package dev.tidemark.capture.trigger.postgres.retention;
 
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.GapReason;
@@ -128,10 +129,7 @@ public final class LogPruner {
     /** What is kept only for a REPEAT goes first. */
     private void enforceLimit(Live hold) throws SQLException {
         if (rowsAfter(hold.seen(), hold.limit()) > hold.limit()) {
-            lose(
-                    hold,
-                    "More than " + hold.limit() + " changes of " + hold.table()
-                            + " were left unread, which is tidemark.trigger.log-limit.");
+            lose(hold, TriggerProblems.overLimit(hold.table(), hold.limit()));
         } else {
             write(
                     "UPDATE tidemark_capture.hold SET keep_from = seen" + UNMOVED,

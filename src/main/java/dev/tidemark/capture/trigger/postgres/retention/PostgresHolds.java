@@ -4,8 +4,8 @@ import dev.tidemark.capture.CaptureMaintenance;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
+import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
-import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
@@ -41,10 +41,13 @@ public final class PostgresHolds {
             WHERE load = ? AND receipt >= ?
             RETURNING receipt""";
 
-    /** The receipt keeps out a position from a future that a restored database never had. */
+    /**
+     * The receipt keeps out a position from a future that a restored database never had. The installation keeps a copy
+     * of the state database, which has the original's positions, off the original's holds.
+     */
     private static final String KEEP_FROM = """
             UPDATE tidemark_capture.hold SET keep_from = asked.snapshot FROM (SELECT ?::pg_snapshot) asked(snapshot)
-            WHERE load = ? AND receipt >= ? AND keep_from::text <> asked.snapshot::text
+            WHERE installation = ? AND load = ? AND receipt >= ? AND keep_from::text <> asked.snapshot::text
               AND pg_snapshot_xmax(keep_from) <= pg_snapshot_xmax(asked.snapshot)""";
 
     private static final String READABLE = """
@@ -54,7 +57,7 @@ public final class PostgresHolds {
 
     private static final String REGISTRATIONS = """
             SELECT installation, subscription, entity, subscriber, min(created_at) FROM tidemark_capture.hold
-            GROUP BY 1, 2, 3, 4 ORDER BY 1, 3, 4 LIMIT 10000""";
+            WHERE log <> 'heartbeat' GROUP BY 1, 2, 3, 4 ORDER BY 1, 3, 4 LIMIT 10000""";
 
     public record Held(PostgresLogName log, UUID load, TxSnapshot keepFrom, boolean lost) {}
 
@@ -86,7 +89,7 @@ public final class PostgresHolds {
         return PostgresSql.list(
                 connection,
                 "SELECT log, load, keep_from, lost IS NOT NULL FROM tidemark_capture.hold WHERE " + OURS
-                        + " ORDER BY log",
+                        + " AND log <> 'heartbeat' ORDER BY log",
                 (row, number) -> new Held(
                         new PostgresLogName(row.getString(1)),
                         row.getObject(2, UUID.class),
@@ -114,13 +117,20 @@ public final class PostgresHolds {
                         position.load(),
                         position.receipt()));
         if (receipts.size() != position.tables().size()) {
-            throw PostgresGapCheck.broken("The source lost this subscription's hold during the run.");
+            throw TriggerProblems.gap("The source lost this subscription's hold during the run.");
         }
         return position.signed(Collections.min(receipts));
     }
 
-    public static void keepFrom(Connection connection, PostgresTriggerPosition position) throws SQLException {
-        Statements.update(connection, KEEP_FROM, position.snapshot().toString(), position.load(), position.receipt());
+    public static void keepFrom(Connection connection, String installation, PostgresTriggerPosition position)
+            throws SQLException {
+        Statements.update(
+                connection,
+                KEEP_FROM,
+                position.snapshot().toString(),
+                installation,
+                position.load(),
+                position.receipt());
     }
 
     /** The limits are kept in the source, so that each holds whichever installation prunes. */
@@ -154,6 +164,7 @@ public final class PostgresHolds {
                 connection,
                 "DELETE FROM tidemark_capture.hold WHERE " + OURS + SAME_LOAD,
                 of(subscription, held.log().value(), held.load()));
+        PostgresHeartbeats.deleteOrphans(connection);
     }
 
     public static List<CaptureMaintenance.Registration> registrations(Connection connection) throws SQLException {

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.trigger.postgres.schema;
 
 import dev.tidemark.capture.postgres.Statements;
-import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.source.jdbc.JdbcSource;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -192,7 +192,7 @@ public final class CaptureDdl {
     private CaptureDdl() {}
 
     /** One transaction under {@link #LOCK}. */
-    public static <T> T locked(Connection connection, PostgresSource.Work<T> work) throws SQLException {
+    public static <T> T locked(Connection connection, JdbcSource.Work<T> work) throws SQLException {
         return Statements.transaction(connection, transaction -> {
             Statements.execute(transaction, LOCK);
             return work.run(transaction);

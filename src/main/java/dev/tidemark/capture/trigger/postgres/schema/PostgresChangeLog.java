@@ -31,6 +31,11 @@ public record PostgresChangeLog(PostgresLogName name, String table, List<BaseCol
             tgattr = '' AND (tgname, tgfoid, tgtype) IN (('{rowTrigger}', {rowFunctionOid}, 29),
                                                          ('{truncateTrigger}', {truncateFunctionOid}, 34))""";
 
+    private static final String TABLES_EXIST = """
+            SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname = 'tidemark_capture' AND c.relname IN ('change_log', 'hold', 'gap', 'uptime', 'log_{name}')
+            HAVING count(*) = 5""";
+
     /** The logs that an entity needs, for its tables as they are now. */
     public static List<PostgresChangeLog> of(Connection connection, WatchedTables watched) throws SQLException {
         List<PostgresChangeLog> logs = new ArrayList<>();
@@ -53,6 +58,11 @@ public record PostgresChangeLog(PostgresLogName name, String table, List<BaseCol
 
     public List<String> columnNames() {
         return columns.stream().map(BaseColumn::name).toList();
+    }
+
+    /** A query that finds a row if the log and the four shared tables exist. */
+    public String tablesExist() {
+        return name.fill(TABLES_EXIST);
     }
 
     /** Something for each column, which comes with its number. */
