@@ -3,9 +3,12 @@ package dev.tidemark.capture;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Lineage;
 import dev.tidemark.source.Relation;
+import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One subscription as a capture needs it.
@@ -13,16 +16,45 @@ import java.util.List;
  * @param id the subscription's row in the state database; a new PUT after a DELETE gets another
  * @param name the prefixed name that a DBA sees in the source, at most 160 characters
  * @param columns the projection, keys included; empty for all columns, future ones too
+ * @param maskedFor the lineage that a run's masks were checked against; null if there are none
  */
 public record CapturedSubscription(
-        long id, String name, String subscriber, CapturedEntity entity, List<String> columns, List<Filter> filters) {
+        long id,
+        String name,
+        String subscriber,
+        CapturedEntity entity,
+        List<String> columns,
+        List<Filter> filters,
+        @Nullable Lineage maskedFor) {
+
+    public CapturedSubscription(
+            long id,
+            String name,
+            String subscriber,
+            CapturedEntity entity,
+            List<String> columns,
+            List<Filter> filters) {
+        this(id, name, subscriber, entity, columns, filters, null);
+    }
 
     public Source source() {
         return entity.source();
     }
 
     public CapturedSubscription selecting(List<String> others) {
-        return new CapturedSubscription(id, name, subscriber, entity, others, filters);
+        return new CapturedSubscription(id, name, subscriber, entity, others, filters, maskedFor);
+    }
+
+    public CapturedSubscription withMaskedFor(@Nullable Lineage lineage) {
+        return new CapturedSubscription(id, name, subscriber, entity, columns, filters, lineage);
+    }
+
+    /** The names to deliver from a snapshot. The masks were checked before it locked the source, so a change since then ends the read. */
+    public List<String> columnsOf(Snapshot snapshot) {
+        if (maskedFor != null && !maskedFor.equals(snapshot.lineage())) {
+            throw ProblemCode.INTERRUPTED.because("The source's columns changed as the read began. Ask again.");
+        }
+        return columnsOf(snapshot.relation());
     }
 
     /** The names to deliver, in the source's order. A column that has gone is left out, unless it is a key. */

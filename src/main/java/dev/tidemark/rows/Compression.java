@@ -20,7 +20,7 @@ import java.util.function.Function;
 public final class Compression {
     private static final int LEVEL = 1;
 
-    /** Holds an ordinary frame, which zstd then takes in one step. */
+    /** An ordinary frame fits into one buffer, so zstd takes it in one step. */
     private static final int BUFFER_BYTES = 512 * 1024;
 
     private static final Semaphore PROCESSORS =
@@ -34,7 +34,7 @@ public final class Compression {
 
     private Compression() {}
 
-    /** Gives one frame. */
+    /** Compresses the bytes into one zstd frame. */
     public static byte[] compress(byte[] plain, int length) {
         return withOne(one -> one.pack(plain, length));
     }
@@ -43,7 +43,7 @@ public final class Compression {
         return withOne(one -> one.unpack(zstd, length));
     }
 
-    /** One that has failed is in the middle of a frame, and is not used again. */
+    /** A compressor that has failed is in the middle of a frame, so it is not used again. */
     private static byte[] withOne(Function<Compression, byte[]> work) {
         PROCESSORS.acquireUninterruptibly();
         try {
@@ -85,7 +85,7 @@ public final class Compression {
         return plain.array();
     }
 
-    /** Gives how many bytes it took. */
+    /** Refills the input buffer if it is empty, and returns how many bytes that took. */
     private int refill(byte[] source, int from, int to) {
         if (in.hasRemaining()) {
             return 0;

@@ -58,7 +58,7 @@ public final class JsonBuffer {
         return size;
     }
 
-    /** Also gives back the room that a large row took, which must not outlast its turn. */
+    /** Cuts the content, and frees the memory of a large row, which must not be held after its turn. */
     public void truncate(int newSize) {
         size = newSize;
         if (bytes.length - newSize > 2 * LargeRows.THRESHOLD) {

@@ -13,7 +13,7 @@ public final class Lines {
 
     private Lines() {}
 
-    /** Where the line begins that lies {@code count} lines behind {@code from}. */
+    /** Skips {@code count} lines, and returns where the next one begins. */
     public static int skip(byte[] ndjson, int from, int count) {
         int at = from;
         for (int left = count; left > 0; at++) {

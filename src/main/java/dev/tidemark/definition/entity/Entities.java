@@ -54,7 +54,7 @@ public class Entities {
         return records.findByName(Names.requireValid("entity", name)).orElseThrow(() -> unknown(name));
     }
 
-    /** In the order of their names. */
+    /** Lists the entities whose names sort after this one. */
     public Stream<DefinedEntity> following(String after) {
         return records.findByNameGreaterThanOrderByName(after).stream().map(EntityRecord::view);
     }
@@ -107,7 +107,7 @@ public class Entities {
         });
     }
 
-    /** Whether there was one. */
+    /** Returns whether the entity existed. */
     public boolean delete(String name) {
         Names.requireValid("entity", name);
         return transaction.execute(status -> {

@@ -16,7 +16,7 @@ interface EntityRepository extends JpaRepository<EntityRecord, String> {
 
     List<EntityRecord> findByNameGreaterThanOrderByName(String after);
 
-    /** Two first PUTs have no row to lock. */
+    /** Serialises the PUTs of an entity that has no row to lock yet. */
     @Query(
             nativeQuery = true,
             value = "SELECT 1 FROM pg_advisory_xact_lock(hashtext('tidemark.entity'), hashtext(:name))")

@@ -57,7 +57,7 @@ public class MaskTracker {
                 .masking(binding.masks())
                 .declaring(entity.definition().decimalTypes())
                 .checkedFor(binding.lineage().columns());
-        MaskedEntity masked = new MaskedEntity(entity, masking, followed.suspects());
+        MaskedEntity masked = new MaskedEntity(entity, masking, followed.suspects(), binding.lineage());
         // While there is a doubt the old binding stays, so that the doubt ends if the change is undone.
         if (followed.suspects().isEmpty() && masked.maskedKey().isEmpty() && !binding.equals(before)) {
             transaction.executeWithoutResult(status -> records.findLockedByName(entity.name())
@@ -72,6 +72,6 @@ public class MaskTracker {
     private MaskedEntity unmasked(DefinedEntity entity) {
         Definition definition = entity.definition();
         return new MaskedEntity(
-                entity, installation.masking(definition.masks()).declaring(definition.decimalTypes()), Set.of());
+                entity, installation.masking(definition.masks()).declaring(definition.decimalTypes()), Set.of(), null);
     }
 }

@@ -4,21 +4,30 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Masking;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Lineage;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** An entity with its masks as they apply to the source at this moment. */
 public final class MaskedEntity {
     private final DefinedEntity entity;
     private final Masking masking;
     private final Set<String> suspects;
+    private final @Nullable Lineage lineage;
 
     /** @param suspects the unmasked columns that may hold what a mask is meant to hide */
-    MaskedEntity(DefinedEntity entity, Masking masking, Set<String> suspects) {
+    MaskedEntity(DefinedEntity entity, Masking masking, Set<String> suspects, @Nullable Lineage lineage) {
+        this.lineage = lineage;
         this.entity = entity;
         this.masking = masking;
         this.suspects = suspects;
+    }
+
+    /** What the masks were checked against; null if the entity has none. */
+    public @Nullable Lineage lineage() {
+        return lineage;
     }
 
     public DefinedEntity entity() {

@@ -8,7 +8,7 @@ import dev.tidemark.source.Selection;
 import dev.tidemark.source.Snapshot;
 import java.util.List;
 
-/** Has the source judge filters now, and not at 02:00: only it knows which values a column's type takes. */
+/** Tries filters on the source when they are defined, since only the source knows which values a column's type takes. */
 public final class Probe {
 
     private Probe() {}

@@ -65,7 +65,7 @@ public class RunContextLoader {
                 entity,
                 subscription,
                 settings,
-                captured,
+                captured.withMaskedFor(masked.lineage()),
                 masked.maskingFor(captured.columns(), filtersOf(run, settings)),
                 ledgers.around(captures.of(captured.entity())),
                 run.plan(),

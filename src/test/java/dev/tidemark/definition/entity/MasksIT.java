@@ -1,7 +1,12 @@
 package dev.tidemark.definition.entity;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.source.Cancellation;
+import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.mysql.TestMysql;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceTest;
@@ -10,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 
 /** In SQL and in definitions, {@code $t} stands for the test's table. JSON is written with single quotes. */
 class MasksIT extends ServiceTest {
@@ -22,6 +28,12 @@ class MasksIT extends ServiceTest {
             "ALTER TABLE $t RENAME COLUMN email TO x; ALTER TABLE $t RENAME COLUMN note TO email;"
                     + " ALTER TABLE $t RENAME COLUMN x TO note";
     private static final String VIEW = "CREATE OR REPLACE VIEW $t_v AS SELECT id, %s AS note, email FROM $t";
+
+    @Autowired
+    private MaskTracker tracker;
+
+    @Autowired
+    private Entities entities;
 
     private String name;
     private String entity;
@@ -124,6 +136,41 @@ class MasksIT extends ServiceTest {
 
         sql(SWAP);
         assertNoRows();
+    }
+
+    @Test
+    void aChangeBetweenTheCheckAndTheSnapshotEndsTheRead() {
+        sql(VIEW.formatted("note"));
+        define("'table':'$t_v'," + MASKED).expect(201);
+        MaskedEntity checked = tracker.current(name);
+        CapturedEntity captured = entities.captured(checked.entity());
+        CapturedSubscription subscription =
+                new CapturedSubscription(1, "n", "n", captured, List.of(), List.of(), checked.lineage());
+
+        sql(VIEW.formatted("email"));
+
+        try (Snapshot snapshot = captured.source().snapshot(captured.origin(), new Cancellation())) {
+            assertThatThrownBy(() -> subscription.columnsOf(snapshot))
+                    .hasMessageContaining("changed as the read began");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'method':'TRIGGER','tables':[{'table':'$t','key':{'id':'id'}}]",
+                "'method':'NUMERIC','field':'id','guard':false"
+            })
+    void deltasOfAViewAreMaskedAfterARename(String delta) {
+        sql(VIEW.formatted("note"));
+        define("'table':'$t_v','key':['id'],'mask':{'email':'NULL'},'delta':{" + delta + "}")
+                .expect(201);
+        delta().expect(200);
+
+        sql("INSERT INTO $t VALUES (2, 'second', '" + SECRET + "')");
+        assertThat(delta().expect(200).body()).contains("second").doesNotContain(SECRET);
+        sql("ALTER VIEW $t_v RENAME email TO mail; INSERT INTO $t VALUES (3, 'third', '" + SECRET + "')");
+        assertThat(delta().expect(200).body()).contains("third", "mail").doesNotContain(SECRET);
     }
 
     @Test

@@ -51,7 +51,7 @@ public final class PointerReader {
 
     /** Gives the run's warnings. */
     public List<String> read(PointerRange bounds, RunWriter writer) {
-        List<String> names = subscription.columnsOf(relation);
+        List<String> names = subscription.columnsOf(snapshot);
         List<Column> delivered = names.stream().map(relation::column).toList();
         if (bounds.selectsNothing(delta)) {
             writer.begin(delivered, null);
@@ -70,7 +70,7 @@ public final class PointerReader {
 
     /** Writes every row, but gives those beyond the upper bound to {@code waiting}. Rows without a value do not wait. */
     public void scan(@Nullable Watermark upper, RunWriter writer, Consumer<Row> waiting) {
-        List<String> names = subscription.columnsOf(relation);
+        List<String> names = subscription.columnsOf(snapshot);
         writer.begin(names.stream().map(relation::column).toList(), null);
         List<Filter> due = upper == null
                 ? List.of()

@@ -60,7 +60,7 @@ final class MysqlDeltaQuery {
     }
 
     void read(RunWriter writer) {
-        List<String> delivered = subscription.columnsOf(snapshot.relation());
+        List<String> delivered = subscription.columnsOf(snapshot);
         List<Column> columns = new ArrayList<>(entity.columns(delivered));
         writer.begin(List.copyOf(columns), null);
         List<String> values = new ArrayList<>(delivered.stream()
