@@ -35,7 +35,7 @@ class HttpConventions implements WebMvcConfigurer {
         registry.addInterceptor(new KnownParameters()).addPathPatterns("/api/**");
     }
 
-    /** Among these is the converter that reads enums in any letter case. */
+    /** Spring Boot's converters read enums in any letter case. */
     @Override
     public void addFormatters(FormatterRegistry registry) {
         ApplicationConversionService.addApplicationConverters(registry);

@@ -113,8 +113,8 @@ final class AccessRules {
                 || ruleFor(request).filter(Rule::routine).isPresent();
     }
 
-    /** Why this caller may not make this request; empty if it may. */
-    Optional<String> objection(Identity caller, HttpServletRequest request) {
+    /** Says why this caller may not make this request. The result is empty if it may. */
+    Optional<String> objection(AuthenticatedCaller caller, HttpServletRequest request) {
         List<Role> roles = accessTo(request).roles();
         if (!roles.contains(caller.role())) {
             return Optional.of("'%s' has the role %s, and this call needs %s."

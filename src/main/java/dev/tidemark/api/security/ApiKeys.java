@@ -26,14 +26,15 @@ final class ApiKeys {
             if (secret.length() < ADVISED_LENGTH) {
                 LOG.warn("The key '{}' is short enough to guess. Make one with: openssl rand -hex 32", id);
             }
-            Identity identity = new Identity(id, Objects.requireNonNull(key.role()), key.granted());
+            AuthenticatedCaller identity =
+                    new AuthenticatedCaller(id, Objects.requireNonNull(key.role()), key.granted());
             entries.add(new KnownKey(ByteBuffer.wrap(digest(secret)), identity));
         });
     }
 
-    Optional<Identity> identify(String secret) {
+    Optional<AuthenticatedCaller> identify(String secret) {
         byte[] presented = digest(secret);
-        Identity found = null;
+        AuthenticatedCaller found = null;
         for (KnownKey entry : entries) {
             if (MessageDigest.isEqual(presented, entry.digest().array())) {
                 found = entry.identity();
@@ -50,5 +51,5 @@ final class ApiKeys {
         }
     }
 
-    private record KnownKey(ByteBuffer digest, Identity identity) {}
+    private record KnownKey(ByteBuffer digest, AuthenticatedCaller identity) {}
 }

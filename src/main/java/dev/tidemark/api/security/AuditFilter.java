@@ -15,7 +15,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Logs who changed or tried to change anything, short of a reader's routine, and who was refused. Never a body. */
+/** Logs every refusal and every attempt to change something, except a reader's routine calls. It logs no body. */
 final class AuditFilter extends OncePerRequestFilter {
     private static final Logger AUDIT = LoggerFactory.getLogger("dev.tidemark.audit");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
@@ -36,7 +36,7 @@ final class AuditFilter extends OncePerRequestFilter {
             chain.doFilter(request, response);
             status = response.getStatus();
         } finally {
-            if (authentication != null && authentication.getPrincipal() instanceof Identity identity) {
+            if (authentication != null && authentication.getPrincipal() instanceof AuthenticatedCaller identity) {
                 if (status == HttpStatus.FORBIDDEN.value() || !rules.isRoutine(request)) {
                     log(printable(identity.name()) + " (" + identity.role() + ")", request, status);
                 }

@@ -23,16 +23,16 @@ final class CallerFilter extends OncePerRequestFilter {
     private static final String REFUSAL = CallerFilter.class.getName() + ".refusal";
     private static final Caller NOBODY = new Caller("anonymous", subscriber -> false, entity -> false);
 
-    private final Function<HttpServletRequest, Identity> identify;
+    private final Function<HttpServletRequest, AuthenticatedCaller> identify;
 
-    CallerFilter(Function<HttpServletRequest, Identity> identify) {
+    CallerFilter(Function<HttpServletRequest, AuthenticatedCaller> identify) {
         this.identify = identify;
     }
 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        Identity identity;
+        AuthenticatedCaller identity;
         try {
             identity = identify.apply(request);
         } catch (Problem refusal) {

@@ -23,7 +23,7 @@ final class Credentials {
         this.tokens = tokens;
     }
 
-    Identity identify(HttpServletRequest request) {
+    AuthenticatedCaller identify(HttpServletRequest request) {
         String secret = secretOf(request.getHeader(HttpHeaders.AUTHORIZATION)).strip();
         return keys.identify(secret)
                 .or(() -> tokens == null ? Optional.empty() : tokens.identify(secret))

@@ -42,8 +42,8 @@ final class OidcTokens {
         this.settings = settings;
     }
 
-    /** Empty for what is no token at all, so that a mistyped API key never causes a call to the issuer. */
-    Optional<Identity> identify(String token) {
+    /** The result is empty for what is no token, so that a mistyped API key never causes a call to the issuer. */
+    Optional<AuthenticatedCaller> identify(String token) {
         if (!SIGNED_TOKEN.matcher(token).matches()) {
             return Optional.empty();
         }
@@ -59,7 +59,7 @@ final class OidcTokens {
                 granted.put(scope, texts(names));
             }
         }
-        return Optional.of(new Identity(name, roleOf(claims), granted));
+        return Optional.of(new AuthenticatedCaller(name, roleOf(claims), granted));
     }
 
     private Map<String, Object> verify(String token) {
@@ -111,7 +111,7 @@ final class OidcTokens {
                 + "' grants no role here. Have the issuer add one.");
     }
 
-    /** A claim of that very name (some are URLs, with dots), or else a path such as {@code realm_access.roles}. */
+    /** Finds the claim of that name (some are URLs, with dots), or else a path such as {@code realm_access.roles}. */
     private static @Nullable Object claim(Map<?, ?> claims, String name) {
         int dot = name.indexOf('.');
         if (dot < 0 || claims.containsKey(name)) {
@@ -122,7 +122,7 @@ final class OidcTokens {
                 : null;
     }
 
-    /** A list, or one text with spaces or commas as in {@code scope}. */
+    /** Reads a list, or one text with spaces or commas as in {@code scope}. */
     private static List<String> texts(@Nullable Object claim) {
         if (claim instanceof Collection<?> values) {
             return values.stream().map(String::valueOf).toList();

@@ -21,7 +21,7 @@ final class OriginFilter extends OncePerRequestFilter {
     private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS");
     private static final Set<String> OWN_SITE = Set.of("same-origin", "none");
 
-    /** Judged by spelling: a foreign name that resolves to loopback is how DNS rebinding works. */
+    /** Only the spelling counts, because DNS rebinding makes a foreign name resolve to loopback. */
     private static final Pattern LOOPBACK =
             Pattern.compile("(?i)(?:localhost|127(?:\\.\\d{1,3}){3}|\\[::1]|\\[0:0:0:0:0:0:0:1])(?::\\d+)?");
 

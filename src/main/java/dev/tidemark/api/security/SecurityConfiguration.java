@@ -56,7 +56,7 @@ class SecurityConfiguration {
 
         return http.csrf(AbstractHttpConfigurer::disable)
                 .addFilterAt(
-                        new CallerFilter(keyless ? request -> Identity.LOCAL : credentials::identify),
+                        new CallerFilter(keyless ? request -> AuthenticatedCaller.LOCAL : credentials::identify),
                         BasicAuthenticationFilter.class)
                 .addFilterAfter(new AuditFilter(rules), CallerFilter.class)
                 .addFilterAfter(new OriginFilter(keyless), AuditFilter.class)
@@ -82,7 +82,7 @@ class SecurityConfiguration {
 
     private static AuthorizationDecision decide(
             AccessRules rules, @Nullable Authentication caller, HttpServletRequest request) {
-        if (caller == null || !(caller.getPrincipal() instanceof Identity identity)) {
+        if (caller == null || !(caller.getPrincipal() instanceof AuthenticatedCaller identity)) {
             return new AuthorizationDecision(false);
         }
         rules.objection(identity, request).ifPresent(reason -> {

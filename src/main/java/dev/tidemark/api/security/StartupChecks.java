@@ -17,7 +17,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
 
-/** Before any port or database is opened: refuses settings that would let in more than was meant. */
+/** Refuses settings that would let in more callers than was meant, before any port or database is opened. */
 final class StartupChecks implements BeanFactoryPostProcessor {
     private static final Logger LOG = LoggerFactory.getLogger(StartupChecks.class);
     private static final String KEYS = SecuritySettings.PREFIX + ".keys";

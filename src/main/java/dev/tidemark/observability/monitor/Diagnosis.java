@@ -16,7 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 
-/** Works out what holds a subscription, and what to do about it. */
+/** Works out what is wrong with a subscription, and what to do about it. */
 final class Diagnosis {
     private final SubscriptionHealth health;
     private final Instant now;
@@ -57,7 +57,12 @@ final class Diagnosis {
                         "Needs a reinit",
                         reason,
                         "No delta is given until a reinit. Press Reinit on the subscription's page: it first says what is lost.");
-            case PREPARING -> add(WARNING, "Waiting", reason, "It goes on by itself once that is out of the way.");
+            case PREPARING ->
+                add(
+                        NOTE,
+                        "Waiting",
+                        reason,
+                        "It goes on by itself once that is out of the way, and fails if that takes too long.");
             case DROPPING ->
                 add(
                         WARNING,

@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * The front page. The totals count all that the caller may see, whatever is searched for.
  *
- * @param listed the worst first
+ * @param listed the subscriptions that match, the worst first
  * @param leftOut how many more subscriptions match
  */
 record Overview(

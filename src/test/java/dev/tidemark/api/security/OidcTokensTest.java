@@ -31,16 +31,16 @@ class OidcTokensTest {
 
     @Test
     void rolesMayBeNested() {
-        Identity identity = identify(
+        AuthenticatedCaller identity = identify(
                 Map.of("roles-claim", "realm_access.roles", "name-claim", "preferred_username"),
                 Map.of("realm_access", Map.of("roles", List.of("viewer")), "preferred_username", "vic"));
 
-        assertThat(identity).isEqualTo(new Identity("vic", Role.VIEWER, Map.of()));
+        assertThat(identity).isEqualTo(new AuthenticatedCaller("vic", Role.VIEWER, Map.of()));
     }
 
     @Test
     void aClaimsNameMayBeAUrl() {
-        Identity identity = identify(
+        AuthenticatedCaller identity = identify(
                 Map.of("roles-claim", "https://shop.example/roles", "claim-prefix", "https://shop.example/"),
                 Map.of("https://shop.example/roles", List.of("consumer"), "https://shop.example/entities", List.of()));
 
@@ -50,7 +50,7 @@ class OidcTokensTest {
 
     @Test
     void ownValuesReplaceTheNamesOfTheRoles() {
-        Identity identity = identify(
+        AuthenticatedCaller identity = identify(
                 Map.of("roles-claim", "scope", "admin-roles", "etl.manage", "viewer-roles", "etl.watch,on-call"),
                 Map.of("scope", "openid admin on-call"));
 
@@ -82,7 +82,7 @@ class OidcTokensTest {
         assertThat(call.get().join()).hasMessageContaining("malformed");
     }
 
-    private static Identity identify(Map<String, String> settings, Map<String, Object> moreClaims) {
+    private static AuthenticatedCaller identify(Map<String, String> settings, Map<String, Object> moreClaims) {
         Map<String, Object> claims = ISSUER.claims("someone");
         claims.putAll(moreClaims);
         SecuritySettings.Oidc oidc =

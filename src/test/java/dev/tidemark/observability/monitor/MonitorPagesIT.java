@@ -195,7 +195,8 @@ class MonitorPagesIT extends ServiceTest {
         assertThat(api.get(subscription + "/target").text("/schemaChange/changes/0"))
                 .contains("'note' is new");
         assertThat(overview()).contains("Schema changed", "'note' is new").doesNotContain("The last run warns");
-        await().untilAsserted(() -> assertThat(pageText(api, page)).contains("Target CURRENT", "through run 2"));
+        await().untilAsserted(
+                        () -> assertThat(pageText(api, page)).contains("Target CURRENT", "As of 20", "through run 2"));
         assertThat(api.get("/targets?status=current").body()).contains(entity);
         assertThat(api.get("/targets?status=FAILED").expect(200).body()).doesNotContain(entity);
     }

@@ -137,6 +137,27 @@ class NotifierIT extends ServiceTest {
     }
 
     @Test
+    void aTargetsGapIsToldAsAHealAndNotAsAFailure() {
+        TestDatabase warehouse = newDatabase();
+        api.put(subscription).expect(201);
+        api.put(subscription + "/target", """
+                {"kind": "TABLE", "connection": "%s", "table": "copy"}
+                """, connection(warehouse.settings().asTarget()))
+                .expect(201);
+        api.post(subscription + "/runs").expect(201);
+        api.post(subscription + "/target/apply").expect(200);
+        warehouse.execute("UPDATE tidemark_applied SET run = 9");
+        db.execute("INSERT INTO " + entity + " VALUES (2)");
+        api.post(subscription + "/runs").expect(201);
+        api.post(subscription + "/target/apply").expect(409, "CONFLICT");
+        assertThat(told()).isEmpty();
+
+        api.post(subscription + "/runs").expect(201);
+
+        assertThat(told()).containsExactly("HEALED");
+    }
+
+    @Test
     void aRefusedEventIsSentAgainUnderItsIdAndHoldsBackLaterOnes() {
         read();
         told();

@@ -11,9 +11,10 @@ import org.springframework.util.PatternMatchUtils;
  *
  * @param granted the name patterns that were spelled out for a consumer; a scope that is absent has its default
  */
-record Identity(String name, Role role, Map<NameScope, List<String>> granted) implements AuthenticatedPrincipal {
+record AuthenticatedCaller(String name, Role role, Map<NameScope, List<String>> granted)
+        implements AuthenticatedPrincipal {
     /** Whoever reaches a service that has no keys and no issuer. */
-    static final Identity LOCAL = new Identity("local", Role.ADMIN, Map.of());
+    static final AuthenticatedCaller LOCAL = new AuthenticatedCaller("local", Role.ADMIN, Map.of());
 
     boolean reaches(NameScope scope, String candidate) {
         if (role != Role.CONSUMER) {
