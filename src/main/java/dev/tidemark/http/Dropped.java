@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param pending what is still to be removed, and why
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Dropped(Result result, @Nullable String pending) {
+public record Dropped(DropResult result, @Nullable String pending) {
 
-    public enum Result {
+    public enum DropResult {
         DROPPED,
         NOT_FOUND
     }
 
     public static Dropped of(boolean existed) {
-        return new Dropped(existed ? Result.DROPPED : Result.NOT_FOUND, null);
+        return new Dropped(existed ? DropResult.DROPPED : DropResult.NOT_FOUND, null);
     }
 }

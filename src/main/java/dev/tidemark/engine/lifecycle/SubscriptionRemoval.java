@@ -68,7 +68,7 @@ public class SubscriptionRemoval {
                     }
                     return subscription;
                 }));
-        return dropping.map(subscription -> new Dropped(Dropped.Result.DROPPED, finish(subscription, force)))
+        return dropping.map(subscription -> new Dropped(Dropped.DropResult.DROPPED, finish(subscription, force)))
                 .orElse(Dropped.of(false));
     }
 
