@@ -65,8 +65,6 @@ class ReleasedStateIT {
         assertThat(changes(api.post(reader("numeric") + "/delta"))).containsExactly("U6");
         assertThat(changes(api.post(reader("timestamp") + "/delta"))).containsExactly("U2", "U6", "D1");
         // A snapshot means nothing on another server, but the triggers and the log that the release made must serve.
-        api.post(reader("trigger") + "/delta").expect(409, "NEEDS_REINIT");
-        api.post(reader("trigger") + "/reinit").expect(200);
         assertThat(changes(api.post(reader("trigger") + "/delta"))).containsExactly("U2", "U3", "U4", "U5", "U6");
     }
 

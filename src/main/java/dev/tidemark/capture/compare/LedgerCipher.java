@@ -2,9 +2,11 @@ package dev.tidemark.capture.compare;
 
 import dev.tidemark.problem.Problem;
 import dev.tidemark.store.spill.Keyring;
+import java.nio.BufferUnderflowException;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -54,6 +56,14 @@ class LedgerCipher {
         String keyId = keyring.activeKey();
         return new Sealed(
                 keyId, keyId == null ? plain : keyring.seal(keyId, place.getBytes(StandardCharsets.UTF_8), plain));
+    }
+
+    List<Entry> entries(String place, Sealed sealed) {
+        try {
+            return Entry.unpack(open(place, sealed));
+        } catch (BufferUnderflowException | NegativeArraySizeException | IllegalArgumentException malformed) {
+            throw new Unreadable(null);
+        }
     }
 
     byte[] open(String place, Sealed sealed) {

@@ -141,7 +141,7 @@ record LedgerNotes(JdbcClient state, LedgerCipher cipher, long subscription) {
                         .param("id", note.id())
                         .query((row, n) -> LedgerCipher.Sealed.of(row))
                         .single();
-        return Entry.unpack(cipher.open(place(subscription, Long.toString(note.run())), sealed));
+        return cipher.entries(place(subscription, Long.toString(note.run())), sealed);
     }
 
     private JdbcClient.StatementSpec sql(String statement) {

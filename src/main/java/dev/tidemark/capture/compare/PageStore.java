@@ -37,7 +37,7 @@ record PageStore(JdbcClient state, LedgerCipher cipher, long subscription, Tree 
             throw new LedgerCipher.Unreadable(null);
         }
         return IntStream.range(0, ids.size())
-                .mapToObj(i -> Entry.unpack(cipher.open(place(subscription, tree.name(), ids.get(i)), pages.get(i))))
+                .mapToObj(i -> cipher.entries(place(subscription, tree.name(), ids.get(i)), pages.get(i)))
                 .toList();
     }
 

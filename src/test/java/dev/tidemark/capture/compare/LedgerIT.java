@@ -240,6 +240,18 @@ class LedgerIT extends LedgerTest {
     }
 
     @Test
+    void aDamagedLedgerHeals() {
+        Replica replica = loaded(COMPARE);
+        STATE.execute("""
+                UPDATE ledger_page SET entries = substr(entries, 2)
+                WHERE subscription_id IN (SELECT id FROM subscription WHERE entity = ?)""", table);
+        sql("DELETE FROM $t WHERE id = 1");
+
+        assertThat(replica.sync()).hasSize(9);
+        replica.assertMatches(db, "TABLE " + table);
+    }
+
+    @Test
     void theLedgerGoesWithItsSubscription() {
         Replica replica = loaded(COMPARE);
         long id = STATE.number("SELECT id FROM subscription WHERE entity = ?", table);
