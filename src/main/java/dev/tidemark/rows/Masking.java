@@ -68,9 +68,7 @@ public final class Masking {
 
     /** Whether these masks hide at least what the others do. */
     public boolean hidesAll(Map<String, Mask> others) {
-        return others.entrySet().stream()
-                .allMatch(other ->
-                        masks.get(other.getKey()) == other.getValue() || masks.get(other.getKey()) == Mask.NULL);
+        return Mask.hideAll(masks, others);
     }
 
     public @Nullable Mask of(Column column) {

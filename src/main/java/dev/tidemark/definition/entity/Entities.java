@@ -5,9 +5,10 @@ import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Mask;
 import dev.tidemark.source.Sources;
 import java.time.Clock;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.context.ApplicationEventPublisher;
@@ -97,11 +98,14 @@ public class Entities {
             if (!checked.definition().continues(record.view().definition())) {
                 events.publishEvent(new EntityInvalidating(name));
             }
-            MaskBinding before = record.binding();
+            Map<String, Mask> before = record.binding()
+                    .follow(checked.binding().lineage())
+                    .binding()
+                    .presentMasks();
             record.redefine(checked, clock.instant());
-            if (!before.presentMasks().equals(checked.definition().masks())) {
-                events.publishEvent(new MasksChanged(
-                        name, before.masks(), checked.definition().masks(), Column.names(checked.columns())));
+            if (!before.equals(checked.definition().masks())) {
+                events.publishEvent(
+                        new MasksChanged(name, before, checked.definition().masks()));
             }
             return new Defined(record.view(), false);
         });

@@ -8,15 +8,13 @@ import dev.tidemark.engine.run.Cancellations;
 import dev.tidemark.engine.run.Confirmations;
 import dev.tidemark.engine.run.Run;
 import dev.tidemark.engine.run.RunRepository;
-import dev.tidemark.engine.run.RunView;
 import java.time.Clock;
 import java.util.List;
-import java.util.Objects;
 import org.springframework.context.event.EventListener;
 import org.springframework.data.domain.Limit;
 import org.springframework.stereotype.Component;
 
-/** Makes a new mask hold for the subscriptions that exist: deletes the stored rows that it hides, and loads readers again. */
+/** Makes a new mask hold for the subscriptions that exist: deletes their stored rows, and loads readers again. */
 @Component
 class MaskChanges {
     private static final String REASON = "The entity's masks were changed.";
@@ -53,10 +51,7 @@ class MaskChanges {
 
     private void apply(MasksChanged change, Subscription subscription) {
         cancellations.cancelOpen(subscription, true, REASON);
-        List<Long> unread = deleteExposingRuns(change, subscription);
-        if (unread.isEmpty() && !change.affects(subscription.settings().columns())) {
-            return;
-        }
+        List<Long> unread = change.hidesMore() ? deleteStoredRuns(subscription) : List.of();
         // A reader that must not be loaded goes on under the new masks, unless it has lost changes.
         if (!healing.reload(subscription, REASON) && !unread.isEmpty()) {
             subscription.needReinit("A new mask deleted the unconfirmed runs " + unread.get(0) + " to "
@@ -65,22 +60,14 @@ class MaskChanges {
         }
     }
 
-    /** Earlier runs go too, since runs expire in order. Returns the numbers of those that were not confirmed. */
-    private List<Long> deleteExposingRuns(MasksChanged change, Subscription subscription) {
+    /** Returns the numbers of the runs that were not confirmed. */
+    private List<Long> deleteStoredRuns(Subscription subscription) {
         List<Run> stored = runs.storedFrom(subscription.name(), 1, Limit.unlimited());
-        long last = stored.stream()
-                .map(Run::view)
-                .filter(run ->
-                        change.hidesAnyOf(Objects.requireNonNull(run.schema()).columns()))
-                .mapToLong(RunView::number)
-                .max()
-                .orElse(0);
-        List<Run> doomed = stored.stream().filter(run -> run.number() <= last).toList();
-        List<Long> unread = doomed.stream()
+        List<Long> unread = stored.stream()
                 .filter(run -> run.view().confirmedAt() == null)
                 .map(Run::number)
                 .toList();
-        for (Run run : doomed) {
+        for (Run run : stored) {
             run.confirm(clock.instant());
             confirmations.expire(subscription, run);
         }

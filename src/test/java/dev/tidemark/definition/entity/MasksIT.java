@@ -236,6 +236,17 @@ class MasksIT extends ServiceTest {
     }
 
     @Test
+    void aNewMaskDeletesRunsThatHoldItsColumnUnderAnotherName() {
+        define("'table':'$t','delta':{'method':'COMPARE'}").expect(201);
+        assertThat(delta().body()).contains(SECRET);
+        sql(RENAME);
+
+        define("'table':'$t'," + MASKED.replace("email", "mail")).expect(200);
+
+        api.get(reader + "/runs/1/rows").expect(410, "EXPIRED");
+    }
+
+    @Test
     void aNewMaskEndsARunThatIsHalfStored() {
         sql("INSERT INTO $t VALUES (2, 'q', 'b'), (3, 'r', 'c'), (4, NULL, 'd')");
         String definition = "'table':'$t','key':['note'],'delta':{'method':'NONE'}";

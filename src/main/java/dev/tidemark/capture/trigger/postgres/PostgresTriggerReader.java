@@ -118,7 +118,7 @@ final class PostgresTriggerReader {
             snapshot.call(connection -> Statements.update(
                     connection, BULK_PLAN + (watched.plain() ? "; SET LOCAL enable_hashjoin = off" : "")));
         }
-        List<String> delivered = subscription.columnsOf(snapshot.relation());
+        List<String> delivered = subscription.columnsOf(snapshot);
         PostgresDeltaQuery query = new PostgresDeltaQuery(snapshot, subscription, changes);
         int present = delivered.size();
         writer.begin(snapshot.alias("t").columns(delivered), watched.plain() ? Long.valueOf(logged) : null);
