@@ -25,6 +25,9 @@ public record TriggerSettings(
     /** How often a subscription that reads nothing still writes its heartbeat. */
     public static final Duration HEARTBEAT_INTERVAL = Duration.ofMinutes(10);
 
+    /** After this long without a heartbeat, any installation prunes the log, as far as the holds and their limits allow. */
+    public static final Duration HEARTBEAT_OVERDUE = HEARTBEAT_INTERVAL.multipliedBy(3);
+
     public TriggerSettings {
         if (logLimit < 1 || truncateLimit < 0 || lockTimeout.toMillis() < 1 || releaseAfter.toHours() < 1) {
             throw ProblemCode.INVALID_DEFINITION.because(

@@ -43,8 +43,19 @@ record MysqlHeartbeats(MysqlHolds holds) {
 
     /** @param owner a condition for the rows of one installation */
     boolean areSilent(String owner, Duration silence) throws SQLException {
-        return exists(owner)
-                && !exists(owner + " AND created_at > UTC_TIMESTAMP(6) - INTERVAL " + silence.toSeconds() + " SECOND");
+        return exists(owner) && !exists(owner + " AND " + youngerThan(silence));
+    }
+
+    /** Whether an installation that reads this log is alive, and so prunes it. */
+    boolean attendTo(MysqlLogName log) throws SQLException {
+        String readers = "SELECT installation, entity, subscriber FROM " + holds.table() + " WHERE log = "
+                + MysqlSql.text(log.name());
+        return exists("(installation, entity, subscriber) IN (" + readers + ") AND "
+                + youngerThan(TriggerSettings.HEARTBEAT_OVERDUE));
+    }
+
+    private static String youngerThan(Duration age) {
+        return "created_at > UTC_TIMESTAMP(6) - INTERVAL " + age.toSeconds() + " SECOND";
     }
 
     private boolean exists(String condition) throws SQLException {

@@ -21,7 +21,12 @@ record MysqlLogSweep(Connection connection, Source source, TriggerSettings setti
 
     /** Beyond the URL's database, it goes only where a predecessor has holds. */
     void sweep(List<String> predecessors) throws SQLException {
-        String database = new MysqlCatalog(connection).database();
+        MysqlCatalog catalog = new MysqlCatalog(connection);
+        if (catalog.isReplica()) {
+            // Its logs are the primary's, and a write here would break replication.
+            return;
+        }
+        String database = catalog.database();
         boolean everywhere = database.isEmpty() || !predecessors.isEmpty();
         for (String schema : everywhere ? MysqlSql.strings(connection, SCHEMAS) : List.of(database)) {
             MysqlHolds holds = new MysqlHolds(connection, schema);
@@ -35,8 +40,8 @@ record MysqlLogSweep(Connection connection, Source source, TriggerSettings setti
                 ours |= !holds.where(owner).isEmpty();
                 releaseIfSilent(holds, owner);
             }
-            if (ours) {
-                pruneAll(holds);
+            if (ours && holds.exist()) {
+                pruneUnattended(holds);
             }
         }
     }
@@ -51,12 +56,14 @@ record MysqlLogSweep(Connection connection, Source source, TriggerSettings setti
         }
     }
 
-    private void pruneAll(MysqlHolds holds) throws SQLException {
+    private void pruneUnattended(MysqlHolds holds) throws SQLException {
         MysqlTriggerPrivileges privileges = new MysqlTriggerPrivileges(connection);
         String logs = LOGS.formatted(MysqlLogName.PREFIX.length(), MysqlSql.text(holds.schema()), MysqlLogName.PREFIX);
         for (String name : MysqlSql.strings(connection, logs)) {
             LogRows rows = new LogRows(connection, new MysqlLogName(holds.schema(), name));
-            if (privileges.mayUse(new MysqlTable(holds.schema(), rows.log().tableName(), ""))) {
+            if (!new MysqlHeartbeats(holds).attendTo(rows.log())
+                    && privileges.mayUse(
+                            new MysqlTable(holds.schema(), rows.log().tableName(), ""))) {
                 rows.addHeader();
                 MysqlLogMaintenance.prune(holds, rows);
             }

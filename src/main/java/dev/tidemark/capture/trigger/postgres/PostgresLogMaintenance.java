@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** What is done in a source between runs: pruning, checking, and clearing away. */
 final class PostgresLogMaintenance {
 
-    /** A silent installation's hold may be all that keeps a log, and then only its limit keeps the log small. */
+    /** The logs whose holders, if there are any, have stopped writing heartbeats and so have stopped pruning. */
     private static final String UNATTENDED = """
             SELECT name FROM tidemark_capture.change_log
-            WHERE NOT EXISTS (SELECT FROM tidemark_capture.hold WHERE log = name AND lost IS NULL AND installation <> ALL (?::text[]))
+            WHERE NOT EXISTS (SELECT FROM tidemark_capture.hold h JOIN tidemark_capture.hold beat USING (installation, entity, subscriber)
+                              WHERE h.log = name AND h.lost IS NULL AND beat.created_at > now() - make_interval(secs => ?))
               AND has_table_privilege(to_regclass('tidemark_capture.log_' || name), 'DELETE')""";
 
     private final Connection connection;
@@ -94,7 +95,7 @@ final class PostgresLogMaintenance {
                     connection,
                     locked -> PostgresHeartbeats.releaseSilent(locked, predecessors, settings.releaseAfter()));
         }
-        for (String name : Statements.strings(connection, UNATTENDED, (Object) predecessors.toArray(String[]::new))) {
+        for (String name : Statements.strings(connection, UNATTENDED, TriggerSettings.HEARTBEAT_OVERDUE.toSeconds())) {
             new LogPruner(connection, new PostgresLogName(name)).prune();
             remover.removeUnheld(new PostgresLogName(name));
         }

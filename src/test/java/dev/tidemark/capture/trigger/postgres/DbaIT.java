@@ -110,6 +110,18 @@ class DbaIT extends TriggerTestBase {
     }
 
     @Test
+    void theLogOfAnySilentInstallationIsKeptToItsLimit() {
+        sql(TABLE);
+        capture.plan(subscriptionElsewhere(), INIT, null);
+        sql(
+                "UPDATE $.t SET v = 'x'; UPDATE tidemark_capture.hold SET log_limit = 2, created_at = now() - interval '1 hour'");
+
+        capture.sweep(sources.get(connection), List.of());
+
+        assertThat(loggedRows()).isZero();
+    }
+
+    @Test
     void aFirstSubscriberMayComeWhileTheLastOneGoes() {
         Replica leaving = follow(TABLE);
 
