@@ -24,13 +24,13 @@ public final class BaseTableCheck {
     private static final int MOST_ENTRIES_OF_ONE_TABLE = 8;
 
     /** @param name in the vendor's unambiguous spelling */
-    public record Found(String name, List<String> columns) {}
+    public record KnownTable(String name, List<String> columns) {}
 
     private final CapturedEntity entity;
-    private final Function<String, Found> catalogue;
+    private final Function<String, KnownTable> catalogue;
 
     /** @param catalogue finds a table as a user typed it, and refuses one that cannot have triggers */
-    public BaseTableCheck(CapturedEntity entity, Function<String, Found> catalogue) {
+    public BaseTableCheck(CapturedEntity entity, Function<String, KnownTable> catalogue) {
         this.entity = entity;
         this.catalogue = catalogue;
     }
@@ -79,7 +79,7 @@ public final class BaseTableCheck {
         if (typed == null || typed.table() == null) {
             throw invalid("Each entry of delta.tables needs \"table\".");
         }
-        Found table = catalogue.apply(typed.table());
+        KnownTable table = catalogue.apply(typed.table());
         if (typed.key() != null && typed.via() == null && typed.join() == null) {
             Map<String, String> key = pairs(typed.key(), "key column", entity.key(), table);
             if (key.size() < entity.key().size()) {
@@ -92,7 +92,7 @@ public final class BaseTableCheck {
                 && typed.via() != null
                 && typed.join() != null
                 && !typed.join().isEmpty()) {
-            Found via = catalogue.apply(typed.via());
+            KnownTable via = catalogue.apply(typed.via());
             return new BaseTable(
                     table.name(),
                     null,
@@ -102,7 +102,8 @@ public final class BaseTableCheck {
         throw invalid("In delta.tables, " + table.name() + " needs either \"key\", or both \"via\" and \"join\".");
     }
 
-    private static Map<String, String> pairs(Map<String, String> typed, String kind, List<String> known, Found table) {
+    private static Map<String, String> pairs(
+            Map<String, String> typed, String kind, List<String> known, KnownTable table) {
         Map<String, String> exact = new TreeMap<>();
         typed.forEach((left, right) -> {
             String column =

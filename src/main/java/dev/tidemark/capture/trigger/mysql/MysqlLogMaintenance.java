@@ -43,7 +43,7 @@ record MysqlLogMaintenance(Connection connection, CapturedSubscription subscript
         return keepFrom.logs().stream()
                 .filter(place ->
                         place.log().equals(hold.log()) && keepFrom.load().equals(hold.load()))
-                .map(MysqlTriggerPosition.Place::batch)
+                .map(MysqlTriggerPosition.LogOffset::batch)
                 .findFirst()
                 .orElse(hold.keepAfter());
     }

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
 
     /** @param doubts changes that are mostly harmless, and so are left to the comparison */
-    record Followed(MysqlTableState state, List<String> doubts) {}
+    record TableVerdict(MysqlTableState state, List<String> doubts) {}
 
     static MysqlTableState of(Connection connection, MysqlTable table) throws SQLException {
         return withoutDdl(
@@ -30,11 +30,11 @@ record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
     }
 
     /**
-     * Gives the present state, or fails with {@code NEEDS_REINIT}.
+     * Gives the present state, or reports a gap.
      *
      * @param batch the last one that was numbered before this state was read
      */
-    Followed follow(Connection connection, MysqlChangeLog log, long batch) throws SQLException {
+    TableVerdict follow(Connection connection, MysqlChangeLog log, long batch) throws SQLException {
         MysqlTable table = log.table();
         String name = table.origin().name();
         return withoutDdl(connection, table, () -> {
@@ -51,7 +51,7 @@ record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
                     .isEmpty();
             if (logged == 0 && hasOlderRow && typesNow.equals(types) && !ids.isEmpty() && !isPartitioned()) {
                 // The server goes through all its tables for an id, which is too much for each idle run.
-                return new Followed(this, List.of());
+                return new TableVerdict(this, List.of());
             }
             MysqlTableState now = new MysqlTableState(ids(connection, table), typesNow);
             boolean visible = !ids.isEmpty() && !now.ids.isEmpty();
@@ -68,12 +68,12 @@ record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
                 throw TriggerProblems.gap(name + " was truncated or rebuilt, which fires no trigger.");
             }
             if (!visible || now.ids.equals(ids)) {
-                return new Followed(now, List.of());
+                return new TableVerdict(now, List.of());
             }
             String doubt = rebuilt
                     ? " was rebuilt, as by OPTIMIZE or ALTER TABLE. Rows that this removed, as ALTER IGNORE can, fired no trigger."
                     : " has a new partition. Rows that came with it, as by CONVERT TABLE, fired no trigger.";
-            return new Followed(now, List.of(name + doubt));
+            return new TableVerdict(now, List.of(name + doubt));
         });
     }
 
@@ -109,12 +109,13 @@ record MysqlTableState(Map<String, String> ids, Map<String, String> types) {
                 .collect(Collectors.joining("", "", "(@@@)?"));
     }
 
-    private interface Reading<T> {
+    private interface CatalogueRead<T> {
         T run() throws SQLException;
     }
 
     /** In one snapshot, and with the table's metadata lock. */
-    private static <T> T withoutDdl(Connection connection, MysqlTable table, Reading<T> reading) throws SQLException {
+    private static <T> T withoutDdl(Connection connection, MysqlTable table, CatalogueRead<T> reading)
+            throws SQLException {
         MysqlSql.execute(connection, "START TRANSACTION READ ONLY");
         try {
             MysqlSql.execute(connection, "SELECT 1 FROM " + table.sql() + " LIMIT 0");

@@ -42,11 +42,11 @@ final class MysqlTriggerCheck {
         });
     }
 
-    private static BaseTableCheck.Found find(Connection connection, String typed) throws SQLException {
+    private static BaseTableCheck.KnownTable find(Connection connection, String typed) throws SQLException {
         MysqlCatalog catalog = new MysqlCatalog(connection);
         MysqlTable table = catalog.find(typed);
         MysqlChangeLog.requireWatchable(table);
-        return new BaseTableCheck.Found(
+        return new BaseTableCheck.KnownTable(
                 table.origin().name(), Column.names(catalog.describe(table).columns()));
     }
 

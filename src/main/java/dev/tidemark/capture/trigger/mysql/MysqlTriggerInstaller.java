@@ -41,7 +41,7 @@ final class MysqlTriggerInstaller {
             // A hold of an earlier load may be on a log that a changed key type has made useless.
             leaveAllBut(logs.stream().map(MysqlChangeLog::name).toList());
             UUID load = UUID.randomUUID();
-            List<MysqlTriggerPosition.Place> places = new ArrayList<>();
+            List<MysqlTriggerPosition.LogOffset> places = new ArrayList<>();
             for (MysqlChangeLog log : logs) {
                 places.add(subscribe(log, load));
             }
@@ -68,7 +68,7 @@ final class MysqlTriggerInstaller {
     }
 
     /** The hold comes before the log and its triggers, so that dropping the subscription finds all that was made. */
-    private MysqlTriggerPosition.Place subscribe(MysqlChangeLog log, UUID load) throws SQLException {
+    private MysqlTriggerPosition.LogOffset subscribe(MysqlChangeLog log, UUID load) throws SQLException {
         MysqlLogName name = log.name();
         String table = log.table().origin().name();
         MysqlHolds holds = new MysqlHolds(connection, name.schema());
@@ -92,7 +92,8 @@ final class MysqlTriggerInstaller {
         holds.register(subscription, name, load, batch, settings.logLimit());
         String fingerprint = rows.fingerprint(log.table())
                 .orElseThrow(() -> new MysqlDdl.Blocked("the table " + table + ", which changed meanwhile"));
-        return new MysqlTriggerPosition.Place(name, fingerprint, batch, MysqlTableState.of(connection, log.table()));
+        return new MysqlTriggerPosition.LogOffset(
+                name, fingerprint, batch, MysqlTableState.of(connection, log.table()));
     }
 
     private void leaveAllBut(List<MysqlLogName> kept) throws SQLException {

@@ -29,19 +29,19 @@ import org.jspecify.annotations.Nullable;
  * @param view a digest of the entity's view; empty if it has none, or while that is hidden
  * @param logs in the order of the watched tables
  */
-record MysqlTriggerPosition(int version, String load, String view, List<Place> logs) {
+record MysqlTriggerPosition(int version, String load, String view, List<LogOffset> logs) {
     private static final int VERSION = 1;
 
     /**
      * @param fingerprint of the log and its triggers at the initial load
      * @param table as it was after the batch had been numbered
      */
-    record Place(MysqlLogName log, String fingerprint, long batch, MysqlTableState table) {}
+    record LogOffset(MysqlLogName log, String fingerprint, long batch, MysqlTableState table) {}
 
     /** @param doubtful whether a table was altered in a way that can change rows, so that it should be compared now */
     record Advance(MysqlTriggerPosition position, List<String> warnings, boolean doubtful) {}
 
-    MysqlTriggerPosition(String load, String view, List<Place> logs) {
+    MysqlTriggerPosition(String load, String view, List<LogOffset> logs) {
         this(VERSION, load, view, logs);
     }
 
@@ -61,7 +61,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
 
     /** A number that rises whenever the position moves on. */
     long progress() {
-        return logs.stream().mapToLong(Place::batch).sum();
+        return logs.stream().mapToLong(LogOffset::batch).sum();
     }
 
     /** Whether there may be rows to deliver, or other columns to tell of. */
@@ -83,7 +83,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
             throw BaseTableProblems.missingTable(named.name());
         }
         for (int i = 0; i < logs.size(); i++) {
-            Place place = logs.get(i);
+            LogOffset place = logs.get(i);
             MysqlTable table = needed.get(i).table();
             String name = table.origin().name();
             if (!needed.get(i).name().equals(place.log())) {
@@ -114,7 +114,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
 
     /** Whether pruning has left every change behind this position. */
     boolean isKept(Connection connection, CapturedSubscription subscription) throws SQLException {
-        for (Place place : logs) {
+        for (LogOffset place : logs) {
             if (hold(connection, subscription, place).keepAfter() > place.batch()) {
                 return false;
             }
@@ -122,7 +122,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
         return true;
     }
 
-    /** The position behind all that is committed now. Fails with {@code NEEDS_REINIT} if the logs lack a change. */
+    /** The position behind all that is committed now. Reports a gap if the logs lack a change. */
     Advance advance(Connection connection, CapturedSubscription subscription) throws SQLException {
         List<MysqlChangeLog> needed = verify(connection, subscription);
         if (new MysqlHeartbeats(new MysqlHolds(connection, logs.get(0).log().schema()))
@@ -132,16 +132,16 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
         MysqlBlindSpots blindSpots = new MysqlBlindSpots(connection, subscription.entity());
 
         List<String> doubts = new ArrayList<>();
-        List<Place> reached = new ArrayList<>();
+        List<LogOffset> reached = new ArrayList<>();
         for (int i = 0; i < logs.size(); i++) {
-            Place place = logs.get(i);
+            LogOffset place = logs.get(i);
             long batch = new LogRows(connection, place.log()).number();
             if (batch > place.batch()) {
                 new MysqlHolds(connection, place.log().schema()).see(place.log(), load, batch);
             }
-            MysqlTableState.Followed table = place.table().follow(connection, needed.get(i), place.batch());
+            MysqlTableState.TableVerdict table = place.table().follow(connection, needed.get(i), place.batch());
             doubts.addAll(table.doubts());
-            reached.add(new Place(place.log(), place.fingerprint(), batch, table.state()));
+            reached.add(new LogOffset(place.log(), place.fingerprint(), batch, table.state()));
         }
         MysqlTriggerPosition next =
                 new MysqlTriggerPosition(load, view.isEmpty() ? blindSpots.viewDigest() : view, reached);
@@ -154,7 +154,7 @@ record MysqlTriggerPosition(int version, String load, String view, List<Place> l
                         false);
     }
 
-    private MysqlHolds.Hold hold(Connection connection, CapturedSubscription subscription, Place place)
+    private MysqlHolds.Hold hold(Connection connection, CapturedSubscription subscription, LogOffset place)
             throws SQLException {
         return new MysqlHolds(connection, place.log().schema())
                 .of(subscription).stream()

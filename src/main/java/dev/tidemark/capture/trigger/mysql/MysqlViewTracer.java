@@ -110,7 +110,7 @@ record MysqlViewTracer(Connection connection) {
     private String definition(MysqlTable view) throws SQLException {
         String definition = MysqlBlindSpots.definition(connection, view);
         if (definition.isEmpty()) {
-            throw ProblemCode.MISSING_PRIVILEGE.because("Finding the tables under "
+            throw ProblemCode.MISSING_PRIVILEGE.because("LogStatus the tables under "
                     + view.origin().name() + " takes SHOW VIEW on it. Have its DBA grant that, or give delta.tables.");
         }
         return definition;

@@ -54,10 +54,10 @@ final class PostgresLogMaintenance {
                 return true;
             });
         }
-        List<PostgresHolds.Held> holds = PostgresHolds.of(connection, subscription);
+        List<PostgresHolds.HeldLog> holds = PostgresHolds.of(connection, subscription);
         long rows = 0;
         long bytes = 0;
-        for (PostgresHolds.Held held : holds) {
+        for (PostgresHolds.HeldLog held : holds) {
             LogPruner pruner = new LogPruner(connection, held.log());
             if (pruner.logExists()) {
                 pruner.prune();
@@ -74,7 +74,7 @@ final class PostgresLogMaintenance {
 
     void release(CapturedSubscription subscription) throws SQLException {
         // Under the lock, so that an installation which has passed its fence has committed.
-        for (PostgresHolds.Held held :
+        for (PostgresHolds.HeldLog held :
                 CaptureDdl.locked(connection, locked -> PostgresHolds.of(locked, subscription))) {
             remover.unsubscribe(subscription, held).ifPresent(PostgresLogMaintenance::refuse);
             LogPruner pruner = new LogPruner(connection, held.log());

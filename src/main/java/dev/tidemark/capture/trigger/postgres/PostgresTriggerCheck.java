@@ -117,11 +117,11 @@ final class PostgresTriggerCheck {
                 delta, warnings, watched.plain() ? List.of() : List.of(TriggerProblems.VIEW_BLIND_SPOT));
     }
 
-    private BaseTableCheck.Found find(String typed) {
+    private BaseTableCheck.KnownTable find(String typed) {
         String table = source.table(typed).sql();
         return source.call(connection -> {
             requireWatchable(connection, table);
-            return new BaseTableCheck.Found(
+            return new BaseTableCheck.KnownTable(
                     table,
                     BaseColumn.of(connection, table).stream()
                             .map(BaseColumn::name)

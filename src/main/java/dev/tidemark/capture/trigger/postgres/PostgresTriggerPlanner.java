@@ -12,7 +12,7 @@ import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerInstaller;
 import dev.tidemark.capture.trigger.postgres.install.TriggerRemover;
 import dev.tidemark.capture.trigger.postgres.position.Inspection;
-import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
+import dev.tidemark.capture.trigger.postgres.position.Inspection.LogStatus;
 import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
@@ -107,8 +107,8 @@ final class PostgresTriggerPlanner {
     }
 
     /** A log that cannot go now is still pruned, and goes with the subscription at the latest. */
-    private void giveUpHolds(Connection connection, Predicate<PostgresHolds.Held> useless) throws SQLException {
-        for (PostgresHolds.Held held : PostgresHolds.of(connection, subscription)) {
+    private void giveUpHolds(Connection connection, Predicate<PostgresHolds.HeldLog> useless) throws SQLException {
+        for (PostgresHolds.HeldLog held : PostgresHolds.of(connection, subscription)) {
             if (useless.test(held)) {
                 request.fence().run();
                 new TriggerRemover(connection, source, settings).unsubscribe(subscription, held);
@@ -127,14 +127,13 @@ final class PostgresTriggerPlanner {
         if (now.knowsOfLaterThan(from)) {
             throw TriggerProblems.stateWentBack();
         }
-        List<Finding> uncovered = now.findings().stream()
-                .filter(finding -> !finding.state().isCovered())
+        List<LogStatus> uncovered = now.statuses().stream()
+                .filter(status -> !status.state().isCovered())
                 .toList();
         if (!uncovered.isEmpty()) {
-            for (Finding finding : uncovered) {
-                Optional<Planning.Waiting> waiting = new PostgresTriggerInstaller(
-                                connection, subscription, settings, request.fence())
-                        .cover(finding);
+            for (LogStatus status : uncovered) {
+                Optional<Planning.Waiting> waiting =
+                        new PostgresTriggerInstaller(connection, subscription, settings, request.fence()).cover(status);
                 if (waiting.isPresent()) {
                     return waiting.get();
                 }
@@ -159,7 +158,7 @@ final class PostgresTriggerPlanner {
         }
         PostgresTriggerPosition from = PostgresTriggerPosition.of(request.repeatPosition());
         if (!from.load().equals(to.load())
-                || !now.findings().stream().allMatch(finding -> finding.reachesBackTo(from.snapshot()))) {
+                || !now.statuses().stream().allMatch(status -> status.reachesBackTo(from.snapshot()))) {
             throw TriggerProblems.repeatExpired();
         }
         return Plan.of(null, NO_BOUNDS).selecting(from.pointer(), to.pointer());

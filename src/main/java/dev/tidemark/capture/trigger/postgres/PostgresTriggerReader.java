@@ -132,12 +132,12 @@ final class PostgresTriggerReader {
     private List<ChangedRows> changes(
             Connection connection, PostgresTriggerPosition from, PostgresTriggerPosition to, Supplier<Problem> ifPruned)
             throws SQLException {
-        List<Inspection.Finding> findings =
-                Inspection.since(connection, subscription, from).findings();
+        List<Inspection.LogStatus> statuses =
+                Inspection.since(connection, subscription, from).statuses();
         List<ChangedRows> changes = new ArrayList<>();
-        for (int i = 0; i < findings.size(); i++) {
-            TxSnapshot start = findings.get(i).start(from.snapshot());
-            if (!findings.get(i).reachesBackTo(start)) {
+        for (int i = 0; i < statuses.size(); i++) {
+            TxSnapshot start = statuses.get(i).start(from.snapshot());
+            if (!statuses.get(i).reachesBackTo(start)) {
                 throw ifPruned.get();
             }
             PostgresTableState table = to.tables().get(i);

@@ -6,7 +6,7 @@ import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.position.Inspection;
-import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
+import dev.tidemark.capture.trigger.postgres.position.Inspection.LogStatus;
 import dev.tidemark.capture.trigger.postgres.position.PostgresGapCheck;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState;
 import dev.tidemark.capture.trigger.postgres.retention.LogPruner;
@@ -69,12 +69,12 @@ public final class PostgresTriggerInstaller {
     }
 
     /** Gives new partitions and children their triggers. Only a missing row trigger is worth waiting for. */
-    public Optional<Planning.Waiting> cover(Finding finding) throws SQLException {
-        PostgresChangeLog log = finding.state().log();
-        if (!finding.state().lackingRowTrigger().isEmpty()) {
+    public Optional<Planning.Waiting> cover(LogStatus status) throws SQLException {
+        PostgresChangeLog log = status.state().log();
+        if (!status.state().lackingRowTrigger().isEmpty()) {
             return attempt(log, locked -> install(log, Need.MAKING, settings.lockTimeout()));
         }
-        if (!manual && finding.owned()) {
+        if (!manual && status.owned()) {
             Duration brief =
                     settings.lockTimeout().dividedBy(SHARE_OF_OPTIONAL_WAIT).plusMillis(1);
             attempt(log, locked -> install(log, Need.MAKING, brief));
@@ -101,13 +101,13 @@ public final class PostgresTriggerInstaller {
         if (!Statements.exists(connection, log.tablesExist())) {
             return Need.MAKING;
         }
-        Finding finding = Inspection.of(connection, subscription, List.of(log), List.of())
-                .findings()
+        LogStatus status = Inspection.of(connection, subscription, List.of(log), List.of())
+                .statuses()
                 .get(0);
-        PostgresGapCheck.requireKnownFormat(finding);
-        PostgresTableState state = finding.state();
-        boolean mayAlter = !manual && finding.owned();
-        if (!finding.intact() || (mayAlter && Statements.exists(connection, log.fill(STRAY_TRIGGERS)))) {
+        PostgresGapCheck.requireKnownFormat(status);
+        PostgresTableState state = status.state();
+        boolean mayAlter = !manual && status.owned();
+        if (!status.intact() || (mayAlter && Statements.exists(connection, log.fill(STRAY_TRIGGERS)))) {
             return Need.DROPPING_FIRST;
         }
         // A new partition can do without a TRUNCATE trigger until its DBA comes by, but the table itself cannot.

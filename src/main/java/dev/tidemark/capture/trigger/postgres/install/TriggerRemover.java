@@ -38,7 +38,7 @@ public final class TriggerRemover {
     }
 
     /** Gives up a hold, and with the last one the log. Until that can be done the hold stays, as lost. */
-    public Optional<String> unsubscribe(CapturedSubscription subscription, PostgresHolds.Held held)
+    public Optional<String> unsubscribe(CapturedSubscription subscription, PostgresHolds.HeldLog held)
             throws SQLException {
         Statements.transaction(connection, writing -> PostgresHolds.giveUp(writing, subscription, held));
         return patiently(locked -> {

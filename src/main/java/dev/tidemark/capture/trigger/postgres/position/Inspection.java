@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * All that a plan needs to know of a source, from one statement and so from one snapshot. An empty delta asks nothing
  * else.
  */
-public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> views, List<Finding> findings) {
+public record Inspection(
+        TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> views, List<LogStatus> statuses) {
 
     /** A view's stored form holds positions in the text that defined it, which mean nothing. */
     private static final String ALL = """
@@ -36,11 +37,11 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
                             (SELECT relnamespace::regnamespace || '.' || relname FROM pg_class WHERE oid = ev_class)
                             || regexp_replace(ev_action::text, ':(location|stmt_location|stmt_len) -?[0-9]+', '', 'g'), 0)), '{}')
                         FROM pg_rewrite WHERE ev_class = ANY ({views}) AND rulename = '_RETURN'),
-              'findings', ARRAY[{findings}])
+              'statuses', ARRAY[{statuses}])
             FROM (SELECT ?::pg_snapshot, ?::text, ?::text, ?::text) asked(since, installation, entity, subscriber)""";
 
     /** Each look at the log has ORDER BY and LIMIT, which keeps even a generic plan on the index. */
-    private static final String FINDING = """
+    private static final String LOG_STATUS = """
             (SELECT json_build_object(
               'state', json_build_object(
                 'log', {description}::json,
@@ -100,7 +101,7 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
      * @param pruned the log holds every change that this snapshot does not see
      * @param written whether the log has a change after the snapshot that was asked about
      */
-    public record Finding(
+    public record LogStatus(
             PostgresTableState state,
             boolean owned,
             int format,
@@ -108,7 +109,7 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
             boolean moved,
             boolean emptied,
             @Nullable TxSnapshot pruned,
-            @Nullable Hold hold,
+            @Nullable HoldStatus hold,
             boolean written,
             List<Missed> gaps) {
 
@@ -126,7 +127,7 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
     }
 
     /** @param reported the latest position that the state database has had, as the heartbeat tells */
-    record Hold(
+    record HoldStatus(
             UUID load,
             long receipt,
             @Nullable String lost,
@@ -162,12 +163,13 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
                 ALL,
                 Map.of(
                         "views", Statements.numbers(new TreeSet<>(views)),
-                        "findings",
+                        "statuses",
                                 Statements.join(
                                         logs,
                                         ",\n",
                                         log -> log.fill(
-                                                FINDING, Map.of("description", PostgresSql.text(Json.write(log)))))));
+                                                LOG_STATUS,
+                                                Map.of("description", PostgresSql.text(Json.write(log)))))));
         CapturedEntity entity = subscription.entity();
         try {
             String json = Statements.strings(
@@ -190,23 +192,23 @@ public record Inspection(TxSnapshot snapshot, @Nullable String uptime, Map<Long,
 
     /** Whether the state database has had a later position than this one, and so has forgotten runs. */
     public boolean knowsOfLaterThan(PostgresTriggerPosition position) {
-        Hold hold = findings.get(0).hold();
+        HoldStatus hold = statuses.get(0).hold();
         return hold != null && hold.reported() != null && !position.snapshot().covers(hold.reported());
     }
 
     /** Whether there may be rows to deliver, or other columns to tell of. */
     public boolean differsFrom(PostgresTriggerPosition position) {
-        return IntStream.range(0, findings.size()).anyMatch(i -> {
-            Finding finding = findings.get(i);
+        return IntStream.range(0, statuses.size()).anyMatch(i -> {
+            LogStatus status = statuses.get(i);
             PostgresTableState before = position.tables().get(i);
-            return finding.written()
-                    || !finding.gaps().isEmpty()
-                    || !finding.state().newSince(before).isEmpty()
-                    || !finding.state().columns().equals(before.columns());
+            return status.written()
+                    || !status.gaps().isEmpty()
+                    || !status.state().newSince(before).isEmpty()
+                    || !status.state().columns().equals(before.columns());
         });
     }
 
     public List<PostgresTableState> states() {
-        return findings.stream().map(Finding::state).toList();
+        return statuses.stream().map(LogStatus::state).toList();
     }
 }

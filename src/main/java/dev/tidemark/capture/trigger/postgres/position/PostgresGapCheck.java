@@ -5,8 +5,8 @@ import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.BaseColumn;
 import dev.tidemark.capture.trigger.TriggerProblems;
-import dev.tidemark.capture.trigger.postgres.position.Inspection.Finding;
-import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Attribute;
+import dev.tidemark.capture.trigger.postgres.position.Inspection.LogStatus;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.ColumnVersion;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Member;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.problem.ProblemCode;
@@ -44,45 +44,45 @@ public final class PostgresGapCheck {
         return "The change log of " + table + " was emptied or made anew.";
     }
 
-    public static void requireKnownFormat(Finding finding) {
-        if (finding.format() > PostgresChangeLog.FORMAT) {
+    public static void requireKnownFormat(LogStatus status) {
+        if (status.format() > PostgresChangeLog.FORMAT) {
             throw ProblemCode.CONFLICT.because(
-                    "The change log of " + finding.state().log().table()
+                    "The change log of " + status.state().log().table()
                             + " was installed by a newer version of Tidemark. Upgrade this one.");
         }
     }
 
-    /** The source as it is now; fails with {@code NEEDS_REINIT} unless all is well. */
+    /** The source as it is now; reports a gap unless all is well. */
     public static Inspection verified(
             Connection connection, CapturedSubscription subscription, PostgresTriggerPosition position)
             throws SQLException {
         PostgresGapCheck continuity =
                 new PostgresGapCheck(subscription, position, Inspection.since(connection, subscription, position));
         continuity.requireCapture();
-        continuity.eachTable((before, finding) -> {
-            continuity.requireValues(before, finding.state());
-            continuity.requireChanges(finding);
+        continuity.eachTable((before, status) -> {
+            continuity.requireValues(before, status.state());
+            continuity.requireChanges(status);
         });
         return continuity.now;
     }
 
     /** The faults that also condemn every later position, so this may be asked of an old one. */
     public void requireCapture() {
-        eachTable((before, finding) -> {
-            requireKnownFormat(finding);
-            requireWatchable(finding.state());
-            requireHold(finding);
-            requireTable(before, finding);
-            requireTriggers(before, finding.state());
+        eachTable((before, status) -> {
+            requireKnownFormat(status);
+            requireWatchable(status.state());
+            requireHold(status);
+            requireTable(before, status);
+            requireTriggers(before, status.state());
         });
         if (!position.views().equals(now.views())) {
             throw TriggerProblems.gap("A view that the entity reads was redefined, renamed or dropped.");
         }
     }
 
-    private void eachTable(BiConsumer<PostgresTableState, Finding> check) {
+    private void eachTable(BiConsumer<PostgresTableState, LogStatus> check) {
         for (int i = 0; i < position.tables().size(); i++) {
-            check.accept(position.tables().get(i), now.findings().get(i));
+            check.accept(position.tables().get(i), now.statuses().get(i));
         }
     }
 
@@ -104,9 +104,9 @@ public final class PostgresGapCheck {
         }
     }
 
-    private void requireHold(Finding finding) {
-        String table = finding.state().log().table();
-        Inspection.Hold hold = finding.hold();
+    private void requireHold(LogStatus status) {
+        String table = status.state().log().table();
+        Inspection.HoldStatus hold = status.hold();
         if (hold == null) {
             throw TriggerProblems.gap(
                     "The source no longer has this subscription's hold on the change log of " + table + ".");
@@ -114,10 +114,10 @@ public final class PostgresGapCheck {
         if (hold.lost() != null) {
             throw TriggerProblems.gap(hold.lost());
         }
-        if (finding.emptied()) {
+        if (status.emptied()) {
             throw TriggerProblems.gap(emptied(table));
         }
-        if (finding.moved()) {
+        if (status.moved()) {
             throw TriggerProblems.gap(MOVED);
         }
         if (!hold.load().equals(position.load())) {
@@ -129,19 +129,19 @@ public final class PostgresGapCheck {
         }
     }
 
-    private void requireTable(PostgresTableState before, Finding finding) {
-        PostgresTableState state = finding.state();
+    private void requireTable(PostgresTableState before, LogStatus status) {
+        PostgresTableState state = status.state();
         String table = before.log().table();
         if (state.oid() != before.oid()) {
             throw TriggerProblems.gap(table + " was replaced by another table.");
         }
-        if (!finding.intact() || !state.functions().equals(before.functions())) {
+        if (!status.intact() || !state.functions().equals(before.functions())) {
             throw TriggerProblems.gap("A trigger function of " + table + " was dropped, replaced or altered.");
         }
 
         for (BaseColumn key : before.log().columns()) {
-            Attribute was = before.columns().get(key.name());
-            Attribute is = state.columns().get(key.name());
+            ColumnVersion was = before.columns().get(key.name());
+            ColumnVersion is = state.columns().get(key.name());
             if (was == null || is == null || was.type() != is.type()) {
                 throw TriggerProblems.gap("The key column '" + key.name() + "' of " + table + " has another type.");
             }
@@ -195,9 +195,9 @@ public final class PostgresGapCheck {
                         "The server has crashed or failed over, which empties the unlogged table " + is.name() + ".");
             }
         }
-        for (Map.Entry<String, Attribute> column : before.columns().entrySet()) {
-            Attribute was = column.getValue();
-            Attribute is = state.columns().get(column.getKey());
+        for (Map.Entry<String, ColumnVersion> column : before.columns().entrySet()) {
+            ColumnVersion was = column.getValue();
+            ColumnVersion is = state.columns().get(column.getKey());
             if (is == null || !matters(table, column.getKey())) {
                 continue;
             }
@@ -212,13 +212,13 @@ public final class PostgresGapCheck {
         }
     }
 
-    private void requireChanges(Finding finding) {
-        String table = finding.state().log().table();
-        if (!finding.reachesBackTo(position.snapshot())) {
+    private void requireChanges(LogStatus status) {
+        String table = status.state().log().table();
+        if (!status.reachesBackTo(position.snapshot())) {
             throw TriggerProblems.prunedBeyondPosition();
         }
-        for (Inspection.Missed gap : finding.gaps()) {
-            if (gap.since() == null || !finding.reachesBackTo(gap.since())) {
+        for (Inspection.Missed gap : status.gaps()) {
+            if (gap.since() == null || !status.reachesBackTo(gap.since())) {
                 throw TriggerProblems.gap(gap.reason().explain(table));
             }
         }

@@ -21,7 +21,7 @@ public record PostgresTableState(
         long oid,
         String functions,
         Map<Long, Member> members,
-        Map<String, Attribute> columns,
+        Map<String, ColumnVersion> columns,
         Map<Long, Integer> labels) {
 
     /**
@@ -44,7 +44,7 @@ public record PostgresTableState(
     }
 
     /** @param identity differs for another column of the same name, and for another formula of a virtual one */
-    record Attribute(String identity, long type, long version) {
+    record ColumnVersion(String identity, long type, long version) {
         /** Only a virtual column has a formula in its identity. */
         boolean computedOnRead() {
             return identity.contains(".");

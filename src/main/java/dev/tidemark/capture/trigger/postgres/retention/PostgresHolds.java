@@ -59,7 +59,7 @@ public final class PostgresHolds {
             SELECT installation, subscription, entity, subscriber, min(created_at) FROM tidemark_capture.hold
             WHERE log <> 'heartbeat' GROUP BY 1, 2, 3, 4 ORDER BY 1, 3, 4 LIMIT 10000""";
 
-    public record Held(PostgresLogName log, UUID load, TxSnapshot keepFrom, boolean lost) {}
+    public record HeldLog(PostgresLogName log, UUID load, TxSnapshot keepFrom, boolean lost) {}
 
     private PostgresHolds() {}
 
@@ -82,7 +82,7 @@ public final class PostgresHolds {
         applyLimits(connection, subscription, settings);
     }
 
-    public static List<Held> of(Connection connection, CapturedSubscription subscription) throws SQLException {
+    public static List<HeldLog> of(Connection connection, CapturedSubscription subscription) throws SQLException {
         if (!areKept(connection)) {
             return List.of();
         }
@@ -90,7 +90,7 @@ public final class PostgresHolds {
                 connection,
                 "SELECT log, load, keep_from, lost IS NOT NULL FROM tidemark_capture.hold WHERE " + OURS
                         + " AND log <> 'heartbeat' ORDER BY log",
-                (row, number) -> new Held(
+                (row, number) -> new HeldLog(
                         new PostgresLogName(row.getString(1)),
                         row.getObject(2, UUID.class),
                         TxSnapshot.parse(row.getString(3)),
@@ -151,7 +151,8 @@ public final class PostgresHolds {
     }
 
     /** The hold keeps no rows from now on, but still says which log is left to remove. */
-    public static int giveUp(Connection connection, CapturedSubscription subscription, Held held) throws SQLException {
+    public static int giveUp(Connection connection, CapturedSubscription subscription, HeldLog held)
+            throws SQLException {
         return Statements.update(
                 connection,
                 "UPDATE tidemark_capture.hold SET lost = 'The subscription has given up this log.' WHERE " + OURS
@@ -159,7 +160,8 @@ public final class PostgresHolds {
                 of(subscription, held.log().value(), held.load()));
     }
 
-    public static void delete(Connection connection, CapturedSubscription subscription, Held held) throws SQLException {
+    public static void delete(Connection connection, CapturedSubscription subscription, HeldLog held)
+            throws SQLException {
         Statements.update(
                 connection,
                 "DELETE FROM tidemark_capture.hold WHERE " + OURS + SAME_LOAD,
