@@ -99,7 +99,8 @@ class TortureIT {
         List<Feed> feeds = List.of(
                 new Feed("triggered", "stock", "\"method\":\"TRIGGER\""),
                 new Feed("compared", "stock", "\"method\":\"COMPARE\""),
-                new Feed("stamped", "prices", "\"method\":\"TIMESTAMP\",\"field\":\"changed\""),
+                // A comparison would hide a row that the guard has lost.
+                new Feed("stamped", "prices", "\"method\":\"TIMESTAMP\",\"field\":\"changed\",\"reconcile\":false"),
                 new Feed("counted", "events", additive),
                 planted);
         Api api = cluster.keepRunning(2).api();
