@@ -98,6 +98,10 @@ class Applier {
         if (bookmark == null) {
             return Step.BUSY;
         }
+        if (!target.erasure().columns().isEmpty()) {
+            sink.erase(id, target.erasure().columns(), target.erasure().throughRun());
+            store.erased(target);
+        }
         // An instance may have died between its commit and the confirmation.
         confirm(id, bookmark);
         Backlog.Next next = backlog.next(id, bookmark);

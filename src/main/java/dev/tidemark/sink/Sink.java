@@ -36,6 +36,13 @@ public interface Sink {
      */
     Outcome commit(List<Commit> commits);
 
+    /**
+     * Sets newly masked columns to NULL in all rows and versions, unless the table already holds a later run.
+     *
+     * @param throughRun the last run that can have had their clear values
+     */
+    void erase(SubscriptionId table, List<String> columns, long throughRun);
+
     /** A run, and the bookmark that its table must still have. */
     record Commit(Bookmark expected, StoredRun run) {}
 

@@ -46,8 +46,7 @@ class Sinks {
                         settings.operationField(),
                         settings.changeTimeField()),
                 settings.columns(),
-                Column.names(List.copyOf(known)),
-                entity.definition().masks().keySet());
+                Column.names(List.copyOf(known)));
     }
 
     TargetDefinition resolve(TargetDefinition typed, SubscribedTable subscribed) {

@@ -9,7 +9,6 @@ import dev.tidemark.source.Origin;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A subscription as its target needs it.
@@ -18,7 +17,6 @@ import java.util.Set;
  * @param schema what the next run will hold, as far as that is known
  * @param chosen the only columns that the subscription delivers; empty for all
  * @param allColumns the entity's columns, whether they are delivered or not
- * @param masked the columns whose clear values no target may keep
  */
 public record SubscribedTable(
         SubscriptionId id,
@@ -27,8 +25,7 @@ public record SubscribedTable(
         boolean additive,
         RowSchema schema,
         List<String> chosen,
-        List<String> allColumns,
-        Set<String> masked) {
+        List<String> allColumns) {
 
     public String entity() {
         return id.entity();

@@ -19,7 +19,10 @@ public class TargetStore {
     private final JdbcClient state;
 
     /** A target's row. */
-    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen) {}
+    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen, Erasure erasure) {}
+
+    /** Newly masked columns whose values, from the runs up to this one, the target still holds. */
+    record Erasure(List<String> columns, long throughRun) {}
 
     record Seen(
             List<String> warnings,
@@ -33,6 +36,10 @@ public class TargetStore {
 
     public List<Stored> ofCharacteristic(String name) {
         return select("characteristic = ?", name);
+    }
+
+    List<Stored> ofEntity(String name) {
+        return select("entity = ?", name);
     }
 
     List<Stored> ofArea(String name) {
@@ -95,6 +102,23 @@ public class TargetStore {
                 nextLook.toString());
     }
 
+    void requestErasure(Stored target, List<String> columns, long throughRun) {
+        update(
+                target,
+                "erase_columns = erase_columns || ?::text[], erase_through = ?, due_at = now()",
+                columns.toArray(String[]::new),
+                throughRun);
+    }
+
+    /** A request that has grown meanwhile stays. */
+    void erased(Stored target) {
+        update(
+                target,
+                "erase_columns = CASE WHEN erase_columns = ?::text[] AND erase_through = ? THEN '{}' ELSE erase_columns END",
+                target.erasure().columns().toArray(String[]::new),
+                target.erasure().throughRun());
+    }
+
     void failed(Stored target, TargetView.Failure error, Duration nextTry) {
         update(
                 target,
@@ -123,7 +147,10 @@ public class TargetStore {
                                 Json.readList(row.getString("warnings_json"), String.class),
                                 optional(row.getString("bookmark_json"), Bookmark.class),
                                 row.getString("held_by"),
-                                optional(row.getString("error_json"), TargetView.Failure.class))))
+                                optional(row.getString("error_json"), TargetView.Failure.class)),
+                        new Erasure(
+                                List.of((String[]) row.getArray("erase_columns").getArray()),
+                                row.getLong("erase_through"))))
                 .list();
     }
 

@@ -53,6 +53,9 @@ public abstract class SinkContract extends TargetTest {
     /** The living rows as {@code "id v"}, in the order of their keys. */
     protected abstract List<String> rows(Feed feed);
 
+    /** Every value of {@code v} that is not NULL, in deleted rows and old versions too. */
+    protected abstract List<String> storedValues(Feed feed);
+
     /** Drops the table that has the rows. */
     protected abstract void drop(Feed feed);
 
@@ -109,6 +112,25 @@ public abstract class SinkContract extends TargetTest {
         assertThat(sink.bookmark(id(second)).orElseThrow().run())
                 .isEqualTo(mended.run().number());
         assertThat(sink.commit(List.of(good))).isInstanceOf(Sink.Overtaken.class);
+    }
+
+    @Test
+    void forgetsWhatANewMaskHides() {
+        Feed feed = loaded("{}");
+        feed.change("DELETE FROM %s WHERE id = 1").load();
+
+        api.put(
+                        "/entities/" + feed.name,
+                        "{\"connection\":\"%s\",\"table\":\"%s\",%s,\"mask\":{\"v\":\"HASH\"}}",
+                        connection,
+                        feed.name,
+                        COMPARE)
+                .expect(200);
+        feed.apply().expect(409, "NOT_LOADED");
+        assertThat(storedValues(feed)).isEmpty();
+
+        feed.load();
+        assertThat(storedValues(feed)).singleElement().asString().hasSize(64);
     }
 
     @Test

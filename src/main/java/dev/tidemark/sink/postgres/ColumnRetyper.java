@@ -66,7 +66,9 @@ public final class ColumnRetyper {
         } else if (mode == Mode.ALWAYS && column.nullable()) {
             retypes.add(new Retype(column, type, "NULL", exact));
         } else if (!holds) {
-            retypes.add(new Retype(column, "text", name + "::text", exact));
+            boolean numbers = stored.isExactNumber() && wanted.isExactNumber() && !stored.array() && !wanted.array();
+            String common = numbers ? "numeric" : "text";
+            retypes.add(new Retype(column, common, name + "::" + common, exact));
         }
     }
 

@@ -104,6 +104,25 @@ public final class PostgresSink implements Sink {
         });
     }
 
+    @Override
+    public void erase(SubscriptionId table, List<String> columns, long throughRun) {
+        TableWriter writer = writer(table);
+        warehouse.run(session -> {
+            session.lock(writer.table());
+            new SignsOfLife(session, writer.table().schema()).claim(writer.guarded());
+            new BookmarkTable(session, writer)
+                    .read()
+                    .filter(bookmark -> bookmark.owner().equals(owner(writer)) && bookmark.run() <= throughRun)
+                    .ifPresent(bookmark -> writer.erase(
+                            session,
+                            columns.stream()
+                                    .filter(bookmark.details().columns()::containsKey)
+                                    .filter(column ->
+                                            !writer.subscribed().schema().key().contains(column))
+                                    .toList()));
+        });
+    }
+
     private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
         TableWriter writer = writer(commit.run().subscription());
         if (!session.tryLock(writer.table())) {

@@ -78,4 +78,17 @@ public interface TableWriter {
     }
 
     void apply(WarehouseSession session, RunCopier rows);
+
+    /** Sets these fields to NULL wherever they are stored. A column that must not be NULL waits for the load. */
+    default void erase(WarehouseSession session, List<String> fields) {
+        StoredTable.find(session, table())
+                .ifPresent(stored -> stored.clear(
+                        session,
+                        columnsFor(fields),
+                        stored.columns().stream()
+                                .filter(column -> !column.nullable())
+                                .map(StoredTable.StoredColumn::name)
+                                .toList(),
+                        "true"));
+    }
 }

@@ -87,7 +87,7 @@ final class Upsert {
     /** Moves the old unique values out of the way, for rows that must not be deleted. */
     private void park(List<String> unique) {
         for (StoredTable.StoredColumn column : values) {
-            if (unique.contains(column.name())) {
+            if (unique.contains(column.name()) && !isReferenced(column)) {
                 placeholder(column)
                         .ifPresent(value ->
                                 session.attempt(() -> session.execute("UPDATE %s t SET %s = %s FROM %s i WHERE %s"
@@ -110,6 +110,14 @@ final class Upsert {
             return Optional.of("gen_random_uuid()::text::" + column.type());
         }
         return type.isExactNumber() ? Optional.of("-1 - t." + TargetSql.id(column.name())) : Optional.empty();
+    }
+
+    /** A foreign key could pass a placeholder on to rows that would never get their value back. */
+    private boolean isReferenced(StoredTable.StoredColumn column) {
+        return session.exists("""
+                SELECT FROM pg_constraint JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)
+                WHERE confrelid = to_regclass(?) AND attname = ?
+                """, table.toString(), column.name());
     }
 
     /** Whether a foreign key would pass a delete on, or refuse it at once. */

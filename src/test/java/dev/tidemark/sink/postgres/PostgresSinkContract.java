@@ -3,6 +3,7 @@ package dev.tidemark.sink.postgres;
 import dev.tidemark.sink.Lineage;
 import dev.tidemark.sink.SinkContract;
 import java.time.Duration;
+import java.util.List;
 
 /** The contract for a sink in PostgreSQL, where each feed has a schema of its own name. */
 public abstract class PostgresSinkContract extends SinkContract {
@@ -29,5 +30,10 @@ public abstract class PostgresSinkContract extends SinkContract {
                 ON CONFLICT (table_name, installation) DO UPDATE SET seen_at = excluded.seen_at;
                 COMMIT
                 """.formatted(feed.name, other.installation(), run, String.join(",", other.predecessors()), ago));
+    }
+
+    @Override
+    protected final List<String> storedValues(Feed feed) {
+        return dwh.strings("SELECT v FROM " + table(feed) + " WHERE v IS NOT NULL");
     }
 }

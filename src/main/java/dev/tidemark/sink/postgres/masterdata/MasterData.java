@@ -112,6 +112,31 @@ record MasterData(
         content.load(session, new SourceRows(kept, incoming, alone.getAsBoolean()));
     }
 
+    /** Both versions lose the values, but only for the keys that this subscription may have brought. */
+    @Override
+    public void erase(WarehouseSession session, List<String> fields) {
+        new MasterTables(session, characteristic).lock();
+        List<String> attributes = characteristic.allAttributes().stream()
+                .filter(attribute -> fields.contains(content.brought().getOrDefault(attribute, "")))
+                .toList();
+        if (!attributes.isEmpty()) {
+            List<String> key = characteristic.key();
+            String ours = alone.getAsBoolean()
+                    ? "true"
+                    : "(%s) IN (SELECT %s FROM %s)"
+                            .formatted(
+                                    TargetSql.list(key),
+                                    TargetSql.list(columnsFor(key.stream()
+                                            .map(content.brought()::get)
+                                            .toList())),
+                                    table());
+            for (TableName table : List.of(characteristic.p(), characteristic.q())) {
+                StoredTable.find(session, table).ifPresent(stored -> stored.clear(session, attributes, key, ours));
+            }
+        }
+        TableWriter.super.erase(session, fields);
+    }
+
     private static List<String> fieldsOf(RowSchema schema) {
         return TargetSql.union(
                 Column.names(schema.columns()),

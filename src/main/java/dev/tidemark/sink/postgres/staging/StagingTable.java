@@ -125,8 +125,6 @@ public record StagingTable(
 
         if (run.replaces()) {
             stageAbsentKeys(session, rows, replicated);
-            // A deleted row keeps its last values, which may be from before a mask.
-            stored.clear(session, columnsFor(subscribed.masked()), rows.key(), OPERATION + " = 'D'");
         }
         stageDeletes(session, rows, happened);
         stageUpserts(session, rows, values.columns(), happened);

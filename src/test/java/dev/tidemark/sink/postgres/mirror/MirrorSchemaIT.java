@@ -47,7 +47,8 @@ class MirrorSchemaIT extends TargetTest {
                         "ALTER TABLE %s ALTER flag TYPE int USING flag::int, ALTER price TYPE int; INSERT INTO %s VALUES (2, 7, 2)")
                 .load();
 
-        assertThat(lines(dwh, "TABLE " + feed.name + " ORDER BY id")).containsExactly("1 1 1.25", "2 7 2.00");
+        assertThat(lines(dwh, "SELECT *, pg_typeof(price) FROM " + feed.name + " ORDER BY id"))
+                .containsExactly("1 1 1.25 numeric", "2 7 2 numeric");
     }
 
     @Test
