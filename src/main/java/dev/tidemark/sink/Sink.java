@@ -24,7 +24,7 @@ public interface Sink {
 
     /**
      * Says which run the table holds. Before that it builds a table again that is missing, clears withdrawn columns, and
-     * takes the table from a relative where {@link Lineage} allows it.
+     * takes the table from a relative where {@link Ancestry} allows it.
      *
      * @return empty while another instance is writing to the table
      */

@@ -63,7 +63,7 @@ public abstract class SinkContract extends TargetTest {
     protected abstract void constrain(Feed feed);
 
     /** Makes it look as if another installation had committed this run last, and had been seen so long ago. */
-    protected abstract void writtenBy(Feed feed, Lineage other, long run, Duration ago);
+    protected abstract void writtenBy(Feed feed, Ancestry other, long run, Duration ago);
 
     /** Calls other than applies that write to the sink. */
     protected List<Response> otherWrites(Feed feed) {
@@ -146,7 +146,7 @@ public abstract class SinkContract extends TargetTest {
     @Test
     void healsWhenItIsAheadOfTheStateDatabaseAndNoNumberIsUsedAgain() {
         Feed feed = loaded("{}");
-        writtenBy(feed, new Lineage(installation.name(), List.of()), 9, Duration.ZERO);
+        writtenBy(feed, new Ancestry(installation.name(), List.of()), 9, Duration.ZERO);
         feed.apply().expect(409, "CONFLICT");
 
         feed.change("DELETE FROM %s WHERE id = 1").load();
@@ -157,7 +157,7 @@ public abstract class SinkContract extends TargetTest {
     @Test
     void aCopyLeavesALivingOriginalAloneAndTakesOverAfterItsSilence() {
         Feed feed = loaded("{}");
-        Lineage original = new Lineage("original", List.of());
+        Ancestry original = new Ancestry("original", List.of());
         descendFrom("{original}");
         try {
             writtenBy(feed, original, 1, Duration.ZERO);
@@ -179,12 +179,12 @@ public abstract class SinkContract extends TargetTest {
     @Test
     void anOriginalTakesItsTableBackFromItsCopyButFromAStrangerOnlyWhenAsked() {
         Feed feed = loaded("{}");
-        writtenBy(feed, new Lineage("copy", List.of(installation.name())), 1_000_000, Duration.ZERO);
+        writtenBy(feed, new Ancestry("copy", List.of(installation.name())), 1_000_000, Duration.ZERO);
         assertThat(feed.apply().expect(409).detail()).contains("next run is a load");
         feed.change("DELETE FROM %s WHERE id = 1").load();
         assertThat(rows(feed)).containsExactly("2 b");
 
-        writtenBy(feed, new Lineage("stranger", List.of()), 1, Duration.ofHours(1));
+        writtenBy(feed, new Ancestry("stranger", List.of()), 1, Duration.ofHours(1));
         assertThat(feed.apply().expect(409).detail()).contains("PUT this target again");
         feed.putTarget(definition(feed)).expect(200);
         feed.apply().expect(200);

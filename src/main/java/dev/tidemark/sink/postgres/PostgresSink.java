@@ -226,7 +226,7 @@ public final class PostgresSink implements Sink {
 
     private String owner(TableWriter writer) {
         return Bookmark.owner(
-                warehouse.lineage().installation(), writer.subscribed().id(), writer.layout());
+                warehouse.ancestry().installation(), writer.subscribed().id(), writer.layout());
     }
 
     private TableWriter writer(SubscriptionId table) {

@@ -2,7 +2,7 @@ package dev.tidemark.sink.postgres;
 
 import dev.tidemark.input.Durations;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.sink.Lineage;
+import dev.tidemark.sink.Ancestry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,15 +18,15 @@ import java.util.stream.Collectors;
 public final class SignsOfLife {
     private final WarehouseSession session;
     private final TableName signs;
-    private final Lineage own;
+    private final Ancestry own;
     private final Duration silence;
 
-    private record Sign(String name, Lineage lineage, Duration age) {}
+    private record Sign(String name, Ancestry ancestry, Duration age) {}
 
     public SignsOfLife(WarehouseSession session, String schema) {
         this.session = session;
         this.signs = new TableName(schema, TargetSql.OWN_PREFIX + "heartbeats");
-        this.own = session.warehouse().lineage();
+        this.own = session.warehouse().ancestry();
         this.silence = session.warehouse().settings().takeoverAfter();
     }
 
@@ -63,7 +63,7 @@ public final class SignsOfLife {
         return !installation.equals(own.installation())
                 && (own.descendsFrom(installation)
                         || select("installation = ? LIMIT 1", installation).stream()
-                                .anyMatch(sign -> own.isRelatedTo(sign.lineage())));
+                                .anyMatch(sign -> own.isRelatedTo(sign.ancestry())));
     }
 
     /** Returns those of the tables that this installation may use. */
@@ -76,9 +76,9 @@ public final class SignsOfLife {
         for (String table : tables) {
             List<Sign> found = living.getOrDefault(table, List.of());
             Optional<Sign> ours = found.stream()
-                    .filter(sign -> sign.lineage().installation().equals(own.installation()))
+                    .filter(sign -> sign.ancestry().installation().equals(own.installation()))
                     .findFirst();
-            if (found.stream().noneMatch(sign -> own.yieldsTo(sign.lineage(), ours.isPresent()))) {
+            if (found.stream().noneMatch(sign -> own.yieldsTo(sign.ancestry(), ours.isPresent()))) {
                 usable.add(table);
                 if (ours.filter(sign -> sign.age().compareTo(olderThan) < 0).isEmpty()) {
                     due.add(table);
@@ -104,7 +104,7 @@ public final class SignsOfLife {
                         + " WHERE " + condition,
                 (row, n) -> new Sign(
                         row.getString("table_name"),
-                        new Lineage(row.getString("installation"), List.of((String[])
+                        new Ancestry(row.getString("installation"), List.of((String[])
                                 row.getArray("predecessors").getArray())),
                         Duration.ofMillis(row.getLong("age"))),
                 value);

@@ -1,7 +1,7 @@
 package dev.tidemark.sink.postgres;
 
 import dev.tidemark.http.Page;
-import dev.tidemark.sink.Lineage;
+import dev.tidemark.sink.Ancestry;
 import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
@@ -31,13 +31,13 @@ public final class Warehouse {
 
     private final JdbcSource source;
     private final TargetSettings settings;
-    private final Lineage lineage;
+    private final Ancestry ancestry;
     private final Clock clock;
 
-    Warehouse(JdbcSource source, TargetSettings settings, Lineage lineage, Clock clock) {
+    Warehouse(JdbcSource source, TargetSettings settings, Ancestry ancestry, Clock clock) {
         this.source = source;
         this.settings = settings;
-        this.lineage = lineage;
+        this.ancestry = ancestry;
         this.clock = clock;
     }
 
@@ -46,8 +46,8 @@ public final class Warehouse {
     }
 
     /** The installation that writes. */
-    Lineage lineage() {
-        return lineage;
+    Ancestry ancestry() {
+        return ancestry;
     }
 
     Instant now() {

@@ -2,7 +2,7 @@ package dev.tidemark.sink.postgres;
 
 import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.sink.Lineage;
+import dev.tidemark.sink.Ancestry;
 import dev.tidemark.sink.TargetSettings;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;
@@ -42,6 +42,6 @@ public class Warehouses {
             throw ProblemCode.INVALID_DEFINITION.because("The connection '" + source.name()
                     + "' is not marked as a target. Set tidemark.connections." + source.name() + ".target=true.");
         }
-        return new Warehouse(jdbc, settings, new Lineage(installation.name(), installation.predecessors()), clock);
+        return new Warehouse(jdbc, settings, new Ancestry(installation.name(), installation.predecessors()), clock);
     }
 }

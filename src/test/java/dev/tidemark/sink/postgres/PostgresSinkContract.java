@@ -1,6 +1,6 @@
 package dev.tidemark.sink.postgres;
 
-import dev.tidemark.sink.Lineage;
+import dev.tidemark.sink.Ancestry;
 import dev.tidemark.sink.SinkContract;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +21,7 @@ public abstract class PostgresSinkContract extends SinkContract {
     }
 
     @Override
-    protected final void writtenBy(Feed feed, Lineage other, long run, Duration ago) {
+    protected final void writtenBy(Feed feed, Ancestry other, long run, Duration ago) {
         dwh.execute("""
                 BEGIN;
                 UPDATE %1$s.tidemark_applied SET run = %3$d, owner = regexp_replace(owner, '^[^ ]+', '%2$s');

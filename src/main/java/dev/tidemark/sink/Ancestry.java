@@ -7,12 +7,12 @@ import java.util.List;
  * An installation with those that it is a restored or cloned copy of. Relatives have the same targets, so only one of
  * them may write: an elder always, and any other only while its relatives are silent.
  */
-public record Lineage(String installation, List<String> predecessors) {
+public record Ancestry(String installation, List<String> predecessors) {
     public boolean descendsFrom(String other) {
         return predecessors.contains(other);
     }
 
-    public boolean isRelatedTo(Lineage other) {
+    public boolean isRelatedTo(Ancestry other) {
         return descendsFrom(other.installation)
                 || other.descendsFrom(installation)
                 || !Collections.disjoint(predecessors, other.predecessors);
@@ -23,7 +23,7 @@ public record Lineage(String installation, List<String> predecessors) {
      *
      * @param incumbent whether this one shows them too, which decides between two copies of the same original
      */
-    public boolean yieldsTo(Lineage living, boolean incumbent) {
+    public boolean yieldsTo(Ancestry living, boolean incumbent) {
         if (living.installation.equals(installation) || living.descendsFrom(installation)) {
             return false;
         }
