@@ -1,5 +1,7 @@
 tidemark:
   runs:
+    # Large loads are split, also on a machine with one core.
+    parallelism: 2
     upkeep-interval: 2s
     # A busy build machine must not look like a dead instance.
     takeover-after: 60s

@@ -1,14 +1,13 @@
 package dev.tidemark.capture;
 
 import dev.tidemark.rows.Change;
-import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Selection;
 import dev.tidemark.source.Snapshot;
 import java.util.List;
 
-/** Reads all that a subscription selects, in key order: an initial load or a FULL run. */
+/** Reads all that a subscription selects: an initial load or a FULL run. */
 public final class FullScan {
 
     private FullScan() {}
@@ -24,7 +23,7 @@ public final class FullScan {
     public static void read(
             Snapshot snapshot, CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
         Relation relation = snapshot.relation();
-        List<String> names = subscription.columnsOf(relation);
+        List<String> names = subscription.columnsOf(snapshot);
         List<Filter> filters = request.filtersWith(subscription);
         List<Filter> deletion = subscription.entity().delta().deletion();
         writer.begin(
@@ -35,12 +34,12 @@ public final class FullScan {
         }
         Selection selection = Selection.of(names, filters)
                 .flagging(deletion.isEmpty() ? List.of() : List.of(Filter.all(deletion)))
-                .inKeyOrder(subscription.entity().key(), writer.checkpoint());
-        try (RowCursor rows = snapshot.read(selection)) {
+                .inKeyOrder(subscription.entity().key(), List.of());
+        writer.scan(new TableScan(snapshot, selection, (rows, sink) -> {
             while (rows.next()) {
                 boolean deleted = !deletion.isEmpty() && "true".equals(rows.text(names.size()));
-                writer.write(deleted ? Change.DELETE : Change.UPSERT, rows, RunWriter.NO_CHANGE_TIME);
+                sink.write(deleted ? Change.DELETE : Change.UPSERT, rows, RowSink.NO_CHANGE_TIME);
             }
-        }
+        }));
     }
 }

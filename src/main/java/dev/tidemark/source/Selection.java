@@ -1,5 +1,6 @@
 package dev.tidemark.source;
 
+import dev.tidemark.rows.KeyRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

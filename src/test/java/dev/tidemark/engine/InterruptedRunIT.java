@@ -137,7 +137,8 @@ class InterruptedRunIT extends NumberedRows {
 
         await().until(() -> STATE.number("SELECT attempt FROM run WHERE id = ?", paused.runId()) == 2);
         assertThat(run(1).text("/status")).isEqualTo("RUNNING");
-        assertThatThrownBy(() -> progress.addPackage(paused, new PackageTally(1, 0, 1), () -> {}, List.of()))
+        assertThatThrownBy(
+                        () -> progress.addPackage(paused, new PackageTally(1, 0, 1), () -> {}, number -> {}, List.of()))
                 .isInstanceOf(RunLease.Lapsed.class);
         assertThat(heartbeats.beat(List.of(paused))).isEmpty();
         wire.cut();
@@ -163,7 +164,7 @@ class InterruptedRunIT extends NumberedRows {
         RunLease busy = runOfAnotherInstance();
         List<Runnable> writes = List.of(
                 () -> progress.fenced(busy, () -> {}),
-                () -> progress.addPackage(busy, new PackageTally(0, 0, 0), () -> {}, List.of()));
+                () -> progress.addPackage(busy, new PackageTally(0, 0, 0), () -> {}, number -> {}, List.of()));
 
         for (Runnable write : writes) {
             String before = STATE.string("SELECT heartbeat_at FROM run WHERE id = ?", busy.runId());

@@ -8,6 +8,7 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.TableScan;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
@@ -98,6 +99,11 @@ final class LedgerRun {
                     ledger.startOver(columns, LedgerHeader.Trust.KEYS_ONLY);
                 }
                 recorder.begin(columns, estimatedRows);
+            }
+
+            @Override
+            public void scan(TableScan scan) {
+                recorder.scan(scan);
             }
 
             @Override

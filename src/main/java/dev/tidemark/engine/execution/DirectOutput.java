@@ -37,7 +37,7 @@ final class DirectOutput implements PackageOutput {
     public void seal(PackageTally tally, List<Runnable> work) {
         JsonBuffer lines = Objects.requireNonNull(open);
         // Committed first: a ledger must account for whatever the reader may have seen.
-        transactions.addPackage(lease, tally, () -> {}, work);
+        transactions.addPackage(lease, tally, () -> {}, number -> {}, work);
         try {
             if (++packages == 1) {
                 reader.begin(run.get());

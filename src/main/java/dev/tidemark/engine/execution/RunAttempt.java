@@ -1,25 +1,23 @@
 package dev.tidemark.engine.execution;
 
 import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.TableScan;
 import dev.tidemark.engine.run.RunStart;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
-import dev.tidemark.rows.Lines;
 import dev.tidemark.rows.Masking;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowEncoder;
 import dev.tidemark.source.Cancellation;
-import dev.tidemark.store.spill.Spill;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.time.Clock;
+import dev.tidemark.store.spill.Split;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,16 +41,15 @@ final class RunAttempt implements RunWriter, AutoCloseable {
         }
     }
 
-    /** What all passes share. */
-    record Tools(RunTransactions transactions, Spill spill, Executor storingThreads, Clock clock) {}
-
     private final RunContext context;
     private final Plan plan;
     private final Predicate<SchemaChange> accepted;
     private final Cancellation cancellation;
-    private final Tools tools;
+    private final RunTools tools;
     private final PackageOutput output;
     private final List<String> checkpoint;
+    private final AtomicInteger drafts;
+    private final SplitPlanner splits;
     private final List<Supplier<Runnable>> packageWork = new ArrayList<>();
     private final List<Runnable> completionWork = new ArrayList<>();
     private @Nullable RunStart start;
@@ -66,20 +63,24 @@ final class RunAttempt implements RunWriter, AutoCloseable {
             Predicate<SchemaChange> accepted,
             @Nullable DirectReader reader,
             Cancellation cancellation,
-            Tools tools) {
+            RunTools tools) {
         this.context = context;
         this.plan = plan;
         this.accepted = accepted;
         this.cancellation = cancellation;
         this.tools = tools;
-        checkpoint = context.isResumed() ? lastStoredKey(context.run(), tools.spill()) : List.of();
+        RunView run = context.run();
+        checkpoint = context.isResumed()
+                ? tools.spill()
+                        .lastKey(
+                                run.id(),
+                                run.packages(),
+                                Objects.requireNonNull(run.schema()).key())
+                : List.of();
+        drafts = new AtomicInteger(run.packages());
+        splits = new SplitPlanner(context, tools);
         output = reader == null
-                ? new SpillOutput(
-                        context.lease(),
-                        context.run().packages(),
-                        tools.spill(),
-                        tools.transactions(),
-                        tools.storingThreads())
+                ? new SpillOutput(context.lease(), null, drafts, tools)
                 : new DirectOutput(context.lease(), tools.transactions(), reader, () -> Objects.requireNonNull(begun));
     }
 
@@ -87,6 +88,7 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     RunView run() {
         Plan outcome =
                 plan.empty() ? plan : context.capture().read(context.captured(), context.captureRequest(), plan, this);
+        splits.requireTakenUp();
         if (packageBuilder != null) {
             packageBuilder.finish();
         }
@@ -120,14 +122,16 @@ final class RunAttempt implements RunWriter, AutoCloseable {
             throw new ColumnsChanged(change);
         }
         begun = context.isResumed() ? context.run() : tools.transactions().begin(context.lease(), start);
-        packageBuilder = new PackageBuilder(
-                new RowEncoder(start.schema(), context.masking(), Objects.requireNonNull(begun.startedAt())),
-                output,
-                context.packageRows(),
-                output instanceof DirectOutput
-                        ? Math.min(context.packageBytes(), PackageBuilder.FRAME_BYTES)
-                        : context.packageBytes(),
-                () -> packageWork.stream().map(Supplier::get).toList());
+        packageBuilder = builder(output, packageWork);
+    }
+
+    @Override
+    public void scan(TableScan scan) {
+        splits.unfinished(scan, Objects.requireNonNull(start))
+                .ifPresentOrElse(
+                        unfinished -> new SplitReaders(scan, unfinished, this::store)
+                                .read(tools.readers(), tools.threads(), cancellation),
+                        () -> RunWriter.super.scan(scan));
     }
 
     @Override
@@ -156,22 +160,40 @@ final class RunAttempt implements RunWriter, AutoCloseable {
         output.close();
     }
 
-    /** Read from the package itself, so that no key lies outside the spill's encryption. */
-    private static List<String> lastStoredKey(RunView run, Spill spill) {
-        List<String> columns = Objects.requireNonNull(run.schema()).key();
-        AtomicInteger rowsLeft =
-                new AtomicInteger(spill.info(run.id(), run.packages()).rows());
-        List<String> key = new ArrayList<>();
-        try {
-            spill.read(run.id(), run.packages(), frame -> {
-                if (rowsLeft.addAndGet(-frame.rows()) == 0) {
-                    byte[] lines = frame.lines();
-                    key.addAll(Lines.keyAt(lines, Lines.skip(lines, 0, frame.rows() - 1), columns));
+    private PackageBuilder builder(PackageOutput to, List<Supplier<Runnable>> work) {
+        RunView run = Objects.requireNonNull(begun);
+        return new PackageBuilder(
+                new RowEncoder(
+                        Objects.requireNonNull(run.schema()),
+                        context.masking(),
+                        Objects.requireNonNull(run.startedAt())),
+                to,
+                context.packageRows(),
+                to instanceof DirectOutput
+                        ? Math.min(context.packageBytes(), PackageBuilder.FRAME_BYTES)
+                        : context.packageBytes(),
+                () -> work.stream().map(Supplier::get).toList());
+    }
+
+    /** Stores the rows of one split as packages of their own. */
+    private void store(Split split, Consumer<RowSink> rows) {
+        try (SpillOutput splitOutput = new SpillOutput(context.lease(), split, drafts, tools)) {
+            List<Supplier<Runnable>> work = new ArrayList<>();
+            PackageBuilder builder = builder(splitOutput, work);
+            rows.accept(new RowSink() {
+                @Override
+                public void write(Change change, Row row, int changedAt) {
+                    cancellation.check();
+                    builder.write(change, row, changedAt);
+                }
+
+                @Override
+                public void withEachPackage(Supplier<Runnable> more) {
+                    work.add(more);
                 }
             });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            builder.finish();
         }
-        return key;
+        splits.finish(split);
     }
 }

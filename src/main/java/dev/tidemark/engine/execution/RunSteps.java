@@ -4,11 +4,13 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunSettings;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.store.spill.Spill;
+import dev.tidemark.store.spill.Splits;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,16 +39,22 @@ class RunSteps implements DisposableBean {
     private final RunContextLoader contexts;
     private final RunTransactions transactions;
     private final Clock clock;
-    private final ExecutorService storingThreads =
-            Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
-    private final RunAttempt.Tools tools;
+    private final ExecutorService threads = Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
+    private final RunTools tools;
 
-    RunSteps(Healing healing, RunContextLoader contexts, RunTransactions transactions, Spill spill, Clock clock) {
+    RunSteps(
+            Healing healing,
+            RunContextLoader contexts,
+            RunTransactions transactions,
+            Spill spill,
+            Splits splits,
+            RunSettings settings,
+            Clock clock) {
         this.healing = healing;
         this.contexts = contexts;
         this.transactions = transactions;
         this.clock = clock;
-        tools = new RunAttempt.Tools(transactions, spill, storingThreads, clock);
+        tools = new RunTools(transactions, spill, splits, threads, settings.readers(), clock);
     }
 
     /**
@@ -75,7 +83,7 @@ class RunSteps implements DisposableBean {
 
     @Override
     public void destroy() {
-        storingThreads.shutdown();
+        threads.shutdown();
     }
 
     private Optional<Duration> advance(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {

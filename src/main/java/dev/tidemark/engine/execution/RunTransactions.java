@@ -29,6 +29,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
@@ -92,11 +93,17 @@ public class RunTransactions {
         heartbeats.beatLocked(lease.runId());
     }
 
-    /** The run is locked last, so that a large package keeps neither a heartbeat nor a cancellation waiting. */
+    /**
+     * The run is locked last, so that a large package keeps neither a heartbeat nor a cancellation waiting.
+     *
+     * @param publish takes the package's number, which the lock gives out without gaps
+     */
     @Transactional
-    public void addPackage(RunLease lease, PackageTally tally, Runnable store, List<Runnable> work) {
+    public void addPackage(
+            RunLease lease, PackageTally tally, Runnable store, IntConsumer publish, List<Runnable> work) {
         store.run();
         Run run = held(lease);
+        publish.accept(run.packages() + 1);
         work.forEach(Runnable::run);
         heartbeats.beatLocked(lease.runId());
         run.add(tally);

@@ -6,11 +6,14 @@ import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.LargeRows;
 import dev.tidemark.store.spill.PackageWriter;
 import dev.tidemark.store.spill.Spill;
+import dev.tidemark.store.spill.Split;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Compresses and stores on a second thread, while the first goes on reading. */
 final class SpillOutput implements PackageOutput {
@@ -18,6 +21,8 @@ final class SpillOutput implements PackageOutput {
     private static final int BYTES_IN_FLIGHT = 3 << 20;
 
     private final RunLease lease;
+    private final @Nullable Split split;
+    private final AtomicInteger drafts;
     private final Spill spill;
     private final RunTransactions transactions;
     private final Executor threads;
@@ -26,21 +31,21 @@ final class SpillOutput implements PackageOutput {
     /** The end of a chain of steps that run one after the other; a failure skips all behind it. */
     private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
 
-    private int packages;
-    private PackageWriter writer;
+    private @Nullable PackageWriter writer;
 
-    SpillOutput(RunLease lease, int storedPackages, Spill spill, RunTransactions transactions, Executor threads) {
+    /** @param drafts counts the attempt's packages on from the stored ones, over all of its splits */
+    SpillOutput(RunLease lease, @Nullable Split split, AtomicInteger drafts, RunTools tools) {
         this.lease = lease;
-        this.spill = spill;
-        this.transactions = transactions;
-        this.threads = threads;
-        packages = storedPackages;
-        writer = nextWriter();
+        this.split = split;
+        this.drafts = drafts;
+        this.spill = tools.spill();
+        this.transactions = tools.transactions();
+        this.threads = tools.threads();
     }
 
     @Override
     public void add(JsonBuffer lines, int rows) {
-        PackageWriter open = writer;
+        PackageWriter open = openWriter();
         enqueue(lines.array().length, () -> {
             open.add(lines.array(), lines.size(), rows);
             if (open.isHeavy()) {
@@ -55,10 +60,12 @@ final class SpillOutput implements PackageOutput {
 
     @Override
     public void seal(PackageTally tally, List<Runnable> work) {
-        PackageWriter full = writer;
-        writer = nextWriter();
+        PackageWriter full = openWriter();
+        writer = null;
         // Weighed so that only a few packages' worth of pending work is held at a time.
-        enqueue(BYTES_IN_FLIGHT / 8, () -> transactions.addPackage(lease, tally, full::publish, work));
+        enqueue(
+                BYTES_IN_FLIGHT / 8,
+                () -> transactions.addPackage(lease, tally, full::finish, number -> full.publish(number, split), work));
     }
 
     @Override
@@ -84,7 +91,10 @@ final class SpillOutput implements PackageOutput {
         last = last.thenRunAsync(step, threads).whenComplete((done, failure) -> room.release(weight));
     }
 
-    private PackageWriter nextWriter() {
-        return spill.writer(lease.runId(), lease.attempt(), ++packages);
+    private PackageWriter openWriter() {
+        if (writer == null) {
+            writer = spill.writer(lease.runId(), lease.attempt(), drafts.incrementAndGet());
+        }
+        return writer;
     }
 }

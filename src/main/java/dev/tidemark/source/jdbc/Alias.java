@@ -2,8 +2,8 @@ package dev.tidemark.source.jdbc;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.KeyRange;
 import dev.tidemark.source.Filter;
-import dev.tidemark.source.KeyRange;
 import dev.tidemark.source.Relation;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -72,7 +72,7 @@ class FrameTable {
             throws SQLException {
         statement.setLong(first, owner.id().runId());
         statement.setInt(first + 1, owner.attempt());
-        statement.setInt(first + 2, owner.id().number());
+        statement.setInt(first + 2, owner.frames().number());
         statement.setLong(first + 3, start);
     }
 }

@@ -38,13 +38,13 @@ class FreshFrames {
     synchronized void offer(SpillPackage owner, long start, Fresh fresh) {
         int weight = fresh.frame().heldBytes();
         if (followers.containsKey(owner.id().runId()) && bytes + weight <= MOST_BYTES) {
-            frames.put(new Place(owner.id(), owner.attempt(), start), fresh);
+            frames.put(new Place(owner.frames(), owner.attempt(), start), fresh);
             bytes += weight;
         }
     }
 
     synchronized @Nullable Fresh take(SpillPackage owner, long start) {
-        return remove(new Place(owner.id(), owner.attempt(), start));
+        return remove(new Place(owner.frames(), owner.attempt(), start));
     }
 
     private @Nullable Fresh remove(Place place) {

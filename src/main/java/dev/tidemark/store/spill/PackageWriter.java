@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Builds one package frame by frame. Nobody sees it before {@link #publish} commits. */
 public final class PackageWriter {
@@ -15,6 +16,7 @@ public final class PackageWriter {
     private final Keyring keyring;
     private final FrameTable frames;
     private final FreshFrames fresh;
+    private final Quota quota;
     private final Consumer<SpillPackage> publisher;
     private final List<StoredFrame> held = new ArrayList<>();
     private final CRC32C checksum = new CRC32C();
@@ -24,7 +26,9 @@ public final class PackageWriter {
             Keyring keyring,
             FrameTable frames,
             FreshFrames fresh,
+            Quota quota,
             Consumer<SpillPackage> publisher) {
+        this.quota = quota;
         this.draft = draft;
         this.keyring = keyring;
         this.frames = frames;
@@ -58,9 +62,15 @@ public final class PackageWriter {
         held.clear();
     }
 
-    /** Stores the rest and the package, in the caller's transaction. */
-    public void publish() {
-        publisher.accept(draft);
+    /** Stores the last frames, in the caller's transaction. */
+    public void finish() {
+        quota.take(draft.storedBytes());
         flush();
+    }
+
+    /** Stores the package under its number, in the transaction of {@link #finish}. */
+    public void publish(int number, @Nullable Split split) {
+        draft.number(number, split == null ? null : split.number());
+        publisher.accept(draft);
     }
 }

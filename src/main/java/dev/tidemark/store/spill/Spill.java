@@ -3,9 +3,13 @@ package dev.tidemark.store.spill;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.LargeRows;
+import dev.tidemark.rows.Lines;
 import jakarta.persistence.EntityManager;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.data.domain.Limit;
 import org.springframework.stereotype.Service;
@@ -21,6 +25,7 @@ public class Spill {
     private final FreshFrames fresh;
     private final Keyring keyring;
     private final Quota quota;
+    private final Splits splits;
     private final EntityManager entities;
 
     Spill(
@@ -30,7 +35,9 @@ public class Spill {
             FreshFrames fresh,
             Keyring keyring,
             Quota quota,
+            Splits splits,
             EntityManager entities) {
+        this.splits = splits;
         this.events = events;
         this.packages = packages;
         this.frames = frames;
@@ -41,12 +48,9 @@ public class Spill {
     }
 
     /** Each attempt has frames of its own, so that one which was only paused cannot mix into its successor's. */
-    public PackageWriter writer(long runId, int attempt, int number) {
-        SpillPackage draft = new SpillPackage(new SpillPackage.Key(runId, number), attempt, keyring.activeKey());
-        return new PackageWriter(draft, keyring, frames, fresh, finished -> {
-            quota.take(finished.storedBytes());
-            entities.persist(finished);
-        });
+    public PackageWriter writer(long runId, int attempt, int draftNumber) {
+        SpillPackage draft = new SpillPackage(new SpillPackage.Key(runId, draftNumber), attempt, keyring.activeKey());
+        return new PackageWriter(draft, keyring, frames, fresh, quota, entities::persist);
     }
 
     public List<PackageInfo> list(long runId, int after, int limit) {
@@ -94,10 +98,28 @@ public class Spill {
         }
     }
 
+    /** The key of a package's last row, in the spelling of {@code Row.text}. No checkpoint is stored apart from it. */
+    public List<String> lastKey(long runId, int number, List<String> keyColumns) {
+        AtomicInteger rowsLeft = new AtomicInteger(info(runId, number).rows());
+        List<String> key = new ArrayList<>();
+        try {
+            read(runId, number, frame -> {
+                if (rowsLeft.addAndGet(-frame.rows()) == 0) {
+                    byte[] lines = frame.lines();
+                    key.addAll(Lines.keyAt(lines, Lines.skip(lines, 0, frame.rows() - 1), keyColumns));
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return key;
+    }
+
     @Transactional(propagation = Propagation.MANDATORY)
     public void delete(long runId) {
         packages.deleteOf(runId);
         frames.deleteOf(runId);
+        splits.deleteOf(runId);
     }
 
     /** The size of all packages as they are stored. */

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 @Entity
 @Immutable
 class SpillPackage {
-    static final int FORMAT_VERSION = 1;
+    private static final int FORMAT_VERSION = 1;
+
+    /** A release without splits would find another package's frames, and resume behind one split's checkpoint. */
+    private static final int FORMAT_VERSION_WITH_SPLITS = 2;
 
     @Embeddable
     record Key(long runId, int number) implements Serializable {}
@@ -27,6 +30,10 @@ class SpillPackage {
     private int attempt;
     private int formatVersion = FORMAT_VERSION;
     private @Nullable String keyId;
+    private @Nullable Integer split;
+
+    /** The number that its frames carry, where that is not its own. */
+    private @Nullable Integer draft;
 
     @Column(name = "row_count")
     private int rows;
@@ -43,6 +50,19 @@ class SpillPackage {
         this.keyId = keyId;
     }
 
+    /** Gives a draft its place in the run. */
+    void number(int number, @Nullable Integer ofSplit) {
+        split = ofSplit;
+        draft = number == id.number() ? null : id.number();
+        id = new Key(id.runId(), number);
+        formatVersion = split == null && draft == null ? FORMAT_VERSION : FORMAT_VERSION_WITH_SPLITS;
+    }
+
+    /** Where its frames are. */
+    Key frames() {
+        return draft == null ? id : new Key(id.runId(), draft);
+    }
+
     void grow(StoredFrame frame, int checksumSoFar) {
         rows += frame.rows();
         bytes += frame.bytes();
@@ -52,15 +72,15 @@ class SpillPackage {
 
     /** What a frame's checksum and encryption cover besides its data. */
     byte[] placeOf(long start, int frameRows, int frameBytes) {
-        return (id.runId() + ":" + id.number() + ":" + start + ":" + frameRows + ":" + frameBytes + ":"
+        return (id.runId() + ":" + frames().number() + ":" + start + ":" + frameRows + ":" + frameBytes + ":"
                         + Objects.requireNonNullElse(keyId, ""))
                 .getBytes(StandardCharsets.UTF_8);
     }
 
     void requireKnownFormat() {
-        if (formatVersion != FORMAT_VERSION) {
+        if (formatVersion != FORMAT_VERSION && formatVersion != FORMAT_VERSION_WITH_SPLITS) {
             throw ProblemCode.SPILL_UNREADABLE.because("Package " + id.number() + " has format version " + formatVersion
-                    + ", and this release reads version " + FORMAT_VERSION + ". Upgrade Tidemark.");
+                    + ", and this release reads up to version " + FORMAT_VERSION_WITH_SPLITS + ". Upgrade Tidemark.");
         }
     }
 

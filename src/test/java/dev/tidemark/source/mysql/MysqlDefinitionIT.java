@@ -5,11 +5,19 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.rows.KeyRange;
+import dev.tidemark.rows.RowCursor;
+import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.Origin;
+import dev.tidemark.source.ReadView;
+import dev.tidemark.source.Selection;
 import dev.tidemark.source.SourceLimits;
+import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -70,6 +78,40 @@ class MysqlDefinitionIT extends MysqlTestBase {
                 Json.write(Map.of("connection", asRoot, "query", named(query), "delta", Map.of("method", "NONE")));
 
         assertThat(api.put("/entities/" + name, entity).expect(422).detail()).contains(cause);
+    }
+
+    @Test
+    void aMissingTableNamesTheConnectionsOwnList() {
+        assertThat(put(asRoot, TRIGGER).expect(422).detail()).contains("GET /api/v1/connections/" + asRoot + "/tables");
+    }
+
+    @Test
+    void aViewSeesAllItsTablesAtOneInstantAndReadsKeyRanges() {
+        sql(TABLE);
+        sql(
+                "CREATE TABLE $t_b (a int, b int, PRIMARY KEY (a, b))",
+                "INSERT INTO $t_b VALUES (1, 1), (1, 3), (2, 1), (2, 3)");
+        List<Origin> tables = List.of(new Origin.Table(name), new Origin.Table(name + "_b"));
+        List<String> key = List.of("a", "b");
+        try (ReadView view = ((JdbcSource) sources.get(asRoot)).view(tables, new Cancellation())) {
+            assertThat(view.snapshots()
+                            .get(0)
+                            .read(Selection.of(List.of("id"), List.of()).first(1))
+                            .next())
+                    .isTrue();
+            sql("INSERT INTO $t_b VALUES (1, 4)");
+
+            RowCursor rows = view.snapshots()
+                    .get(1)
+                    .read(Selection.of(key, List.of())
+                            .inKeyOrder(key, List.of())
+                            .within(new KeyRange(List.of("1", "1"), List.of("2", "1"))));
+            List<String> read = new ArrayList<>();
+            while (rows.next()) {
+                read.add(rows.text(0) + rows.text(1));
+            }
+            assertThat(read).containsExactly("13", "21");
+        }
     }
 
     @Test

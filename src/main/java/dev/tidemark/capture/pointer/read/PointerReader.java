@@ -5,6 +5,7 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.TableScan;
 import dev.tidemark.capture.pointer.column.PointerColumn;
 import dev.tidemark.capture.pointer.column.PointerColumns;
 import dev.tidemark.capture.pointer.plan.LargestValues;
@@ -93,9 +94,9 @@ public final class PointerReader {
                 .filter(conditions -> !conditions.isEmpty())
                 .map(Filter::all)
                 .toList();
-        Selection selection = Selection.of(names, filters).flagging(flags).inKeyOrder(key, writer.checkpoint());
-        PointerRows out = new PointerRows(writer, delta, pointerColumn, names, waiting);
-        try (RowCursor rows = snapshot.read(selection)) {
+        Selection selection = Selection.of(names, filters).flagging(flags).inKeyOrder(key, List.of());
+        writer.scan(new TableScan(snapshot, selection, (rows, sink) -> {
+            PointerRows out = new PointerRows(sink, delta, pointerColumn, names, waiting);
             if (!delta.deletion().isEmpty() && !isTable()) {
                 new NewestOfKey(out, names, key, flags.size()).copy(rows);
                 return;
@@ -103,7 +104,7 @@ public final class PointerReader {
             while (rows.next()) {
                 out.write(rows);
             }
-        }
+        }));
     }
 
     /** A tombstone has a key and a pointer value, but no true value for a filter on another column to judge. */

@@ -1,7 +1,7 @@
 package dev.tidemark.capture.pointer.read;
 
 import dev.tidemark.capture.Delta;
-import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.pointer.column.DayColumn;
 import dev.tidemark.capture.pointer.column.NumberColumn;
 import dev.tidemark.capture.pointer.column.PointerColumn;
@@ -18,11 +18,11 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Passes rows to a writer: as deletes where they are flagged, with their pointer values checked and their change time told. */
+/** Passes rows to a sink: as deletes where they are flagged, with their pointer values checked and their change time told. */
 final class PointerRows {
     private static final int MOST_FLAGS = 2;
 
-    private final RunWriter writer;
+    private final RowSink sink;
     private final PointerColumn pointerColumn;
     private final List<String> names;
     private final boolean flagged;
@@ -36,12 +36,12 @@ final class PointerRows {
      * @param waiting for a comparison: takes the rows whose last flag says that they are not due yet
      */
     PointerRows(
-            RunWriter writer,
+            RowSink sink,
             Delta.Pointer delta,
             PointerColumn pointerColumn,
             List<String> names,
             @Nullable Consumer<Row> waiting) {
-        this.writer = writer;
+        this.sink = sink;
         this.pointerColumn = pointerColumn;
         this.names = names;
         this.flagged = !delta.deletion().isEmpty();
@@ -52,7 +52,7 @@ final class PointerRows {
             changedAt = names.indexOf(time.column().name());
             withChangeTime = null;
         } else if (pointerColumn instanceof NumberColumn || pointerColumn instanceof DayColumn) {
-            changedAt = RunWriter.NO_CHANGE_TIME;
+            changedAt = RowSink.NO_CHANGE_TIME;
             withChangeTime = null;
         } else {
             changedAt = names.size() + MOST_FLAGS;
@@ -69,7 +69,7 @@ final class PointerRows {
             place(row);
         }
         Change change = isDeleted(row) ? Change.DELETE : Change.UPSERT;
-        writer.write(change, withChangeTime == null ? row : withChangeTime.of(row), changedAt);
+        sink.write(change, withChangeTime == null ? row : withChangeTime.of(row), changedAt);
     }
 
     boolean isDeleted(Row row) {

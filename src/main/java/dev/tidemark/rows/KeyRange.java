@@ -1,4 +1,4 @@
-package dev.tidemark.source;
+package dev.tidemark.rows;
 
 import java.util.List;
 

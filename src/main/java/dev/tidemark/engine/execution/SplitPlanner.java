@@ -1,0 +1,90 @@
+package dev.tidemark.engine.execution;
+
+import dev.tidemark.capture.RunType;
+import dev.tidemark.capture.TableScan;
+import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunStart;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.KeyRange;
+import dev.tidemark.store.spill.Split;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Cuts a large load into splits, and tells a resumed one what is left of them. */
+final class SplitPlanner {
+    /** Fewer rows are read before a further connection has paid for itself. */
+    private static final int FEWEST_ROWS = 100_000;
+
+    /** With several each, readers end at about the same time although splits differ in size. */
+    private static final int SPLITS_A_READER = 4;
+
+    private final RunContext context;
+    private final RunTools tools;
+    private final long runId;
+    private final Map<Integer, Integer> lastPackages;
+    private boolean takenUp;
+
+    SplitPlanner(RunContext context, RunTools tools) {
+        this.context = context;
+        this.tools = tools;
+        runId = context.run().id();
+        lastPackages = context.isResumed() ? tools.splits().lastPackages(runId) : Map.of();
+    }
+
+    /** What is left to read, each split from its checkpoint. Empty if the run is one stream in key order. */
+    Optional<List<Split>> unfinished(TableScan scan, RunStart start) {
+        takenUp = true;
+        if (context.isResumed() ? lastPackages.isEmpty() : !plan(scan, start)) {
+            return Optional.empty();
+        }
+        return Optional.of(tools.splits().unfinished(runId).stream()
+                .map(split -> fromCheckpoint(split, start.schema().key()))
+                .toList());
+    }
+
+    void finish(Split split) {
+        tools.transactions().fenced(context.lease(), () -> tools.splits().finish(runId, split));
+    }
+
+    /** A read behind one checkpoint would complete a run of splits with rows missing. */
+    void requireTakenUp() {
+        if (!lastPackages.isEmpty() && !takenUp) {
+            tools.transactions()
+                    .fail(
+                            context.lease(),
+                            ProblemCode.INTERRUPTED.because(
+                                    "This run cannot go on from its splits. Ask again for a new run."),
+                            false);
+            throw new RunLease.Lapsed();
+        }
+    }
+
+    /** Returns whether the run is worth splitting. */
+    private boolean plan(TableScan scan, RunStart start) {
+        boolean loads = context.run().type() == RunType.INIT || context.run().type() == RunType.FULL;
+        long rows = Objects.requireNonNullElse(start.estimatedRows(), 0L);
+        int wanted = (int) Math.min(rows / FEWEST_ROWS, (long) tools.readers() * SPLITS_A_READER);
+        if (!loads || !start.resumable() || tools.readers() < 2 || wanted < 2) {
+            return false;
+        }
+        List<List<String>> points = scan.snapshot().splitPoints(scan.selection(), wanted, rows);
+        if (points.isEmpty()) {
+            return false;
+        }
+        tools.transactions().fenced(context.lease(), () -> tools.splits().plan(runId, points));
+        return true;
+    }
+
+    private Split fromCheckpoint(Split split, List<String> key) {
+        Integer last = lastPackages.get(split.number());
+        return last == null
+                ? split
+                : new Split(
+                        split.number(),
+                        new KeyRange(
+                                tools.spill().lastKey(runId, last, key),
+                                split.keys().upTo()));
+    }
+}
