@@ -1,0 +1,5 @@
+"""The `tidemark` command."""
+
+from tidemark.cli.program import main
+
+__all__ = ["main"]
