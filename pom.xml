@@ -24,6 +24,8 @@
     <test.jvm>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <!-- A test mostly waits for its servers, so one JVM leaves a core idle. -->
     <test.forks>2</test.forks>
+    <!-- The JUnit tags that Surefire and Failsafe leave out, unless -Dslow is given. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- The profile "coverage" fills this. -->
     <jacoco.agent/>
     <!-- Whose PostgreSQL the jar carries. Profiles set the parts for the machine that builds. -->
@@ -441,6 +443,18 @@
       </activation>
       <properties>
         <postgres.platform>windows-amd64</postgres.platform>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
       </properties>
     </profile>
 
