@@ -138,7 +138,7 @@ class DownloadIT extends NumberedRows {
         STATE.execute("DELETE FROM spill_frame WHERE run_id = ? AND package = 1 AND start = 0", runId(1));
         api.get(rows).expect(500, "SPILL_UNREADABLE");
 
-        STATE.execute("UPDATE spill_package SET format_version = 2 WHERE run_id = ?", runId(1));
+        STATE.execute("UPDATE spill_package SET format_version = 3 WHERE run_id = ?", runId(1));
         assertThat(api.get(rows).expect(500, "SPILL_UNREADABLE").detail()).contains("Upgrade");
     }
 
