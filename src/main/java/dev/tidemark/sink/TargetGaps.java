@@ -13,7 +13,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Asks for a load for a target that no stored run can bring up to date. */
 @Component
-class TargetGaps {
+public class TargetGaps {
     private final Backlog backlog;
     private final Subscriptions subscriptions;
     private final Healing healing;
@@ -59,5 +59,11 @@ class TargetGaps {
             }
             return Optional.of(gap.code().because(gap.reason() + " " + remedy));
         });
+    }
+
+    /** Makes the next run a load, where that is safe, because a person has changed what the target keeps. */
+    public void reload(SubscriptionId id, String reason) {
+        transaction.executeWithoutResult(
+                status -> subscriptions.lockIfPresent(id).ifPresent(locked -> healing.reload(locked, reason)));
     }
 }

@@ -114,7 +114,7 @@ class TargetViews {
             return problem;
         }
         String remedy = " POST " + subscription.name().path() + "/runs starts it.";
-        if (subscription.isReloadDue()) {
+        if (subscription.pendingReload() != null) {
             return ProblemCode.NOT_LOADED.because(subscription.pendingReload() + " A load is due." + remedy);
         }
         boolean loaded = subscription.position() != null

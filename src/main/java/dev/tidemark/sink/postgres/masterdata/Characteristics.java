@@ -2,11 +2,14 @@ package dev.tidemark.sink.postgres.masterdata;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.sink.Target;
+import dev.tidemark.sink.TargetGaps;
 import dev.tidemark.sink.Targets;
 import dev.tidemark.sink.postgres.SignsOfLife;
+import dev.tidemark.sink.postgres.TargetSql;
 import dev.tidemark.sink.postgres.Warehouse;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
 import dev.tidemark.sink.postgres.Warehouses;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
@@ -17,11 +20,13 @@ public class Characteristics {
     private final CharacteristicStore store;
     private final Warehouses warehouses;
     private final Targets targets;
+    private final TargetGaps gaps;
 
-    Characteristics(CharacteristicStore store, Warehouses warehouses, Targets targets) {
+    Characteristics(CharacteristicStore store, Warehouses warehouses, Targets targets, TargetGaps gaps) {
         this.store = store;
         this.warehouses = warehouses;
         this.targets = targets;
+        this.gaps = gaps;
     }
 
     /** In the order of their names. */
@@ -54,6 +59,7 @@ public class Characteristics {
             }
             store.save(after);
         });
+        before.ifPresent(old -> loadAddedAttributes(old, after));
         return before.isEmpty();
     }
 
@@ -93,6 +99,17 @@ public class Characteristics {
     public boolean expectsHierarchy(Characteristic characteristic, String hierarchy) {
         return targets.ofCharacteristic(characteristic.name()).stream()
                 .anyMatch(target -> hierarchy.equals(target.definition().hierarchy()));
+    }
+
+    /** A delta would fill a new attribute only in the rows that change. */
+    private void loadAddedAttributes(Characteristic before, Characteristic after) {
+        List<String> added = TargetSql.without(after.allAttributes(), before.allAttributes());
+        for (Target target : targets.ofCharacteristic(after.name())) {
+            Content content = MasterDataSinks.content(after, target.definition(), target.subscribed());
+            if (!Collections.disjoint(content.brought().keySet(), added)) {
+                gaps.reload(target.subscribed().id(), "The characteristic '" + after.name() + "' has new attributes.");
+            }
+        }
     }
 
     private void requireCompatible(Characteristic before, Characteristic after) {

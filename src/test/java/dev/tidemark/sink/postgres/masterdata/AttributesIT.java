@@ -164,7 +164,7 @@ class AttributesIT extends MasterDataTest {
         define(",\"attributes\":[\"owner\",\"street\"]").expect(422);
         define(",\"attributes\":[\"city\",\"owner\"]").expect(200);
         assertThat(records("", "owner", "city")).containsExactly("Ann -");
-        feed.load("FULL");
+        feed.load();
         changeRun().expect(201);
 
         assertThat(records("", "owner", "city")).containsExactly("Ann Oslo");
