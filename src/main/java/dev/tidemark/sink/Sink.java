@@ -12,7 +12,7 @@ import java.util.function.BiConsumer;
  * suite that every sink passes.
  */
 public interface Sink {
-    /** Does not connect. */
+    /** Describes one of the sink's tables without connecting to it. */
     SinkTable describe(SubscriptionId table);
 
     /**

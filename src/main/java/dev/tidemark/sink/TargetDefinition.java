@@ -53,7 +53,7 @@ public record TargetDefinition(
         APPEND
     }
 
-    /** The same with other values in some fields, which go by their JSON names. */
+    /** Copies the definition with other values in some fields, which go by their JSON names. */
     public TargetDefinition with(Map<String, ?> values) {
         Map<Object, Object> fields = new HashMap<>(fields());
         fields.putAll(values);

@@ -29,7 +29,7 @@ public record TableName(String schema, String name) {
         return new TableName(schema, other);
     }
 
-    /** For people, and for {@link #parse}. */
+    /** Spells the name for people, in a form that {@link #parse} reads back. */
     public String display() {
         return Stream.of(schema, name)
                 .map(part -> PLAIN.matcher(part).matches() ? part : TargetSql.id(part))

@@ -38,7 +38,7 @@ public class Characteristics {
         return store.get(name, ProblemCode.NOT_FOUND);
     }
 
-    /** Counts only. Asks the target. */
+    /** Asks the target how much a change run would change. */
     public MasterDataChanges pending(Characteristic characteristic) {
         return warehouse(characteristic).transaction(session -> MasterDataChanges.pending(session, characteristic));
     }

@@ -21,7 +21,7 @@ sealed interface Content permits Attributes, Texts, Hierarchy {
     /** The entity's other columns that it needs. */
     List<String> auxiliary();
 
-    /** Takes the run into the kept rows, and rebuilds from them what it touches. */
+    /** Applies the run to the stored source rows, and rebuilds from them the records that it touches. */
     void load(WarehouseSession session, SourceRows rows);
 
     /** What only one subscription may load, for users. */

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 record SourceRows(StoredTable table, IncomingRows incoming, boolean alone) {
     static final String OFFSET = TargetSql.OWN_PREFIX + "offset";
 
-    /** A column of the kept rows, under the alias {@code s}. */
+    /** Spells a column of the source rows, which have the alias {@code s} in every query. */
     static String column(String name) {
         return "s." + TargetSql.id(TargetSql.columnName(name));
     }
@@ -33,14 +33,14 @@ record SourceRows(StoredTable table, IncomingRows incoming, boolean alone) {
         return expressions;
     }
 
-    /** A query for the kept rows, with these expressions by name. */
+    /** Gives a query that selects these named expressions from all source rows. */
     String select(Map<String, String> expressions) {
         return expressions.entrySet().stream()
                 .map(each -> each.getValue() + " AS " + TargetSql.id(each.getKey()))
                 .collect(Collectors.joining(", ", "SELECT ", " FROM " + table.name() + " s"));
     }
 
-    /** The same for only the rows that the run names. */
+    /** Gives a query that selects these named expressions from the rows whose keys are in the run. */
     String selectNamed(Map<String, String> expressions) {
         return incoming.replaces()
                 ? select(expressions)

@@ -7,7 +7,7 @@ import dev.tidemark.sink.postgres.WarehouseSession;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The days between which a kept row is valid, as SQL. No value, a blank and SAP's 00000000 leave an end open. */
+/** The days between which a source row is valid, as SQL. No value, a blank and SAP's 00000000 leave an end open. */
 record Validity(
         StoredTable kept, String fromColumn, @Nullable String toColumn) {
     private static final String OPEN = "'^(0{1,14}|0000-00-00.*)?$'";

@@ -34,12 +34,12 @@ public class StagingAreas {
         return store.find(name).orElseThrow(() -> StagingAreaStore.unknown(ProblemCode.NOT_FOUND, name));
     }
 
-    /** Newest first. Asks the target. */
+    /** Reads the area's cycles from the target, newest first. */
     public List<Cycle> cycles(StagingArea area, int before, int limit) {
         return withLog(area, log -> log.newestFirst(before, limit));
     }
 
-    /** Asks the target. */
+    /** Reads the area's windows from the target. */
     public List<StagingParameters> parameters(StagingArea area) {
         return withLog(area, CycleLog::parameters);
     }
