@@ -55,6 +55,19 @@ class SplitLoadIT extends NumberedRows {
             if (delta.contains("reconcile")) {
                 api.post(reader + "/runs", "{\"type\":\"RECONCILE\"}").expect(201);
                 assertThat(ids(api.get(reader + "/runs/2/rows"))).containsExactlyInAnyOrderElementsOf(stale);
+
+                // The splits of a FULL run share one look-up, and must leave no key in doubt.
+                assertThat(api.header("Prefer", "wait=120")
+                                .post(reader + "/runs", "{\"type\":\"FULL\"}")
+                                .expect(201)
+                                .text("/rows"))
+                        .isEqualTo("" + ROWS);
+                assertThat(STATE.number("SELECT count(*) FROM spill_split WHERE run_id = ?", runId(3)))
+                        .isEqualTo(2);
+                assertThat(api.post(reader + "/runs", "{\"type\":\"RECONCILE\"}")
+                                .expect(201)
+                                .text("/rows"))
+                        .isEqualTo("0");
             } else {
                 assertThat(ids(api.post(reader + "/delta"))).containsAll(stale);
             }
