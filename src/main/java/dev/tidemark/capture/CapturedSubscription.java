@@ -2,12 +2,15 @@ package dev.tidemark.capture;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.Mask;
+import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Lineage;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.Source;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the prefixed name that a DBA sees in the source, at most 160 characters
  * @param columns the projection, keys included; empty for all columns, future ones too
  * @param maskedFor the lineage that a run's masks were checked against; null if there are none
+ * @param masks for a capture that stores values before a run reads them
  */
 public record CapturedSubscription(
         long id,
@@ -25,7 +29,9 @@ public record CapturedSubscription(
         CapturedEntity entity,
         List<String> columns,
         List<Filter> filters,
-        @Nullable Lineage maskedFor) {
+        @Nullable Lineage maskedFor,
+        Versions versions,
+        Map<String, Mask> masks) {
 
     public CapturedSubscription(
             long id,
@@ -34,7 +40,7 @@ public record CapturedSubscription(
             CapturedEntity entity,
             List<String> columns,
             List<Filter> filters) {
-        this(id, name, subscriber, entity, columns, filters, null);
+        this(id, name, subscriber, entity, columns, filters, null, Versions.LATEST, Map.of());
     }
 
     public Source source() {
@@ -42,11 +48,11 @@ public record CapturedSubscription(
     }
 
     public CapturedSubscription selecting(List<String> others) {
-        return new CapturedSubscription(id, name, subscriber, entity, others, filters, maskedFor);
+        return new CapturedSubscription(id, name, subscriber, entity, others, filters, maskedFor, versions, masks);
     }
 
-    public CapturedSubscription withMaskedFor(@Nullable Lineage lineage) {
-        return new CapturedSubscription(id, name, subscriber, entity, columns, filters, lineage);
+    public CapturedSubscription withMasks(Map<String, Mask> applied, @Nullable Lineage lineage) {
+        return new CapturedSubscription(id, name, subscriber, entity, columns, filters, lineage, versions, applied);
     }
 
     /** The names to deliver from a snapshot. The masks were checked before it locked the source, so a change since then ends the read. */

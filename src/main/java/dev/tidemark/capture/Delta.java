@@ -57,21 +57,42 @@ public sealed interface Delta {
         }
     }
 
-    /** @param tables the tables under a view or a query; null for an entity that is itself a table */
-    record Trigger(@Nullable List<DeltaSpec.BaseTable> tables, List<Filter> deletion, boolean reconciles)
-            implements Delta {
-
-        public static Trigger of(CapturedEntity entity) {
-            return (Trigger) entity.delta();
+    /** A method that is told of each change to a table. */
+    sealed interface OnTables extends Delta {
+        static OnTables of(CapturedEntity entity) {
+            return (OnTables) entity.delta();
         }
 
+        /** The tables under a view or a query; null for an entity that is itself a table. */
+        @Nullable
+        List<DeltaSpec.BaseTable> tables();
+
+        OnTables withTables(@Nullable List<DeltaSpec.BaseTable> resolved);
+    }
+
+    record Trigger(@Nullable List<DeltaSpec.BaseTable> tables, List<Filter> deletion, boolean reconciles)
+            implements OnTables {
         @Override
         public DeltaMethod method() {
             return DeltaMethod.TRIGGER;
         }
 
+        @Override
         public Trigger withTables(@Nullable List<DeltaSpec.BaseTable> resolved) {
             return new Trigger(resolved, deletion, reconciles);
+        }
+    }
+
+    record Log(@Nullable List<DeltaSpec.BaseTable> tables, List<Filter> deletion, boolean reconciles)
+            implements OnTables {
+        @Override
+        public DeltaMethod method() {
+            return DeltaMethod.LOG;
+        }
+
+        @Override
+        public Log withTables(@Nullable List<DeltaSpec.BaseTable> resolved) {
+            return new Log(resolved, deletion, reconciles);
         }
     }
 

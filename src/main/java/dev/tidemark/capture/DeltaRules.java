@@ -16,8 +16,8 @@ final class DeltaRules {
     static void enforce(DeltaSpec delta) {
         DeltaMethod method = delta.method();
         refuseIf(
-                delta.tables() != null && method != DeltaMethod.TRIGGER,
-                "delta.tables belongs to TRIGGER, not to " + method + ". Leave it out.");
+                delta.tables() != null && !method.watchesTables(),
+                "delta.tables belongs to TRIGGER and LOG, not to " + method + ". Leave it out.");
         if (method.isPointer()) {
             checkPointer(delta);
         } else {
@@ -40,8 +40,8 @@ final class DeltaRules {
                 present,
                 "delta." + field + " belongs to NUMERIC, CALDAY and TIMESTAMP, not to " + method + ". Leave it out."));
         refuseIf(
-                delta.reconciles() && method != DeltaMethod.TRIGGER,
-                "delta.reconcile belongs to NUMERIC, CALDAY, TIMESTAMP and TRIGGER, not to " + method
+                delta.reconciles() && !method.watchesTables(),
+                "delta.reconcile belongs to NUMERIC, CALDAY, TIMESTAMP, TRIGGER and LOG, not to " + method
                         + ". Leave it out.");
     }
 

@@ -68,7 +68,7 @@ public record DeltaSpec(
                     null,
                     reconcile);
         }
-        List<BaseTable> tables = delta instanceof Delta.Trigger trigger ? trigger.tables() : null;
+        List<BaseTable> tables = delta instanceof Delta.OnTables onTables ? onTables.tables() : null;
         return new DeltaSpec(
                 delta.method(), null, null, null, null, null, null, null, null, null, deletedWhen, tables, reconcile);
     }
@@ -97,6 +97,7 @@ public record DeltaSpec(
                         deletion,
                         reconciles());
             case TRIGGER -> new Delta.Trigger(tables, deletion, reconciles());
+            case LOG -> new Delta.Log(tables, deletion, reconciles());
             case COMPARE -> new Delta.Compare(deletion);
             case ODP -> new Delta.Odp(deletion);
             case NONE -> new Delta.None(deletion);

@@ -114,7 +114,7 @@ public final class CopyWriter {
         } else if (nullsZeroDates.get(field) && namesNoDay(json, from + 1, line.to(field))) {
             nulledDates++;
             text.put(NULL);
-        } else if (json[from] == '"' || json[from] == '[') {
+        } else if (json[from] == '"' || json[from] == '[' || json[from] == '{') {
             literal.put(json, from, line.to(field), value);
             // In slices, so that a huge value is not held once more.
             for (int at = 0; at < value.size(); at += BUFFER_BYTES) {

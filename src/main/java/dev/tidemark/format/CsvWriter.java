@@ -65,7 +65,7 @@ final class CsvWriter implements RowWriter {
                 continue;
             }
             int from = line.from(field);
-            if (json[from] == '"' || json[from] == '[') {
+            if (json[from] == '"' || json[from] == '[' || json[from] == '{') {
                 literals[field].put(json, from, line.to(field), value);
                 putText();
                 value.truncate(0);

@@ -11,7 +11,7 @@ final class JsonBytes {
 
     private JsonBytes() {}
 
-    /** The position behind the string, array, number or literal that starts at {@code at}. */
+    /** The position behind the string, array, object, number or literal that starts at {@code at}. */
     static int endOfValue(byte[] json, int at) {
         if (json[at] == '"') {
             return endOfString(json, at);
@@ -21,6 +21,12 @@ final class JsonBytes {
             do {
                 end = json[end + 1] == ']' ? end + 1 : endOfValue(json, end + 1);
             } while (json[end] != ']');
+            return end + 1;
+        }
+        if (json[at] == '{') {
+            do {
+                end = endOfValue(json, endOfString(json, end + 1) + 1);
+            } while (json[end] != '}');
             return end + 1;
         }
         while (json[end] != ',' && json[end] != '}' && json[end] != ']') {

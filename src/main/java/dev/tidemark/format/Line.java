@@ -25,6 +25,9 @@ final class Line {
         if (schema.changeTimeField() != null) {
             fields.add(Column.of(schema.changeTimeField(), ColumnType.TIMESTAMP_TZ, "timestamptz"));
         }
+        if (schema.hasVersions()) {
+            fields.addAll(RowSchema.VERSION_FIELDS);
+        }
         quotedNames = fields.stream().map(field -> quoted(field.name())).toArray(byte[][]::new);
         from = new int[fields.size()];
         to = new int[fields.size()];
@@ -36,7 +39,7 @@ final class Line {
         return Arrays.copyOf(json.array(), json.size());
     }
 
-    /** The operation field, the columns, and the change time if there is one. */
+    /** The operation field, the columns, the change time if there is one, and the fields of a version. */
     List<Column> fields() {
         return fields;
     }

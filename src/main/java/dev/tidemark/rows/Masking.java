@@ -4,6 +4,7 @@ import dev.tidemark.problem.ProblemCode;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.Mac;
@@ -60,6 +61,15 @@ public final class Masking {
         DecimalType decimal = decimalOf(column);
         Column typed = decimal == null ? column : decimal.applyTo(column);
         return mask == null ? typed : mask.applyTo(typed);
+    }
+
+    public Map<String, Mask> masks() {
+        return masks;
+    }
+
+    /** What a HASH mask makes of a value in the spelling of {@link Row#text}. */
+    public static String hash(Mac mac, String text) {
+        return HexFormat.of().formatHex(mac.doFinal(text.getBytes(StandardCharsets.UTF_8)));
     }
 
     public boolean covers(String column) {

@@ -6,7 +6,6 @@ import dev.tidemark.problem.ProblemCode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import javax.crypto.Mac;
@@ -26,6 +25,12 @@ public final class RowEncoder {
             @Nullable Mask mask,
             @Nullable DecimalType decimal) {}
 
+    private static final byte[] TX = prefix(RowSchema.TX_FIELD);
+    private static final byte[] POSITION = prefix(RowSchema.POSITION_FIELD);
+    private static final byte[] COMMITTED_AT = prefix(RowSchema.COMMITTED_AT_FIELD);
+    private static final byte[] BEFORE = prefix(RowSchema.BEFORE_FIELD);
+
+    private final boolean versions;
     private final Field[] upsertFields;
     private final Field[] deleteFields;
     private final byte[] upsertStart;
@@ -50,6 +55,7 @@ public final class RowEncoder {
         changeTimePrefix = schema.changeTimeField() == null ? null : prefix(schema.changeTimeField());
         this.runTime = Json.MAPPER.writeValueAsBytes(runTime.toString());
         this.masking = masking;
+        versions = schema.hasVersions();
     }
 
     /**
@@ -59,11 +65,12 @@ public final class RowEncoder {
      */
     public void encode(Change change, Row row, int changedAt, JsonBuffer out) {
         boolean delete = change == Change.DELETE;
+        RowVersion version = versions && row instanceof RowVersion given ? given : null;
         int lineStart = out.size();
         out.put(delete ? deleteStart : upsertStart);
         for (Field field : delete ? deleteFields : upsertFields) {
             try {
-                writeField(field, row, out);
+                writeField(field, row, version != null, out);
             } catch (Problem problem) {
                 throw LargeRows.blame(problem, field.name());
             }
@@ -79,19 +86,54 @@ public final class RowEncoder {
                 row.writeJson(changedAt, out);
             }
         }
+        if (versions) {
+            writeVersion(version, changedAt, out);
+        }
         out.put('}');
         out.put('\n');
-        if (deleteFields.length > 0) {
+        if (version != null) {
+            key.truncate(0);
+        } else if (deleteFields.length > 0) {
             requireNewKey();
         }
     }
 
-    private void writeField(Field field, Row row, JsonBuffer out) {
+    private void writeVersion(@Nullable RowVersion version, int committedAt, JsonBuffer out) {
+        if (version == null) {
+            for (byte[] name : List.of(TX, POSITION, COMMITTED_AT, BEFORE)) {
+                out.put(name);
+                out.putNull();
+            }
+            return;
+        }
+        out.put(TX);
+        out.putString(version.transaction());
+        out.put(POSITION);
+        out.putString(version.position());
+        out.put(COMMITTED_AT);
+        version.writeJson(committedAt, out);
+        out.put(BEFORE);
+        Row before = version.before();
+        if (before == null) {
+            out.putNull();
+            return;
+        }
+        int start = out.size();
+        for (Field field : upsertFields) {
+            out.put(field.prefix(), 0, field.prefixLength());
+            before.writeJson(field.position(), out);
+        }
+        // The first field's comma opens the object.
+        out.array()[start] = '{';
+        out.put('}');
+    }
+
+    private void writeField(Field field, Row row, boolean masked, JsonBuffer out) {
         out.put(field.prefix(), 0, field.prefixLength());
         int start = out.size();
         if (field.key()) {
             writeKey(field, row, out);
-        } else if (field.mask() == null) {
+        } else if (field.mask() == null || masked) {
             row.writeJson(field.position(), out);
         } else {
             writeMasked(field, row, out);
@@ -135,7 +177,7 @@ public final class RowEncoder {
         if (mac == null) {
             mac = masking.newMac();
         }
-        out.putString(HexFormat.of().formatHex(mac.doFinal(text.getBytes(StandardCharsets.UTF_8))));
+        out.putString(Masking.hash(mac, text));
     }
 
     private static Field field(int position, Column column, RowSchema schema, Masking masking) {

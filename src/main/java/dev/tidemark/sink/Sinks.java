@@ -40,11 +40,12 @@ class Sinks {
                 captured.origin(),
                 captured.delta().additive(),
                 new RowSchema(
-                        captured.source().vendor(),
-                        columns,
-                        captured.key(),
-                        settings.operationField(),
-                        settings.changeTimeField()),
+                                captured.source().vendor(),
+                                columns,
+                                captured.key(),
+                                settings.operationField(),
+                                settings.changeTimeField())
+                        .with(settings.versions()),
                 settings.columns(),
                 Column.names(List.copyOf(known)));
     }

@@ -9,6 +9,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param target whether targets may write here
  * @param sapClient the SAP client of an ODP connection
  * @param poolSize the most database connections that one instance opens to it
+ * @param unboundedSlot whether LOG may make a replication slot on a server that keeps any amount of WAL for one
  */
 public record ConnectionSettings(
         @DefaultValue("") String url,
@@ -18,7 +19,8 @@ public record ConnectionSettings(
         @DefaultValue("AUTO") Install install,
         @DefaultValue("JDBC") Kind kind,
         @Nullable String sapClient,
-        @DefaultValue("20") int poolSize) {
+        @DefaultValue("20") int poolSize,
+        @DefaultValue("false") boolean unboundedSlot) {
 
     /** Who runs DDL in the source: Tidemark, or its DBA. */
     public enum Install {
@@ -40,15 +42,19 @@ public record ConnectionSettings(
     }
 
     public static ConnectionSettings jdbc(String url, @Nullable String username, @Nullable String password) {
-        return new ConnectionSettings(url, username, password, false, Install.AUTO, Kind.JDBC, null, 20);
+        return new ConnectionSettings(url, username, password, false, Install.AUTO, Kind.JDBC, null, 20, false);
     }
 
     public ConnectionSettings asTarget() {
-        return new ConnectionSettings(url, username, password, true, install, kind, sapClient, poolSize);
+        return new ConnectionSettings(url, username, password, true, install, kind, sapClient, poolSize, unboundedSlot);
     }
 
     public ConnectionSettings installing(Install who) {
-        return new ConnectionSettings(url, username, password, target, who, kind, sapClient, poolSize);
+        return new ConnectionSettings(url, username, password, target, who, kind, sapClient, poolSize, unboundedSlot);
+    }
+
+    public ConnectionSettings withUnboundedSlot() {
+        return new ConnectionSettings(url, username, password, target, install, kind, sapClient, poolSize, true);
     }
 
     /** The URL may hold a password too. */

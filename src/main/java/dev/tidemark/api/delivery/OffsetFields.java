@@ -28,7 +28,13 @@ final class OffsetFields {
         }
         List<Column> columns = new ArrayList<>(schema.columns());
         NAMES.forEach(name -> columns.add(new Column(name, ColumnType.INT64, false, "bigint", null, null, false)));
-        return new RowSchema(schema.vendor(), columns, schema.key(), schema.operationField(), schema.changeTimeField());
+        return new RowSchema(
+                schema.vendor(),
+                columns,
+                schema.key(),
+                schema.operationField(),
+                schema.changeTimeField(),
+                schema.versions());
     }
 
     /** @param before the offset of the row before the first of these lines */

@@ -36,8 +36,8 @@ public final class BaseTableCheck {
     }
 
     /** @param structure is asked only for a view or query that lists no tables */
-    public Delta.Trigger resolve(Relation relation, Supplier<ViewStructure> structure) {
-        Delta.Trigger delta = Delta.Trigger.of(entity);
+    public Delta.OnTables resolve(Relation relation, Supplier<ViewStructure> structure) {
+        Delta.OnTables delta = Delta.OnTables.of(entity);
         List<BaseTable> typed = Objects.requireNonNullElse(delta.tables(), List.of());
         return switch (relation.kind()) {
             case TABLE, PARTITIONED_TABLE -> {
@@ -51,7 +51,8 @@ public final class BaseTableCheck {
                 delta.withTables(resolve(typed.isEmpty() ? structure.get().baseTables(entity.key()) : typed));
             default -> {
                 String kind = relation.kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
-                throw invalid("No trigger sees the changes of a " + kind + ". Use COMPARE or a pointer method.");
+                throw invalid((delta instanceof Delta.Log ? "No log holds" : "No trigger sees") + " the changes of a "
+                        + kind + ". Use COMPARE or a pointer method.");
             }
         };
     }

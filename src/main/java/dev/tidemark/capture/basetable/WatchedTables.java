@@ -25,7 +25,7 @@ public record WatchedTables(List<BaseTable> entries, boolean plain) {
 
     /** For a definition that has passed {@link BaseTableCheck}. */
     public static WatchedTables of(CapturedEntity entity) {
-        List<BaseTable> listed = Delta.Trigger.of(entity).tables();
+        List<BaseTable> listed = Delta.OnTables.of(entity).tables();
         if (listed == null && entity.origin() instanceof Origin.Table table) {
             Map<String, String> key = entity.key().stream().collect(Collectors.toMap(name -> name, name -> name));
             return new WatchedTables(List.of(new BaseTable(table.name(), key, null, null)), true);

@@ -2,6 +2,7 @@ package dev.tidemark.definition.installation;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Mask;
+import dev.tidemark.rows.MaskKey;
 import dev.tidemark.rows.Masking;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import org.springframework.stereotype.Component;
 /** What all instances on one state database share. */
 @Component
 @DependsOnDatabaseInitialization
-public class Installation {
+public class Installation implements MaskKey {
 
     /** @param key keys HASH masks; installations with the same one give the same hashes */
     @ConfigurationProperties("tidemark.mask")
@@ -76,6 +77,7 @@ public class Installation {
         return home.settle();
     }
 
+    @Override
     public Masking masking(Map<String, Mask> masks) {
         return new Masking(masks, maskKey);
     }

@@ -2,6 +2,7 @@ package dev.tidemark.definition.subscription;
 
 import dev.tidemark.input.Json;
 import dev.tidemark.input.Pointers;
+import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
 import java.util.Arrays;
 import java.util.List;
@@ -28,11 +29,13 @@ public record Settings(
         String retention,
         boolean spill,
         OnGap onGap,
-        boolean deletesOnReplace) {
+        boolean deletesOnReplace,
+        Versions versions) {
 
     public Settings {
         // Settings that were stored without the field have its default.
         onGap = Objects.requireNonNullElse(onGap, OnGap.HEAL);
+        versions = Objects.requireNonNullElse(versions, Versions.LATEST);
     }
 
     public @Nullable String startPointerText() {
@@ -59,6 +62,6 @@ public record Settings(
     }
 
     private List<@Nullable Object> selection() {
-        return Arrays.asList(initMode, startPointerText(), filters, initFilters);
+        return Arrays.asList(initMode, startPointerText(), filters, initFilters, versions);
     }
 }

@@ -1,11 +1,14 @@
 package dev.tidemark.definition.subscription;
 
+import dev.tidemark.capture.DeltaMethod;
+import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.input.Durations;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.RowSchema;
+import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Filters;
 import java.time.Clock;
@@ -50,9 +53,13 @@ public class SettingsCheck {
                 Durations.format(Durations.parse(Objects.requireNonNullElse(typed.retention(), DEFAULT_RETENTION))),
                 !Boolean.FALSE.equals(typed.spill()),
                 Objects.requireNonNullElse(typed.onGap(), OnGap.HEAL),
-                Boolean.TRUE.equals(typed.deletesOnReplace()));
+                Boolean.TRUE.equals(typed.deletesOnReplace()),
+                Objects.requireNonNullElse(typed.versions(), Versions.LATEST));
         if (settings.deletesOnReplace() && entity.definition().keyColumns().isEmpty()) {
             throw invalid("deletesOnReplace names the keys that went, and the entity has no key. Give it one.");
+        }
+        if (settings.versions() == Versions.ALL) {
+            requireHistory(entity, settings);
         }
         requireConsistent(settings);
         requireFreeFields(entity, settings);
@@ -62,6 +69,29 @@ public class SettingsCheck {
     /** Whether every field that {@code typed} gives has the stored value. */
     public boolean agrees(DefinedEntity entity, SettingsRequest typed, Settings stored) {
         return Json.same(check(entity, typed.over(stored)), stored);
+    }
+
+    private static void requireHistory(DefinedEntity entity, Settings settings) {
+        DeltaSpec delta = entity.definition().delta();
+        if (delta.method() != DeltaMethod.LOG) {
+            throw invalid("versions ALL needs the delta method LOG, since " + delta.method()
+                    + " sees only a row's latest state.");
+        }
+        if (delta.tables() != null) {
+            throw invalid(
+                    "versions ALL needs a table: the log has no past rows of a view or a query. Subscribe to the tables under it.");
+        }
+        if (delta.reconciles() || !settings.followsChanges()) {
+            throw invalid(
+                    "versions ALL follows every change in the log, so it goes with neither delta.reconcile nor FULL_EACH_RUN.");
+        }
+        new RowSchema(
+                        "",
+                        entity.columnsOf(settings.columns()),
+                        List.of(),
+                        settings.operationField(),
+                        settings.changeTimeField())
+                .with(Versions.ALL);
     }
 
     private static void requireConsistent(Settings settings) {

@@ -1,5 +1,6 @@
 package dev.tidemark.definition.subscription;
 
+import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +20,11 @@ public record SettingsRequest(
         @Nullable String retention,
         @Nullable Boolean spill,
         @Nullable OnGap onGap,
-        @Nullable Boolean deletesOnReplace) {
+        @Nullable Boolean deletesOnReplace,
+        @Nullable Versions versions) {
 
-    public static final SettingsRequest DEFAULTS =
-            new SettingsRequest(null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+    public static final SettingsRequest DEFAULTS = new SettingsRequest(
+            null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
     /** This request, with what it leaves out taken from {@code stored}. */
     SettingsRequest over(Settings stored) {
@@ -40,6 +42,7 @@ public record SettingsRequest(
                 retention != null ? retention : stored.retention(),
                 spill != null ? spill : stored.spill(),
                 onGap != null ? onGap : stored.onGap(),
-                deletesOnReplace != null ? deletesOnReplace : stored.deletesOnReplace());
+                deletesOnReplace != null ? deletesOnReplace : stored.deletesOnReplace(),
+                versions != null ? versions : stored.versions());
     }
 }

@@ -375,8 +375,8 @@ public class Subscription {
         String changeTime =
                 settings.changeTimeField() == null && stampsChanges ? STAMP_FIELD : settings.changeTimeField();
         RowSchema.requireDistinctFields(columns, settings.operationField(), changeTime);
-        return new RowSchema(
-                captured.source().vendor(), columns, captured.key(), settings.operationField(), changeTime);
+        return new RowSchema(captured.source().vendor(), columns, captured.key(), settings.operationField(), changeTime)
+                .with(settings.versions());
     }
 
     public Optional<List<Column>> deliveredColumns() {

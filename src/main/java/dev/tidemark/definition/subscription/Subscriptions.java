@@ -93,7 +93,10 @@ public class Subscriptions {
                 id.subscriber(),
                 entities.captured(entity),
                 settings.columns(),
-                settings.filters());
+                settings.filters(),
+                null,
+                settings.versions(),
+                entity.definition().masks());
     }
 
     @EventListener

@@ -15,6 +15,7 @@ import dev.tidemark.engine.run.Run;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunRequest;
+import dev.tidemark.rows.Masking;
 import dev.tidemark.source.Filter;
 import java.util.List;
 import java.util.Objects;
@@ -58,6 +59,7 @@ public class RunContextLoader {
         if (request.columns() != null) {
             captured = captured.selecting(request.columns());
         }
+        Masking masking = masked.maskingFor(captured.columns(), filtersOf(run, settings));
         return new RunContext(
                 lease,
                 run.view(),
@@ -65,8 +67,8 @@ public class RunContextLoader {
                 entity,
                 subscription,
                 settings,
-                captured.withMaskedFor(masked.lineage()),
-                masked.maskingFor(captured.columns(), filtersOf(run, settings)),
+                captured.withMasks(masking.masks(), masked.lineage()),
+                masking,
                 ledgers.around(captures.of(captured.entity())),
                 run.plan(),
                 run.memo(),

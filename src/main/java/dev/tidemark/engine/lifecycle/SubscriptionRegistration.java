@@ -122,7 +122,9 @@ public class SubscriptionRegistration {
                 subscriptions.captured(seen.map(Subscription::id).orElse(0L), id, entity, settings);
         Capture capture = captures.of(captured.entity());
         if (settings.followsChanges()
-                && seen.filter(known -> known.settings().followsChanges()).isEmpty()) {
+                && seen.filter(known -> known.settings().followsChanges()
+                                && known.settings().versions() == settings.versions())
+                        .isEmpty()) {
             capture.admit(captured);
         }
         Probe.read(
@@ -150,7 +152,7 @@ public class SubscriptionRegistration {
         if (!settings.selectsSameRows(before) || (reinit && !Json.same(settings, before))) {
             if (subscription.position() != null && !reinit) {
                 throw ProblemCode.REINIT_REQUIRED.because(
-                        "With other filters, initFilters, initMode or startPointer the"
+                        "With other filters, initFilters, initMode, startPointer or versions the"
                                 + " reader's copy would be wrong. Add ?reinit=true to start over with an initial load.");
             }
             cancellations.cancelOpen(subscription, reinit, "The subscription was changed.");

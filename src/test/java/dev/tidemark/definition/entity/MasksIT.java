@@ -11,6 +11,7 @@ import dev.tidemark.source.mysql.TestMysql;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceTest;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,8 +145,8 @@ class MasksIT extends ServiceTest {
         define("'table':'$t_v'," + MASKED).expect(201);
         MaskedEntity checked = tracker.current(name);
         CapturedEntity captured = entities.captured(checked.entity());
-        CapturedSubscription subscription =
-                new CapturedSubscription(1, "n", "n", captured, List.of(), List.of(), checked.lineage());
+        CapturedSubscription subscription = new CapturedSubscription(1, "n", "n", captured, List.of(), List.of())
+                .withMasks(Map.of(), checked.lineage());
 
         sql(VIEW.formatted("email"));
 

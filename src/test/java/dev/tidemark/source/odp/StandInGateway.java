@@ -98,7 +98,15 @@ final class StandInGateway implements AutoCloseable {
 
     static ConnectionSettings settings(String url, String password) {
         return new ConnectionSettings(
-                url, "TIDEMARK", password, false, ConnectionSettings.Install.AUTO, ConnectionSettings.Kind.ODP, "1", 4);
+                url,
+                "TIDEMARK",
+                password,
+                false,
+                ConnectionSettings.Install.AUTO,
+                ConnectionSettings.Kind.ODP,
+                "1",
+                4,
+                false);
     }
 
     /** The next request for this page of a read, counted from 1, meets the fault. */

@@ -191,7 +191,8 @@ class SnapshotIT extends SourceTest {
                 ConnectionSettings.Install.AUTO,
                 ConnectionSettings.Kind.JDBC,
                 null,
-                1);
+                1,
+                false);
         SourceLimits brief = new SourceLimits(
                 Duration.ofMillis(600), LIMITS.readTimeout(), LIMITS.lockTimeout(), LIMITS.maxRowSize());
         try (PostgresSource small = open(one, brief)) {
