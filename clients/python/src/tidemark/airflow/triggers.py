@@ -19,7 +19,7 @@ class TidemarkTrigger(BaseTrigger):
     """Polls a subscription until `poll` gives a result or raises. It may be moved to another triggerer at any time."""
 
     def __init__(self, conn_id: str, subscription: str, interval: float, **arguments: Any) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.conn_id = conn_id
         self.subscription = subscription
         self.interval = interval
