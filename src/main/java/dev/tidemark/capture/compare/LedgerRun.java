@@ -15,6 +15,7 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of a run whose subscription keeps a ledger: what each type of run reads, and what it notes. */
@@ -132,15 +133,19 @@ final class LedgerRun {
         boolean compares = !isDelta
                 || delta instanceof Delta.Compare
                 || (plan.comparing() != null && (delta.compares() || resumed));
+        Lookup lookup = ledger.lookup();
+        UnaryOperator<RunWriter> newRowsOnly = to -> delta instanceof Delta.OnTables && delta.compares()
+                ? new KnownRowFilter(to, ledger, lookup, resumed)
+                : to;
         if (!compares) {
-            return readCapture(plan, recorder);
+            return readCapture(plan, newRowsOnly.apply(recorder));
         }
         Comparison.Scope scope =
                 delta instanceof Delta.Compare ? Comparison.Scope.ALL : Comparison.Scope.SPARING_WITHHELD;
-        Comparison comparison = comparison(ledger.lookup(), scope, recorder);
+        Comparison comparison = comparison(lookup, scope, recorder);
         Plan outcome;
         try {
-            outcome = compare(comparison, plan, isDelta ? plan : null);
+            outcome = compare(comparison, newRowsOnly.apply(comparison.forCapture()), plan, isDelta ? plan : null);
         } catch (Problem failed) {
             // Else a comparison that always times out would hold up every delta.
             meter.charge(store);
@@ -180,13 +185,14 @@ final class LedgerRun {
         writer.commit(repeated::clear);
         writer.withCompletion(repeated.store()::deleteAll);
         store.notes().copyRepeatableTo(repeated, writer);
-        return compare(comparison(new Lookup(repeated), Comparison.Scope.LISTED, recorder), plan, null);
+        Comparison comparison = comparison(new Lookup(repeated), Comparison.Scope.LISTED, recorder);
+        return compare(comparison, comparison.forCapture(), plan, null);
     }
 
-    private Plan compare(Comparison comparison, Plan plan, @Nullable Plan upTo) {
+    private Plan compare(Comparison comparison, RunWriter captured, Plan plan, @Nullable Plan upTo) {
         Comparison.Scan scan = (part, to, waiting) -> capture.scan(part, request, upTo, to, waiting);
         meter.measure(() -> comparison.scanKeys(subscription, scan));
-        Plan outcome = plan.comparing() == Plan.Comparing.ALSO ? readCapture(plan, comparison.forCapture()) : plan;
+        Plan outcome = plan.comparing() == Plan.Comparing.ALSO ? readCapture(plan, captured) : plan;
         meter.measure(() -> comparison.scanRows(subscription, scan));
         return outcome;
     }

@@ -197,6 +197,20 @@ class BlindSpotsIT extends LedgerTest {
         assertThat(sync(replica)).isEmpty();
     }
 
+    @Test
+    void aTriggerDoesNotSendAgainWhatAComparisonHasSentAhead() {
+        Replica replica = follow("", "{\"method\":\"TRIGGER\",\"reconcile\":true}");
+        for (boolean spent : List.of(false, true)) {
+            sql("UPDATE $t SET val = val || 'x' WHERE id < 3");
+            assertThat(changes(replica.apply(run(replica, "RECONCILE")))).containsExactly("U1", "U2");
+            sql("UPDATE $t SET val = val || 'y' WHERE id = 2");
+            spendBudget(spent);
+
+            assertThat(sync(replica)).containsExactly("U2");
+        }
+        replica.assertMatches(db, "TABLE " + table);
+    }
+
     private Replica follow(String suffix, String delta) {
         return follow(suffix, delta, "{}");
     }
