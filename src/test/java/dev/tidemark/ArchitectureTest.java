@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -106,6 +107,16 @@ class ArchitectureTest {
                         .distinct()
                         .filter(home -> !home.isAnnotatedWith(NullMarked.class)))
                 .isEmpty();
+    }
+
+    @Test
+    void noTwoClassesShareASimpleName() {
+        Map<String, List<String>> byName = CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getName().endsWith("package-info"))
+                .collect(Collectors.groupingBy(
+                        JavaClass::getSimpleName, Collectors.mapping(JavaClass::getName, Collectors.toList())));
+
+        assertThat(byName.values()).filteredOn(names -> names.size() > 1).isEmpty();
     }
 
     private static String layer(JavaClass type) {
