@@ -18,7 +18,9 @@ import org.springframework.boot.env.PropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.TestComponent;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.env.MutablePropertySources;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 
@@ -105,8 +107,12 @@ class MistypedSettingsTest {
     }
 
     private ApplicationContextRunner with(PropertySource<?> settings) {
-        return service.withInitializer(
-                context -> context.getEnvironment().getPropertySources().addLast(settings));
+        return service.withInitializer(context -> {
+            MutablePropertySources sources = context.getEnvironment().getPropertySources();
+            // The build's own options, such as tidemark.test.strict, would count as mistyped.
+            sources.remove(StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
+            sources.addLast(settings);
+        });
     }
 
     private static PropertySource<?> variables(Map<String, Object> values) {
