@@ -2,6 +2,7 @@ package dev.tidemark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.source.odp.SampleGateway;
 import dev.tidemark.support.Api;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;
@@ -34,9 +35,11 @@ class ReleasedStateIT {
     @ParameterizedTest
     @MethodSource("samples")
     void opensWholeAndGoesOn(Path sample) throws IOException, SQLException {
-        try (TestDatabase state = restore(sample.resolve("state.sql"));
-                TestDatabase shop = restore(sample.resolve("shop.sql"));
-                ServiceProcess service = ServiceProcess.on(state)
+        try (SampleGateway sap = SampleGateway.afterTheSample();
+                TestDatabase state = restore(
+                        Files.readString(sample.resolve("state.sql")).replace("http://sap.invalid", sap.url()));
+                TestDatabase shop = restore(Files.readString(sample.resolve("shop.sql")));
+                ServiceProcess service = sap.connect(ServiceProcess.on(state))
                         .withConnection("shop", shop)
                         .with("tidemark.connections.shop.target", true)
                         .with("tidemark.spill.keys.sample", Base64.getEncoder().encodeToString(new byte[32]))
@@ -57,6 +60,9 @@ class ReleasedStateIT {
 
             assertCapturesGoOn(api);
             assertTargetsGoOn(api, shop);
+            assertStopsHealWhereThatIsSafe(api, shop);
+            assertAFailedRunResumes(api, shop);
+            assertSapGoesOn(api);
         }
     }
 
@@ -82,6 +88,43 @@ class ReleasedStateIT {
                 .containsExactly("new");
     }
 
+    private static void assertStopsHealWhereThatIsSafe(Api api, TestDatabase shop) {
+        String stopped = "/subscriptions/stopped/";
+        for (String subscriber : List.of("bare", "append")) {
+            api.post(stopped + subscriber + "/runs").expect(409, "NEEDS_REINIT");
+        }
+        Response load = api.post(stopped + "reader/delta");
+        assertThat(changes(load)).containsExactly("U2", "U3");
+        assertThat(load.header("Tidemark-Replace")).isEqualTo("true");
+        assertThat(api.get(stopped + "reader/runs/" + load.run()).text("/healed"))
+                .containsIgnoringCase("trigger");
+
+        api.post(stopped + "overwrite/delta").expect(409, "CONFLICT");
+        api.post(stopped + "overwrite/runs").expect(201);
+        api.post(stopped + "overwrite/target/apply").expect(200);
+        assertThat(shop.strings("SELECT id FROM mirror.overwrite ORDER BY id")).containsExactly("2", "3");
+        assertThat(shop.strings("SELECT id FROM mirror.append ORDER BY id")).containsExactly("1", "2", "3");
+    }
+
+    private static void assertAFailedRunResumes(Api api, TestDatabase shop) {
+        assertThat(api.get(reader("failed") + "/runs/1").text("/error/detail")).contains("notes");
+        shop.execute("ALTER TABLE hidden RENAME TO notes");
+
+        Response resumed = api.post(reader("failed") + "/delta");
+
+        assertThat(resumed.run()).isOne();
+        assertThat(changes(resumed)).containsExactlyInAnyOrder("U1", "U2", "U3");
+    }
+
+    /** The queue is still this subscription's, so it gives a delta, and no other subscription gets it. */
+    private static void assertSapGoesOn(Api api) {
+        assertThat(api.post(reader("sap") + "/delta").rows())
+                .map(row -> row.path("_op").asString() + row.path("ID").asString())
+                .containsExactly("D00001");
+        assertThat(api.put("/subscriptions/sap/other").expect(409, "CONFLICT").detail())
+                .contains("sap/reader");
+    }
+
     private static String reader(String entity) {
         return "/subscriptions/" + entity + "/reader";
     }
@@ -92,11 +135,11 @@ class ReleasedStateIT {
                 .toList();
     }
 
-    private static TestDatabase restore(Path dump) throws IOException, SQLException {
+    private static TestDatabase restore(String dump) throws SQLException {
         TestDatabase database = TestDatabase.create();
         try (Connection connection = database.connect();
                 Statement statement = connection.createStatement()) {
-            statement.execute(Files.readString(dump));
+            statement.execute(dump);
         }
         return database;
     }

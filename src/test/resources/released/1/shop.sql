@@ -39,6 +39,38 @@ ELSE "stage"."tidemark_refuse"('process_row: this area has no source ' || source
 CREATE FUNCTION stage.tidemark_refuse(message text) RETURNS integer
     LANGUAGE plpgsql STABLE PARALLEL SAFE
     AS $$ BEGIN RAISE invalid_parameter_value USING MESSAGE = message; END $$;
+CREATE FUNCTION tidemark_capture.row_public_items_cb29457b55db() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+DECLARE
+  old1 integer; new1 integer;
+BEGIN
+  BEGIN
+    IF pg_typeof(coalesce(NEW."id", NULL)) <> 'integer'::regtype THEN
+      RAISE datatype_mismatch;
+    END IF;
+    old1 := OLD."id"; new1 := NEW."id";
+  EXCEPTION WHEN OTHERS THEN
+    BEGIN
+      -- The session may have planned the lines above while a key had another type.
+      EXECUTE 'SELECT ($1)."id", ($2)."id" WHERE NOT (pg_typeof(coalesce(($2)."id", NULL)) <> ''integer''::regtype)' INTO STRICT old1, new1 USING OLD, NEW;
+    EXCEPTION WHEN OTHERS THEN
+      INSERT INTO tidemark_capture.gap VALUES ('public_items_cb29457b55db', pg_current_xact_id(), 'COLUMN') ON CONFLICT DO NOTHING;
+      RETURN NULL;
+    END;
+  END;
+  IF old1 = new1 OR TG_OP = 'INSERT' THEN
+    INSERT INTO tidemark_capture.log_public_items_cb29457b55db VALUES (pg_current_xact_id(), clock_timestamp(), new1);
+  ELSIF TG_OP = 'DELETE' THEN
+    INSERT INTO tidemark_capture.log_public_items_cb29457b55db VALUES (pg_current_xact_id(), clock_timestamp(), old1);
+  ELSE
+    INSERT INTO tidemark_capture.log_public_items_cb29457b55db VALUES (pg_current_xact_id(), clock_timestamp(), old1);
+    INSERT INTO tidemark_capture.log_public_items_cb29457b55db VALUES (pg_current_xact_id(), clock_timestamp(), new1);
+  END IF;
+  RETURN NEW;
+END
+$_$;
 CREATE FUNCTION tidemark_capture.row_public_orders_5a8c85681c47() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -69,6 +101,43 @@ BEGIN
     INSERT INTO tidemark_capture.log_public_orders_5a8c85681c47 VALUES (pg_current_xact_id(), clock_timestamp(), new1);
   END IF;
   RETURN NEW;
+END
+$_$;
+CREATE FUNCTION tidemark_capture.truncate_public_items_cb29457b55db() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET row_security TO 'off'
+    AS $_$
+DECLARE
+  counter CONSTANT text := 'tidemark.truncated_public_items_cb29457b55db';
+  logged bigint;
+  room bigint;
+  present bigint;
+  retyped boolean;
+BEGIN
+  logged := coalesce(nullif(current_setting(counter, true), ''), '0');
+  SELECT truncate_limit - logged INTO STRICT room FROM tidemark_capture.change_log WHERE name = 'public_items_cb29457b55db';
+  EXECUTE 'SELECT count(*), bool_or(pg_typeof(coalesce(t."id", NULL)) <> ''integer''::regtype) FROM (SELECT * FROM ONLY ' || TG_RELID::regclass || ' LIMIT $1) t' INTO present, retyped USING room + 1;
+  IF retyped THEN
+    RAISE datatype_mismatch;
+  ELSIF present > room THEN
+    INSERT INTO tidemark_capture.gap VALUES ('public_items_cb29457b55db', pg_current_xact_id(), 'TRUNCATE_LIMIT') ON CONFLICT DO NOTHING;
+    RETURN NULL;
+  END IF;
+  EXECUTE 'INSERT INTO tidemark_capture.log_public_items_cb29457b55db SELECT pg_current_xact_id(), clock_timestamp(), t."id" FROM ONLY ' || TG_RELID::regclass || ' t';
+  PERFORM set_config(counter, (logged + present)::text, true);
+  IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
+    -- A snapshot from before this trigger may miss rows that came with a partition, and are in no log.
+    IF NOT EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname) = (TG_RELID, TG_NAME)) THEN
+      RAISE no_data_found;
+    END IF;
+    INSERT INTO tidemark_capture.gap
+    VALUES ('public_items_cb29457b55db', pg_current_xact_id(), 'TRUNCATE_SNAPSHOT', pg_current_snapshot()) ON CONFLICT DO NOTHING;
+  END IF;
+  RETURN NULL;
+EXCEPTION WHEN OTHERS THEN
+  INSERT INTO tidemark_capture.gap VALUES ('public_items_cb29457b55db', pg_current_xact_id(), 'TRUNCATE_FAILED') ON CONFLICT DO NOTHING;
+  RETURN NULL;
 END
 $_$;
 CREATE FUNCTION tidemark_capture.truncate_public_orders_5a8c85681c47() RETURNS trigger
@@ -165,6 +234,10 @@ CREATE TABLE md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf (
     tidemark_offset text
 );
 COMMENT ON TABLE md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf IS 'Kept by Tidemark';
+CREATE TABLE mirror.append (
+    id integer
+);
+COMMENT ON TABLE mirror.append IS 'Kept by Tidemark';
 CREATE TABLE mirror.orders (
     id integer NOT NULL,
     note text,
@@ -173,6 +246,10 @@ CREATE TABLE mirror.orders (
     changed timestamp with time zone
 );
 COMMENT ON TABLE mirror.orders IS 'Kept by Tidemark';
+CREATE TABLE mirror.overwrite (
+    id integer NOT NULL
+);
+COMMENT ON TABLE mirror.overwrite IS 'Kept by Tidemark';
 CREATE TABLE mirror.tidemark_applied (
     table_name text NOT NULL,
     owner text NOT NULL,
@@ -183,6 +260,12 @@ CREATE TABLE mirror.tidemark_applied (
     runs bigint NOT NULL,
     row_count bigint NOT NULL,
     deletes bigint NOT NULL
+);
+CREATE TABLE public.hidden (
+    id integer
+);
+CREATE TABLE public.items (
+    id integer NOT NULL
 );
 CREATE TABLE public.orders (
     id integer NOT NULL,
@@ -261,6 +344,13 @@ CREATE TABLE tidemark_capture.hold (
     log_limit bigint NOT NULL,
     lost text
 );
+CREATE TABLE tidemark_capture.log_public_items_cb29457b55db (
+    xid xid8 NOT NULL,
+    changed_at timestamp with time zone NOT NULL,
+    k1 integer
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', autovacuum_vacuum_threshold='10000');
+ALTER TABLE ONLY tidemark_capture.log_public_items_cb29457b55db REPLICA IDENTITY FULL;
 CREATE TABLE tidemark_capture.log_public_orders_5a8c85681c47 (
     xid xid8 NOT NULL,
     changed_at timestamp with time zone NOT NULL,
@@ -276,34 +366,53 @@ INSERT INTO md.p_order VALUES (2, 'A', '', 'größe "2"');
 INSERT INTO md.p_order VALUES (3, 'A', '', 'größe "3"');
 INSERT INTO md.p_order VALUES (4, 'A', '', 'größe "4"');
 INSERT INTO md.p_order VALUES (5, 'A', '', 'größe "5"');
-INSERT INTO md.tidemark_applied VALUES ('tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf', '3d01b7e2bf40 compare/master {"kind":"ATTRIBUTES","characteristic":"order"}', 1, '2026-12-26 08:49:30.667367+00', false, '2026-12-26 08:49:30.998714+00', 1, 5, 0);
+INSERT INTO md.tidemark_applied VALUES ('tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf', '535c91c253c9 compare/master {"kind":"ATTRIBUTES","characteristic":"order"}', 1, '2026-12-29 20:40:53.917233+00', false, '2026-12-29 20:40:54.21635+00', 1, 5, 0);
 INSERT INTO md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf VALUES (1, 'größe "1"', '1:1:1');
 INSERT INTO md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf VALUES (2, 'größe "2"', '1:1:2');
 INSERT INTO md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf VALUES (3, 'größe "3"', '1:2:1');
 INSERT INTO md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf VALUES (4, 'größe "4"', '1:2:2');
 INSERT INTO md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf VALUES (5, 'größe "5"', '1:3:1');
-INSERT INTO mirror.orders VALUES (1, 'größe "1"', '3cbc1d9812113e5a060a26abab8ade203deccc605b074d77f9e2181239f54d54', 1.25, '2020-01-01 00:00:00+00');
-INSERT INTO mirror.orders VALUES (2, 'größe "2"', 'b06ef2450290a413e9a318a121e97fc5aab84813d2b2969193a9020bc271c85a', 2.50, '2020-01-01 00:00:00+00');
-INSERT INTO mirror.orders VALUES (3, 'größe "3"', 'a6792bf390e3ef5980cd0e2a1f25320d71a63347b61543e2b96d9c7458543817', 3.75, '2020-01-01 00:00:00+00');
-INSERT INTO mirror.orders VALUES (4, 'größe "4"', 'e26037f9548217d03c1bf9c5edf4c959cb50806f3a70dbc5601fca0623267def', 5.00, '2020-01-01 00:00:00+00');
-INSERT INTO mirror.orders VALUES (5, 'größe "5"', '09354f0de06dc2a7600780d60eb6acb8fd2a6e9a0ea0498b4ae04407d9784212', 6.25, '2020-01-01 00:00:00+00');
-INSERT INTO mirror.tidemark_applied VALUES ('orders', '3d01b7e2bf40 compare/mirror OVERWRITE', 1, '2026-12-26 08:49:27.853369+00', false, '2026-12-26 08:49:28.167298+00', 1, 5, 0);
+INSERT INTO mirror.append VALUES (1);
+INSERT INTO mirror.append VALUES (2);
+INSERT INTO mirror.append VALUES (3);
+INSERT INTO mirror.orders VALUES (1, 'größe "1"', 'e3bf0d7184ad90feb005fa09ac29ff2f604dab9894e772db792d4d611859390d', 1.25, '2020-01-01 00:00:00+00');
+INSERT INTO mirror.orders VALUES (2, 'größe "2"', 'f8c8c88dd439fdf9090182dd163ac7349d0e1d9809747592034a0fe2bd5605a5', 2.50, '2020-01-01 00:00:00+00');
+INSERT INTO mirror.orders VALUES (3, 'größe "3"', '0ba707219a8a45e24c2396ce427e885e97feaa9929ce4aa5fcf309a10377fef3', 3.75, '2020-01-01 00:00:00+00');
+INSERT INTO mirror.orders VALUES (4, 'größe "4"', '4fb30dfb6d606fbefe7041edf40d9e55a328522e10d8917681b27013ec057c54', 5.00, '2020-01-01 00:00:00+00');
+INSERT INTO mirror.orders VALUES (5, 'größe "5"', '747e6218f2391d85b5405a184a1685ef3dd88bc67e4eb6f492b0faf6f07d9e6d', 6.25, '2020-01-01 00:00:00+00');
+INSERT INTO mirror.overwrite VALUES (1);
+INSERT INTO mirror.overwrite VALUES (2);
+INSERT INTO mirror.overwrite VALUES (3);
+INSERT INTO mirror.tidemark_applied VALUES ('orders', '535c91c253c9 compare/mirror OVERWRITE', 1, '2026-12-29 20:40:50.664897+00', false, '2026-12-29 20:40:51.129819+00', 1, 5, 0);
+INSERT INTO mirror.tidemark_applied VALUES ('overwrite', '535c91c253c9 stopped/overwrite OVERWRITE', 1, '2026-12-29 20:40:55.354731+00', false, '2026-12-29 20:40:55.578609+00', 1, 3, 0);
+INSERT INTO mirror.tidemark_applied VALUES ('append', '535c91c253c9 stopped/append APPEND', 1, '2026-12-29 20:40:56.370102+00', false, '2026-12-29 20:40:56.554043+00', 1, 3, 0);
+INSERT INTO public.hidden VALUES (1);
+INSERT INTO public.hidden VALUES (2);
+INSERT INTO public.hidden VALUES (3);
+INSERT INTO public.items VALUES (2);
+INSERT INTO public.items VALUES (3);
 INSERT INTO public.orders VALUES (1, 'größe "1"', '1@example.com', 1.25, '2020-01-01 00:00:00+00');
 INSERT INTO public.orders VALUES (2, 'größe "2"', '2@example.com', 2.50, '2020-01-01 00:00:00+00');
 INSERT INTO public.orders VALUES (3, 'größe "3"', '3@example.com', 3.75, '2020-01-01 00:00:00+00');
 INSERT INTO public.orders VALUES (4, 'größe "4"', '4@example.com', 5.00, '2020-01-01 00:00:00+00');
 INSERT INTO public.orders VALUES (5, 'größe "5"', '5@example.com', 6.25, '2020-01-01 00:00:00+00');
-INSERT INTO stage.orders VALUES (1, 'größe "1"', '3cbc1d9812113e5a060a26abab8ade203deccc605b074d77f9e2181239f54d54', 1.25, '2020-01-01 00:00:00+00', 'I', '2026-12-26 08:49:29.493055+00', -1);
-INSERT INTO stage.orders VALUES (2, 'größe "2"', 'b06ef2450290a413e9a318a121e97fc5aab84813d2b2969193a9020bc271c85a', 2.50, '2020-01-01 00:00:00+00', 'I', '2026-12-26 08:49:29.493055+00', -1);
-INSERT INTO stage.orders VALUES (3, 'größe "3"', 'a6792bf390e3ef5980cd0e2a1f25320d71a63347b61543e2b96d9c7458543817', 3.75, '2020-01-01 00:00:00+00', 'I', '2026-12-26 08:49:29.493055+00', -1);
-INSERT INTO stage.orders VALUES (4, 'größe "4"', 'e26037f9548217d03c1bf9c5edf4c959cb50806f3a70dbc5601fca0623267def', 5.00, '2020-01-01 00:00:00+00', 'I', '2026-12-26 08:49:29.493055+00', -1);
-INSERT INTO stage.orders VALUES (5, 'größe "5"', '09354f0de06dc2a7600780d60eb6acb8fd2a6e9a0ea0498b4ae04407d9784212', 6.25, '2020-01-01 00:00:00+00', 'I', '2026-12-26 08:49:29.493055+00', -1);
-INSERT INTO stage.tidemark_applied VALUES ('orders', '3d01b7e2bf40 compare/stage STAGING', 1, '2026-12-26 08:49:29.232849+00', false, '2026-12-26 08:49:29.513194+00', 1, 5, 0);
+INSERT INTO stage.orders VALUES (1, 'größe "1"', 'e3bf0d7184ad90feb005fa09ac29ff2f604dab9894e772db792d4d611859390d', 1.25, '2020-01-01 00:00:00+00', 'I', '2026-12-29 20:40:52.626049+00', -1);
+INSERT INTO stage.orders VALUES (2, 'größe "2"', 'f8c8c88dd439fdf9090182dd163ac7349d0e1d9809747592034a0fe2bd5605a5', 2.50, '2020-01-01 00:00:00+00', 'I', '2026-12-29 20:40:52.626049+00', -1);
+INSERT INTO stage.orders VALUES (3, 'größe "3"', '0ba707219a8a45e24c2396ce427e885e97feaa9929ce4aa5fcf309a10377fef3', 3.75, '2020-01-01 00:00:00+00', 'I', '2026-12-29 20:40:52.626049+00', -1);
+INSERT INTO stage.orders VALUES (4, 'größe "4"', '4fb30dfb6d606fbefe7041edf40d9e55a328522e10d8917681b27013ec057c54', 5.00, '2020-01-01 00:00:00+00', 'I', '2026-12-29 20:40:52.626049+00', -1);
+INSERT INTO stage.orders VALUES (5, 'größe "5"', '747e6218f2391d85b5405a184a1685ef3dd88bc67e4eb6f492b0faf6f07d9e6d', 6.25, '2020-01-01 00:00:00+00', 'I', '2026-12-29 20:40:52.626049+00', -1);
+INSERT INTO stage.tidemark_applied VALUES ('orders', '535c91c253c9 compare/stage STAGING', 1, '2026-12-29 20:40:52.36629+00', false, '2026-12-29 20:40:52.637093+00', 1, 5, 0);
 INSERT INTO stage.tidemark_parameters VALUES ('shop', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00', DEFAULT);
-INSERT INTO tidemark_capture.change_log VALUES ('public_orders_5a8c85681c47', 1, 'public.orders', '{id}', false, '5992e3d942cf279502c479ec5ae98669', 1000000, '7723531905919709199/16385/16621', '778:778:');
-INSERT INTO tidemark_capture.hold VALUES ('public_orders_5a8c85681c47', '3d01b7e2bf40', 'trigger', 'reader', 'tidemark_3d01b7e2bf40:trigger:reader', '2026-12-26 08:49:23.345827+00', '9527c0dd-ab8f-47f9-8d0e-39e3a790d638', 2, '779:779:', '778:778:', 10000000, NULL);
-INSERT INTO tidemark_capture.log_public_orders_5a8c85681c47 VALUES ('0', '2026-12-26 08:49:23.345827+00', NULL);
-INSERT INTO tidemark_capture.uptime VALUES ('b8774974-1002-43ba-b95d-fb935e56df53');
+INSERT INTO tidemark_capture.change_log VALUES ('public_orders_5a8c85681c47', 1, 'public.orders', '{id}', false, '5992e3d942cf279502c479ec5ae98669', 1000000, '7724828479063887117/16385/16629', '786:786:');
+INSERT INTO tidemark_capture.change_log VALUES ('public_items_cb29457b55db', 1, 'public.items', '{id}', false, '7716b539f31cdf21ccf65725fea458a4', 1000000, '7724828479063887117/16385/16780', '917:917:');
+INSERT INTO tidemark_capture.hold VALUES ('public_orders_5a8c85681c47', '535c91c253c9', 'trigger', 'reader', 'tidemark_535c91c253c9:trigger:reader', '2026-12-29 20:40:47.188118+00', '2dfeaadd-f749-4af7-8523-efa571969549', 2, '787:787:', '786:786:', 10000000, NULL);
+INSERT INTO tidemark_capture.hold VALUES ('public_items_cb29457b55db', '535c91c253c9', 'stopped', 'overwrite', 'tidemark_535c91c253c9:stopped:overwrite', '2026-12-29 20:40:55.233079+00', '2e52cf81-2a42-443c-b1c2-591aabfba035', 2, '918:918:', '917:917:', 10000000, NULL);
+INSERT INTO tidemark_capture.hold VALUES ('public_items_cb29457b55db', '535c91c253c9', 'stopped', 'append', 'tidemark_535c91c253c9:stopped:append', '2026-12-29 20:40:56.221492+00', 'fe1e408d-2cf4-4a75-86d7-f9bff16a6a21', 2, '939:939:', '938:938:', 10000000, NULL);
+INSERT INTO tidemark_capture.hold VALUES ('public_items_cb29457b55db', '535c91c253c9', 'stopped', 'reader', 'tidemark_535c91c253c9:stopped:reader', '2026-12-29 20:40:57.082056+00', 'c10a346b-a771-41ec-86f5-afbf6873ee8d', 2, '956:956:', '955:955:', 10000000, NULL);
+INSERT INTO tidemark_capture.hold VALUES ('public_items_cb29457b55db', '535c91c253c9', 'stopped', 'bare', 'tidemark_535c91c253c9:stopped:bare', '2026-12-29 20:40:57.467274+00', '0cc5b1a3-a151-41c6-9077-baa8692a2aa0', 2, '965:965:', '964:964:', 10000000, NULL);
+INSERT INTO tidemark_capture.log_public_items_cb29457b55db VALUES ('0', '2026-12-29 20:40:55.233079+00', NULL);
+INSERT INTO tidemark_capture.log_public_orders_5a8c85681c47 VALUES ('0', '2026-12-29 20:40:47.188118+00', NULL);
+INSERT INTO tidemark_capture.uptime VALUES ('1604a1fd-98e0-4b8a-91a2-b0372f3820e9');
 ALTER TABLE ONLY md.h_order
     ADD CONSTRAINT h_order_pkey PRIMARY KEY (hierarchy, node, objvers);
 ALTER TABLE ONLY md.p_order
@@ -318,8 +427,12 @@ ALTER TABLE ONLY md.tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf
     ADD CONSTRAINT tidemark_rows_9c844bb15e1b2186_a7513ce7ab242bcf_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY mirror.orders
     ADD CONSTRAINT orders_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY mirror.overwrite
+    ADD CONSTRAINT overwrite_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY mirror.tidemark_applied
     ADD CONSTRAINT tidemark_applied_pkey PRIMARY KEY (table_name);
+ALTER TABLE ONLY public.items
+    ADD CONSTRAINT items_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY public.orders
     ADD CONSTRAINT orders_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY stage.orders
@@ -343,8 +456,13 @@ ALTER TABLE ONLY tidemark_capture.uptime
 CREATE INDEX tidemark_index_97537f628d8302f8 ON md.q_order USING btree (changed) WHERE ((changed)::text <> ''::text);
 CREATE INDEX tidemark_index_b1d8b89a30e186c5 ON md.h_order USING btree (changed) WHERE ((changed)::text <> ''::text);
 CREATE INDEX tidemark_index_bd1ca9856cd13da7 ON md.p_order USING btree (changed) WHERE ((changed)::text <> ''::text);
+CREATE INDEX log_public_items_cb29457b55db_xid_idx ON tidemark_capture.log_public_items_cb29457b55db USING btree (xid);
 CREATE INDEX log_public_orders_5a8c85681c47_xid_idx ON tidemark_capture.log_public_orders_5a8c85681c47 USING btree (xid);
+CREATE TRIGGER tidemark_row_public_items_cb29457b55db AFTER INSERT OR DELETE OR UPDATE ON public.items FOR EACH ROW WHEN ((('tidemark_capture.log_public_items_cb29457b55db'::regclass)::oid <> ('tidemark_capture.gap'::regclass)::oid)) EXECUTE FUNCTION tidemark_capture.row_public_items_cb29457b55db();
+ALTER TABLE public.items DISABLE TRIGGER tidemark_row_public_items_cb29457b55db;
 CREATE TRIGGER tidemark_row_public_orders_5a8c85681c47 AFTER INSERT OR DELETE OR UPDATE ON public.orders FOR EACH ROW WHEN ((('tidemark_capture.log_public_orders_5a8c85681c47'::regclass)::oid <> ('tidemark_capture.gap'::regclass)::oid)) EXECUTE FUNCTION tidemark_capture.row_public_orders_5a8c85681c47();
 ALTER TABLE public.orders ENABLE ALWAYS TRIGGER tidemark_row_public_orders_5a8c85681c47;
+CREATE TRIGGER tidemark_truncate_public_items_cb29457b55db BEFORE TRUNCATE ON public.items FOR EACH STATEMENT WHEN ((('tidemark_capture.log_public_items_cb29457b55db'::regclass)::oid <> ('tidemark_capture.gap'::regclass)::oid)) EXECUTE FUNCTION tidemark_capture.truncate_public_items_cb29457b55db();
+ALTER TABLE public.items DISABLE TRIGGER tidemark_truncate_public_items_cb29457b55db;
 CREATE TRIGGER tidemark_truncate_public_orders_5a8c85681c47 BEFORE TRUNCATE ON public.orders FOR EACH STATEMENT WHEN ((('tidemark_capture.log_public_orders_5a8c85681c47'::regclass)::oid <> ('tidemark_capture.gap'::regclass)::oid)) EXECUTE FUNCTION tidemark_capture.truncate_public_orders_5a8c85681c47();
 ALTER TABLE public.orders ENABLE ALWAYS TRIGGER tidemark_truncate_public_orders_5a8c85681c47;
