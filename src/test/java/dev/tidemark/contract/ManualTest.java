@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -30,6 +31,7 @@ import org.springframework.util.ClassUtils;
 class ManualTest {
     private static final Pattern SETTING = Pattern.compile("(?<![\\w./-])tidemark(?:\\.(?:[a-z-]+|<[a-z-]+>))+");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+    private static final Pattern CLASS_NAME = Pattern.compile("`([A-Z][a-z]\\w*)`");
 
     @Test
     void everySettingIsNamedInFull() throws IOException {
@@ -74,9 +76,31 @@ class ManualTest {
         assertThat(broken).isEmpty();
     }
 
+    @Test
+    void everyClassOfTheArchitecturePageExists() throws IOException {
+        List<String> named = CLASS_NAME
+                .matcher(Files.readString(Path.of("docs/architecture.md")))
+                .results()
+                .map(name -> name.group(1) + ".java")
+                .toList();
+
+        assertThat(named).contains("Applier.java");
+        try (Stream<Path> sources = Files.walk(Path.of("src"))) {
+            Set<String> files =
+                    sources.map(file -> file.getFileName().toString()).collect(Collectors.toSet());
+            assertThat(named)
+                    .filteredOn(name -> !files.contains(name))
+                    .as("classes that docs/architecture.md names and that do not exist")
+                    .isEmpty();
+        }
+    }
+
     private static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.walk(Path.of("docs"))) {
-            return Stream.concat(Stream.of(Path.of("README.md")), docs)
+            return Stream.concat(
+                            Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md")
+                                    .map(Path::of),
+                            docs)
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList();
         }
