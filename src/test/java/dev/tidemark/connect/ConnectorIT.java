@@ -81,6 +81,28 @@ class ConnectorIT extends WorkerTest {
     }
 
     @Test
+    void writesDebeziumsEnvelopeWithATombstoneBehindEachDelete() {
+        defineWithRows(1);
+        start("format", "debezium");
+        assertThat(topic.awaitCount(1).get(0).value().at("/after/note").asString())
+                .isEqualTo("a note");
+
+        db.execute("DELETE FROM " + name);
+
+        List<Message> deleted = topic.awaitCount(3).subList(1, 3);
+        assertThat(deleted.get(0).value().get("op").asString()).isEqualTo("d");
+        assertThat(deleted.get(1).value()).isNull();
+        assertThat(deleted).map(Message::id).containsExactly(1L, 1L);
+        awaitConfirmed();
+        assertThat(worker.rest()
+                        .get("/connectors/" + name + "/offsets")
+                        .json()
+                        .at("/offsets/0/offset/last")
+                        .asBoolean())
+                .isTrue();
+    }
+
+    @Test
     void filtersProjectsAndSizesPackagesOnACronSchedule() {
         defineWithRows(400);
         start(

@@ -27,7 +27,8 @@ public final class RemoteSubscription {
             "schedule",
             "retention",
             "spill",
-            "onGap");
+            "onGap",
+            "versions");
 
     private final ServiceClient service;
     private final String entity;

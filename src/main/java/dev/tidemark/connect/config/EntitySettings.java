@@ -38,7 +38,7 @@ public record EntitySettings(
         String topic,
         ObjectNode subscription,
         PollSchedule schedule,
-        boolean sendsJson,
+        Format format,
         boolean deletesOnReplace,
         boolean tombstones,
         boolean cutsToMillis,
@@ -46,6 +46,13 @@ public record EntitySettings(
         int batchRows,
         int maxRecordBytes,
         boolean toleratesErrors) {
+
+    /** What a record's value is. */
+    public enum Format {
+        STRUCT,
+        JSON,
+        DEBEZIUM
+    }
 
     static final String INIT_MODE = "init.mode";
     static final String FILTERS = "filters";
@@ -62,6 +69,7 @@ public record EntitySettings(
     private static final String CRON = "cron";
     private static final String CRON_ZONE = "cron.zone";
     private static final String FORMAT = "format";
+    private static final String VERSIONS = "versions";
     private static final String TOMBSTONES = "tombstones.on.delete";
     private static final String TIME_PRECISION = "time.precision";
     private static final String BATCH_ROWS = "batch.rows";
@@ -117,6 +125,13 @@ public record EntitySettings(
                         "When to ask for a run, in place of the interval.")
                 .define(CRON_ZONE, ConfigDef.Type.STRING, "UTC", parsedBy(ZoneId::of), LOW, "The time zone of cron.")
                 .define(
+                        VERSIONS,
+                        ConfigDef.Type.STRING,
+                        null,
+                        parsedBy(EntitySettings::versions),
+                        MEDIUM,
+                        "LATEST, or ALL for every change of a LOG entity.")
+                .define(
                         DELETES_ON_REPLACE,
                         ConfigDef.Type.BOOLEAN,
                         true,
@@ -132,9 +147,9 @@ public record EntitySettings(
                         FORMAT,
                         ConfigDef.Type.STRING,
                         "struct",
-                        CaseInsensitiveValidString.in("struct", "json"),
+                        CaseInsensitiveValidString.in("struct", "json", "debezium"),
                         MEDIUM,
-                        "Typed Structs, or the service's JSON as strings.")
+                        "Typed Structs, the service's JSON as strings, or Debezium's envelope.")
                 .define(TOMBSTONES, ConfigDef.Type.BOOLEAN, true, MEDIUM, "Whether a delete is a record with no value.")
                 .define(
                         TIME_PRECISION,
@@ -175,7 +190,7 @@ public record EntitySettings(
                 cron == null
                         ? new PollSchedule.Every(Duration.ofMillis(parsed.getLong(INTERVAL)))
                         : PollSchedule.Cron.parse(cron, ZoneId.of(parsed.getString(CRON_ZONE))),
-                parsed.getString(FORMAT).equalsIgnoreCase("json"),
+                Format.valueOf(parsed.getString(FORMAT).toUpperCase(Locale.ROOT)),
                 parsed.getBoolean(DELETES_ON_REPLACE),
                 parsed.getBoolean(TOMBSTONES),
                 parsed.getString(TIME_PRECISION).equalsIgnoreCase("millis"),
@@ -219,6 +234,7 @@ public record EntitySettings(
     private static ObjectNode subscription(AbstractConfig parsed) {
         ObjectNode fields = ServiceClient.JSON.createObjectNode();
         Optional.ofNullable(parsed.getString(INIT_MODE)).ifPresent(mode -> fields.put("initMode", initMode(mode)));
+        Optional.ofNullable(parsed.getString(VERSIONS)).ifPresent(typed -> fields.put("versions", versions(typed)));
         Optional.ofNullable(parsed.getString(FILTERS)).ifPresent(json -> fields.set("filters", filters(json)));
         Optional.ofNullable(parsed.getString(INIT_FILTERS)).ifPresent(json -> fields.set("initFilters", filters(json)));
         Optional.ofNullable(parsed.getLong(PACKAGE_BYTES)).ifPresent(bytes -> fields.put("packageBytes", bytes));
@@ -254,6 +270,13 @@ public record EntitySettings(
             throw new IllegalArgumentException("Choose from " + INIT_MODES + ", or 0 to 3 in that order.");
         }
         return mode;
+    }
+
+    private static String versions(String typed) {
+        if (!typed.matches("(?i)LATEST|ALL")) {
+            throw new IllegalArgumentException("Choose LATEST or ALL.");
+        }
+        return typed.toUpperCase(Locale.ROOT);
     }
 
     /** Takes a list of filters, or one alone. */

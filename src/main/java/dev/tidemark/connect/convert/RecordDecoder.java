@@ -2,6 +2,7 @@ package dev.tidemark.connect.convert;
 
 import dev.tidemark.connect.client.RemoteRun;
 import dev.tidemark.connect.config.EntitySettings;
+import java.util.Optional;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.header.ConnectHeaders;
 
@@ -11,8 +12,17 @@ public interface RecordDecoder {
 
     Decoded decode(String line, SourceOffset offset);
 
+    /** The second record of a row that takes two. */
+    default Optional<Decoded> tombstoneAfter(Decoded row) {
+        return Optional.empty();
+    }
+
     static RecordDecoder of(RemoteRun run, EntitySettings settings) {
-        return settings.sendsJson() ? new JsonDecoder(run, settings) : new StructDecoder(run, settings);
+        return switch (settings.format()) {
+            case STRUCT -> new StructDecoder(run, settings);
+            case JSON -> new JsonDecoder(run, settings);
+            case DEBEZIUM -> new DebeziumDecoder(run, settings);
+        };
     }
 
     static ConnectHeaders addHeaders(ConnectHeaders headers, RemoteRun run, boolean deleted, SourceOffset offset) {

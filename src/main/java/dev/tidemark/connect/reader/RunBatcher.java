@@ -26,6 +26,7 @@ final class RunBatcher {
     /** JsonConverter sends each field's schema with every record. */
     private static final int FIELD_SCHEMA_BYTES = 160;
 
+    private static final int ENVELOPE_FIELDS = 13;
     private static final int MOST_BYTES_PER_CHARACTER = 3;
 
     private final RemoteRun run;
@@ -41,9 +42,12 @@ final class RunBatcher {
         this.partition = partition;
         delivery = new RunDelivery(run);
         position = behind.in(run);
-        int fields = settings.sendsJson() || run.schema() == null
-                ? 0
-                : run.schema().columns().size();
+        int columns = run.schema() == null ? 0 : run.schema().columns().size();
+        int fields = switch (settings.format()) {
+            case JSON -> 0;
+            case STRUCT -> columns;
+            case DEBEZIUM -> 2 * columns + ENVELOPE_FIELDS;
+        };
         overheadBytes = RECORD_OVERHEAD_BYTES + (long) fields * FIELD_SCHEMA_BYTES;
     }
 
@@ -98,7 +102,11 @@ final class RunBatcher {
                 characters += line.length();
                 line = lines.readLine();
                 offset = offset.next(line == null && offset.pack() == run.packages());
-                batch.add(new RunRecord(partition, offset, settings.topic(), row, delivery));
+                RecordDecoder.Decoded tombstone = decoder.tombstoneAfter(row).orElse(null);
+                batch.add(new RunRecord(partition, offset, tombstone == null, settings.topic(), row, delivery));
+                if (tombstone != null) {
+                    batch.add(new RunRecord(partition, offset, true, settings.topic(), tombstone, delivery));
+                }
             } while (line != null && batch.size() < settings.batchRows() && characters < BATCH_CHARACTERS);
         } catch (DataException e) {
             // The rows before the bad one go out, so that the stored offset ends right in front of it.
