@@ -101,8 +101,8 @@ public record Bookmark(
                 applied.type() == RunType.FULL || applied.type() == RunType.REPEAT,
                 now.truncatedTo(ChronoUnit.MICROS),
                 runs + 1,
-                rows + applied.rows(),
-                deletes + applied.deletes(),
+                rows + stored.records(),
+                deletes + stored.deleteRecords(),
                 newDetails);
     }
 }

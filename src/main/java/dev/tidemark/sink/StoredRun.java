@@ -10,56 +10,111 @@ import dev.tidemark.rows.RowSchema;
 import dev.tidemark.store.spill.Spill;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** One stored run on its way into a target. Its rows can be read any number of times, a frame at a time. */
+/**
+ * One stored run on its way into a target, or several that are folded into one. Its rows can be read any number of
+ * times, a frame at a time.
+ */
 public final class StoredRun {
-    private final RunView run;
+    private final RunView first;
+    private final RunView last;
+    private final List<Part> parts;
     private final Spill spill;
     private final boolean followsReread;
+    private final SupersededRows superseded;
 
     /** Reads one line of NDJSON. */
     public interface LineReader {
-        /** Returns where the next line starts. */
+        /**
+         * Returns where the next line starts.
+         *
+         * @param packageNumber counts on through folded runs
+         */
         int read(byte[] ndjson, int start, int packageNumber, int record) throws IOException;
+    }
+
+    /** What is needed of a run to read it. Thousands may be folded, so it lacks the schema. */
+    record Part(long id, long number, int packages, long rows, long deletes) {
+        static Part of(RunView run) {
+            return new Part(run.id(), run.number(), run.packages(), run.rows(), run.deletes());
+        }
     }
 
     /** @param previous the bookmark of the table that the run goes into */
     StoredRun(RunView run, Spill spill, Bookmark previous) {
-        this.run = run;
-        this.spill = spill;
-        this.followsReread = previous.reread();
+        this(run, run, List.of(Part.of(run)), spill, previous.reread(), SupersededRows.NONE);
     }
 
+    private StoredRun(
+            RunView first,
+            RunView last,
+            List<Part> parts,
+            Spill spill,
+            boolean followsReread,
+            SupersededRows superseded) {
+        this.first = first;
+        this.last = last;
+        this.parts = parts;
+        this.spill = spill;
+        this.followsReread = followsReread;
+        this.superseded = superseded;
+    }
+
+    /** This run and later ones of the same schema, as one run that has only the last change of each key. */
+    StoredRun foldedWith(List<Part> later, RunView newest) {
+        List<Part> all = Stream.concat(parts.stream(), later.stream()).toList();
+        return new StoredRun(first, newest, all, spill, followsReread, superseded).withoutSuperseded();
+    }
+
+    /** The run with only the last change of each key, for a table that keeps no versions. */
+    public StoredRun latest() {
+        return repeatsKeys() && !isFolded() ? withoutSuperseded() : this;
+    }
+
+    public boolean isFolded() {
+        return parts.size() > 1;
+    }
+
+    /** The run that a table holds once this is in. */
     RunView view() {
-        return run;
+        return last;
     }
 
     public SubscriptionId subscription() {
-        return run.subscription();
+        return last.subscription();
     }
 
     public long number() {
-        return run.number();
+        return last.number();
     }
 
     public RowSchema schema() {
-        return Objects.requireNonNull(run.schema());
+        return Objects.requireNonNull(last.schema());
     }
 
     public RunType type() {
-        return run.type();
+        return first.type();
+    }
+
+    /** When the source was read, by the service's clock. */
+    public Instant readAt() {
+        return Objects.requireNonNullElse(last.startedAt(), last.createdAt());
     }
 
     public boolean replaces() {
-        return run.replace();
+        return first.replace();
     }
 
     /** Whether it may hold rows that earlier runs brought. */
     public boolean rereads() {
-        return run.type() != RunType.DELTA && run.type() != RunType.RECONCILE;
+        return type() != RunType.DELTA && type() != RunType.RECONCILE;
     }
 
     /** Whether the run before it was a FULL or a REPEAT. */
@@ -67,24 +122,33 @@ public final class StoredRun {
         return followsReread;
     }
 
+    /** All records as they are stored, the superseded ones too. */
+    long records() {
+        return parts.stream().mapToLong(Part::rows).sum();
+    }
+
+    long deleteRecords() {
+        return parts.stream().mapToLong(Part::deletes).sum();
+    }
+
     public long count(Change change) {
-        return change == Change.DELETE ? run.deletes() : run.rows() - run.deletes();
+        if (superseded.isEmpty()) {
+            return change == Change.DELETE ? deleteRecords() : records() - deleteRecords();
+        }
+        AtomicLong seen = new AtomicLong();
+        visit(change, (number, record) -> seen.incrementAndGet());
+        return seen.get();
     }
 
     /** The offset of the nth upsert or delete, counted from 1. */
     public String offsetOf(Change change, long nth) {
         AtomicLong seen = new AtomicLong();
         StringBuilder found = new StringBuilder();
-        try {
-            forEach(change, (ndjson, start, number, record) -> {
-                if (seen.incrementAndGet() == nth) {
-                    found.append(offset(number, record));
-                }
-                return Lines.skip(ndjson, start, 1);
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        visit(change, (number, record) -> {
+            if (seen.incrementAndGet() == nth) {
+                found.append(offset(number, record));
+            }
+        });
         return found.toString();
     }
 
@@ -94,23 +158,66 @@ public final class StoredRun {
         operationField.putString(schema().operationField());
         int codeAt = "{".length() + operationField.size() + ":\"".length();
         char code = change.code().charAt(0);
-        for (int next = 1; next <= run.packages(); next++) {
-            int number = next;
-            AtomicInteger earlierRecords = new AtomicInteger();
-            spill.read(run.id(), number, frame -> {
-                byte[] ndjson = frame.lines();
-                int record = earlierRecords.getAndAdd(frame.rows());
-                for (int at = 0; at < frame.bytes(); ) {
-                    record++;
-                    at = ndjson[at + codeAt] == code
-                            ? reader.read(ndjson, at, number, record)
-                            : Lines.skip(ndjson, at, 1);
-                }
-            });
-        }
+        read(
+                0,
+                parts.size(),
+                (ndjson, at, number, record) -> ndjson[at + codeAt] == code && !superseded.contains(number, record)
+                        ? reader.read(ndjson, at, number, record)
+                        : Lines.skip(ndjson, at, 1));
     }
 
     public String offset(int packageNumber, int record) {
-        return run.number() + ":" + packageNumber + ":" + record;
+        int part = 0;
+        int within = packageNumber;
+        while (within > parts.get(part).packages()) {
+            within -= parts.get(part++).packages();
+        }
+        return parts.get(part).number() + ":" + within + ":" + record;
+    }
+
+    private boolean repeatsKeys() {
+        return schema().hasVersions() && type() != RunType.INIT && type() != RunType.FULL;
+    }
+
+    private StoredRun withoutSuperseded() {
+        int distinct = repeatsKeys() ? 0 : 1;
+        try {
+            SupersededRows found = SupersededRows.find(
+                    schema(),
+                    reader -> read(0, distinct, reader),
+                    reader -> read(distinct, parts.size(), reader),
+                    parts.stream().skip(distinct).mapToLong(Part::rows).sum());
+            return new StoredRun(first, last, parts, spill, followsReread, found);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void visit(Change change, BiConsumer<Integer, Integer> place) {
+        try {
+            forEach(change, (ndjson, start, number, record) -> {
+                place.accept(number, record);
+                return Lines.skip(ndjson, start, 1);
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void read(int fromPart, int toPart, LineReader reader) throws IOException {
+        int counted = parts.stream().limit(fromPart).mapToInt(Part::packages).sum();
+        for (Part part : parts.subList(fromPart, toPart)) {
+            for (int within = 1; within <= part.packages(); within++) {
+                int number = ++counted;
+                AtomicInteger earlierRecords = new AtomicInteger();
+                spill.read(part.id(), within, frame -> {
+                    byte[] ndjson = frame.lines();
+                    int record = earlierRecords.getAndAdd(frame.rows());
+                    for (int at = 0; at < frame.bytes(); ) {
+                        at = reader.read(ndjson, at, number, ++record);
+                    }
+                });
+            }
+        }
     }
 }
