@@ -75,7 +75,7 @@ class Applier {
         Step step;
         do {
             TargetStore.Stored target = store.find(id).orElse(null);
-            if (target == null) {
+            if (target == null || (target.grouped() && target.erasure().columns().isEmpty())) {
                 return true;
             }
             try {
@@ -102,7 +102,10 @@ class Applier {
             sink.erase(id, target.erasure().columns(), target.erasure().throughRun());
             store.erased(target);
         }
-        // An instance may have died between its commit and the confirmation.
+        if (target.grouped()) {
+return Step.DONE;
+}
+// An instance may have died between its commit and the confirmation.
         confirm(id, bookmark);
         Backlog.Next next = backlog.next(id, bookmark);
         if (next instanceof Backlog.UpToDate) {

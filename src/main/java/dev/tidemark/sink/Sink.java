@@ -1,5 +1,7 @@
 package dev.tidemark.sink;
 
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +33,7 @@ public interface Sink {
     Optional<Bookmark> bookmark(SubscriptionId table);
 
     /**
-     * Commits one run for each of some tables, all of them or none. A failure that is one run's fault has that run's
+     * Commits runs, all of them or none. A table may have several, in their order. A failure that is one run's fault has that run's
      * number in its field {@code run}.
      */
     Outcome commit(List<Commit> commits);
@@ -43,7 +45,21 @@ public interface Sink {
      */
     void erase(SubscriptionId table, List<String> columns, long throughRun);
 
-    /** A run, and the bookmark that its table must still have. */
+    /** Cuts the commits, in their order, into as few calls of {@link #commit} as this sink can take. */
+default List<List<Commit>> batches(List<Commit> commits) {
+return commits.stream().map(List::of).toList();
+}
+
+/** Counts how the table differs from these rows. */
+default RowDifferences compare(SubscriptionId table, LiveRows rows) {
+throw incomparable();
+}
+
+static Problem incomparable() {
+return ProblemCode.CONFLICT.because("Only a TABLE target in the mode OVERWRITE can be compared with its source.");
+}
+
+/** A run, and the bookmark that its table must still have. */
     record Commit(Bookmark expected, StoredRun run) {}
 
     /** What became of a commit that did not fail. */

@@ -1,5 +1,6 @@
 package dev.tidemark.sink;
 
+import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tidemark.input.Json;
@@ -17,7 +18,7 @@ public record TargetDefinition(
         Kind kind,
         @Nullable String connection,
         @Nullable String table,
-        @Nullable Mode mode,
+        @Nullable Mode mode, @Nullable Naming names,
         @Nullable String area,
         @Nullable String characteristic,
         @Nullable String dateFrom,
@@ -33,7 +34,7 @@ public record TargetDefinition(
 
     @Schema(name = "TargetKind")
     public enum Kind {
-        TABLE("connection", "table", "mode"),
+        TABLE("connection", "table", "mode", "names"),
         STAGING("area", "table"),
         ATTRIBUTES("characteristic", "columns", "dateFrom", "dateTo"),
         TEXTS("characteristic", "columns", "language", "short", "medium", "long"),
@@ -60,7 +61,11 @@ public record TargetDefinition(
         return Json.MAPPER.convertValue(fields, TargetDefinition.class);
     }
 
-    /** The value of a field that this kind cannot do without. */
+    public Naming naming() {
+return Objects.requireNonNullElse(names, Naming.KEEP);
+}
+
+/** The value of a field that this kind cannot do without. */
     public String required(String field) {
         return optional(field)
                 .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(

@@ -18,8 +18,12 @@ public class TargetStore {
 
     private final JdbcClient state;
 
-    /** A target's row. */
-    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen, Erasure erasure) {}
+    /**
+ * A target's row.
+ *
+ * @param grouped whether {@link TargetGroups} applies its runs, together with those of other targets
+ */
+    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen, Erasure erasure, boolean grouped) {}
 
     /** Newly masked columns whose values, from the runs up to this one, the target still holds. */
     record Erasure(List<String> columns, long throughRun) {}
@@ -60,7 +64,7 @@ public class TargetStore {
     }
 
     List<SubscriptionId> due() {
-        return state.sql("SELECT entity, subscriber" + FROM + "WHERE due_at <= now() ORDER BY due_at")
+        return state.sql("SELECT entity, subscriber" + FROM + "WHERE due_at <= now() AND (NOT grouped OR erase_columns <> '{}') ORDER BY due_at")
                 .query(SubscriptionId.class)
                 .list();
     }
@@ -81,7 +85,11 @@ public class TargetStore {
         }
     }
 
-    boolean delete(long row) {
+    void group(long row) {
+state.sql("UPDATE target SET grouped = true WHERE subscription_id = ?").param(row).update();
+}
+
+boolean delete(long row) {
         return state.sql("DELETE FROM target WHERE subscription_id = ?")
                         .param(row)
                         .update()
@@ -150,7 +158,7 @@ public class TargetStore {
                                 optional(row.getString("error_json"), TargetView.Failure.class)),
                         new Erasure(
                                 List.of((String[]) row.getArray("erase_columns").getArray()),
-                                row.getLong("erase_through"))))
+                                row.getLong("erase_through")), row.getBoolean("grouped")))
                 .list();
     }
 

@@ -86,6 +86,10 @@ public class Targets {
 
     /** Whether the subscription had no target before. */
     public boolean define(SubscriptionId id, TargetDefinition typed) {
+return define(id, typed, false);
+}
+
+boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
         Subscription subscription = subscriptions.get(id);
         subscription.requireNotDropping();
         if (!subscription.settings().spill()) {
@@ -117,6 +121,9 @@ public class Targets {
                     store.find(id).ifPresent(workTables::retire);
                     workTables.abandon(id);
                     store.save(locked.id(), definition, table.claim(), bookmark, warnings);
+if (grouped) {
+store.group(locked.id());
+}
                 }));
         workTables.purge(id);
         queue.request(id);

@@ -1,5 +1,9 @@
 package dev.tidemark.sink.postgres;
 
+import java.util.HashSet;
+import dev.tidemark.sink.LiveRows;
+import java.util.ArrayList;
+import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -20,7 +24,16 @@ import java.util.stream.Collectors;
 
 /** Tables in one PostgreSQL database. Each call is one transaction, which locks the tables that it concerns. */
 public final class PostgresSink implements Sink {
-    private final Warehouse warehouse;
+    /** A table has a lock of ours, and those on itself, its index and its TOAST table. */
+private static final int LOCKS_OF_LOAD = 4;
+
+/** The locks on temporary tables outlast the tables. */
+private static final int LOCKS_OF_DELTA = 12;
+
+private static final String LOCK_TABLE_SIZE =
+"SELECT current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::bigint";
+
+private final Warehouse warehouse;
     private final Map<SubscriptionId, TableWriter> writers;
 
     public PostgresSink(List<? extends TableWriter> tables) {
@@ -87,8 +100,8 @@ public final class PostgresSink implements Sink {
     @Override
     public Outcome commit(List<Commit> commits) {
         return warehouse.transaction(session -> {
-            for (Commit commit : commits) {
-                Optional<Outcome> refusal = admit(session, commit);
+            Set<SubscriptionId> admitted = new HashSet<>();
+for (Commit commit : commits) { Optional<Outcome> refusal = admitted.add(commit.run().subscription()) ? admit(session, commit) : Optional.empty();
                 if (refusal.isPresent()) {
                     return refusal.get();
                 }
@@ -96,10 +109,11 @@ public final class PostgresSink implements Sink {
             // A foreign key between the tables may hold only once all of them are written.
             session.execute("SET CONSTRAINTS ALL DEFERRED");
             Map<SubscriptionId, Bookmark> moved = new LinkedHashMap<>();
-            for (Commit commit : commits) {
-                boolean last = moved.size() == commits.size() - 1;
-                moved.put(commit.run().subscription(), apply(session, commit, last));
-            }
+            for (int i = 0; i < commits.size(); i++) {
+StoredRun run = commits.get(i).run();
+Bookmark expected = moved.getOrDefault(run.subscription(), commits.get(i).expected());
+moved.put(run.subscription(), apply(session, new Commit(expected, run), i == commits.size() - 1));
+}
             return new Committed(moved);
         });
     }
@@ -123,7 +137,30 @@ public final class PostgresSink implements Sink {
         });
     }
 
-    private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
+    /** A transaction that overflows the server's lock table fails, and so does every other that needs a lock then. */
+@Override
+public List<List<Commit>> batches(List<Commit> commits) {
+long room = warehouse.transaction(session -> Long.valueOf(session.strings(LOCK_TABLE_SIZE).get(0)));
+List<List<Commit>> batches = new ArrayList<>();
+long left = 0;
+for (Commit commit : commits) {
+int locks = commit.expected().run() == 0 ? LOCKS_OF_LOAD : LOCKS_OF_DELTA;
+if (locks > left) {
+batches.add(new ArrayList<>());
+left = room;
+}
+batches.get(batches.size() - 1).add(commit);
+left -= locks;
+}
+return batches;
+}
+
+@Override
+public RowDifferences compare(SubscriptionId table, LiveRows rows) {
+return warehouse.transaction(session -> writer(table).compare(session, rows));
+}
+
+private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
         TableWriter writer = writer(commit.run().subscription());
         if (!session.tryLock(writer.table())) {
             return Optional.of(new Overtaken());
@@ -151,7 +188,7 @@ public final class PostgresSink implements Sink {
             // Deferred constraints fail here, where the run can be named. The next table needs the temporary names.
             session.execute(last ? "SET CONSTRAINTS ALL IMMEDIATE" : "DISCARD TEMP");
         } catch (Problem problem) {
-            throw problem.with("run", run.number());
+            throw problem.with("run", run.number()).with("entity", run.subscription().entity());
         }
         Bookmark.Details counted = run.replaces() ? Bookmark.Details.NONE : before;
         Bookmark moved = commit.expected()

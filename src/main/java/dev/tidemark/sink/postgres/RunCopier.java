@@ -19,18 +19,15 @@ public final class RunCopier {
         return run;
     }
 
-    /** Copies the run's upserts, or its deletes, into a table. A key is never changed, since two could become one. */
+    /** Copies the run's upserts, or its deletes, into a table.  */
     public void copy(WarehouseSession session, Change change, TableName table, FieldMapping fields) {
         if (run.count(change) == 0) {
             return;
         }
-        List<String> chosen = List.copyOf(fields.columnByField().keySet());
-        List<String> values = TargetSql.without(chosen, run.schema().key());
+        
         boolean withOffset = fields.offsetColumn() != null;
         WarehouseSession.CopyData data = out -> {
-            CopyWriter writer = new CopyWriter(run.schema(), chosen, out)
-                    .replacingNulsIn(values)
-                    .nullingZeroDatesIn(TargetSql.without(values, fields.storedAsText()));
+            CopyWriter writer = fields.writer(run.schema(), out);
             run.forEach(
                     change,
                     (ndjson, start, number, record) ->

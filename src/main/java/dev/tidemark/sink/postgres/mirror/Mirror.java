@@ -1,5 +1,8 @@
 package dev.tidemark.sink.postgres.mirror;
 
+import dev.tidemark.sink.LiveRows;
+import dev.tidemark.sink.RowDifferences;
+import dev.tidemark.sink.Naming;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
@@ -20,13 +23,23 @@ import java.util.Map;
 import java.util.Optional;
 
 /** One table that holds an entity's rows as they are, or as they came. */
-record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedTable subscribed)
+record Mirror(Warehouse warehouse, TableName table, boolean appends, Naming naming, SubscribedTable subscribed)
         implements TableWriter {
 
     @Override
     public String layout() {
-        return appends ? "APPEND" : "OVERWRITE";
-    }
+        return (appends ? "APPEND" : "OVERWRITE") + (naming == Naming.KEEP ? "" : " " + naming);
+}
+
+@Override
+public String columnFor(String field) {
+return TargetSql.columnName(naming.apply(field));
+}
+
+@Override
+public RowDifferences compare(WarehouseSession session, LiveRows rows) {
+return appends ? TableWriter.super.compare(session, rows) : MirrorComparison.of(session, this, rows);
+}
 
     @Override
     public List<String> prepare(WarehouseSession session, boolean afresh) {
@@ -106,7 +119,8 @@ record Mirror(Warehouse warehouse, TableName table, boolean appends, SubscribedT
     }
 
     private Map<String, String> types(WarehouseSession session, RowSchema schema) {
-        Map<String, String> types = columnTypes(session, schema);
+        naming.requireDistinct(subscribed.entity(), fields(schema));
+Map<String, String> types = columnTypes(session, schema);
         changeTime(schema).ifPresent(field -> types.put(columnFor(field), "timestamp with time zone"));
         return types;
     }
