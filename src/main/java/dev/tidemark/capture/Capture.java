@@ -2,6 +2,8 @@ package dev.tidemark.capture;
 
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Row;
+import dev.tidemark.source.Source;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,20 @@ public interface Capture {
 
     /** Every method also runs INIT, DELTA and FULL. */
     default Set<RunType> extraRunTypes() {
+        return Set.of();
+    }
+
+    /** Whether a DELTA from a pinned source brings its reader to exactly the pinned instant. */
+    default boolean canPin() {
+        return false;
+    }
+
+    /**
+     * Asks once, for many subscriptions of this method, which would certainly have an empty DELTA at the pinned instant.
+     *
+     * @param positions by the subscription's id
+     */
+    default Set<Long> unchanged(Source pinned, Map<Long, Position> positions) {
         return Set.of();
     }
 

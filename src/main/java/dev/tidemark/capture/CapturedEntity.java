@@ -13,6 +13,10 @@ import java.util.List;
 public record CapturedEntity(
         String installation, String name, Source source, Origin origin, List<String> key, Delta delta) {
 
+    public CapturedEntity readFrom(Source pinned) {
+        return new CapturedEntity(installation, name, pinned, origin, key, delta);
+    }
+
     public CapturedEntity with(Delta other) {
         return new CapturedEntity(installation, name, source, origin, key, other);
     }

@@ -47,6 +47,10 @@ public record CapturedSubscription(
         return entity.source();
     }
 
+    public CapturedSubscription of(CapturedEntity other) {
+        return new CapturedSubscription(id, name, subscriber, other, columns, filters, maskedFor, versions, masks);
+    }
+
     public CapturedSubscription selecting(List<String> others) {
         return new CapturedSubscription(id, name, subscriber, entity, others, filters, maskedFor, versions, masks);
     }

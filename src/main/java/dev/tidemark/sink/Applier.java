@@ -75,7 +75,8 @@ class Applier {
         Step step;
         do {
             TargetStore.Stored target = store.find(id).orElse(null);
-            if (target == null || (target.grouped() && target.erasure().columns().isEmpty())) {
+            if (target == null
+                    || (target.grouped() && target.erasure().columns().isEmpty())) {
                 return true;
             }
             try {
@@ -103,9 +104,9 @@ class Applier {
             store.erased(target);
         }
         if (target.grouped()) {
-return Step.DONE;
-}
-// An instance may have died between its commit and the confirmation.
+            return Step.DONE;
+        }
+        // An instance may have died between its commit and the confirmation.
         confirm(id, bookmark);
         Backlog.Next next = backlog.next(id, bookmark);
         if (next instanceof Backlog.UpToDate) {

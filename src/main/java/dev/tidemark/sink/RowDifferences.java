@@ -8,7 +8,7 @@ package dev.tidemark.sink;
  * @param different keys whose rows differ
  */
 public record RowDifferences(long missing, long extra, long different) {
-public boolean none() {
-return missing + extra + different == 0;
-}
+    public boolean none() {
+        return missing + extra + different == 0;
+    }
 }

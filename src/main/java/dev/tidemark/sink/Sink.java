@@ -1,8 +1,8 @@
 package dev.tidemark.sink;
 
+import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.definition.subscription.SubscriptionId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,20 +46,21 @@ public interface Sink {
     void erase(SubscriptionId table, List<String> columns, long throughRun);
 
     /** Cuts the commits, in their order, into as few calls of {@link #commit} as this sink can take. */
-default List<List<Commit>> batches(List<Commit> commits) {
-return commits.stream().map(List::of).toList();
-}
+    default List<List<Commit>> batches(List<Commit> commits) {
+        return commits.stream().map(List::of).toList();
+    }
 
-/** Counts how the table differs from these rows. */
-default RowDifferences compare(SubscriptionId table, LiveRows rows) {
-throw incomparable();
-}
+    /** Counts how the table differs from these rows. */
+    default RowDifferences compare(SubscriptionId table, LiveRows rows) {
+        throw incomparable();
+    }
 
-static Problem incomparable() {
-return ProblemCode.CONFLICT.because("Only a TABLE target in the mode OVERWRITE can be compared with its source.");
-}
+    static Problem incomparable() {
+        return ProblemCode.CONFLICT.because(
+                "Only a TABLE target in the mode OVERWRITE can be compared with its source.");
+    }
 
-/** A run, and the bookmark that its table must still have. */
+    /** A run, and the bookmark that its table must still have. */
     record Commit(Bookmark expected, StoredRun run) {}
 
     /** What became of a commit that did not fail. */

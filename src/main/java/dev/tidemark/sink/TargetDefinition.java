@@ -1,6 +1,5 @@
 package dev.tidemark.sink;
 
-import java.util.Objects;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tidemark.input.Json;
@@ -9,6 +8,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,8 @@ public record TargetDefinition(
         Kind kind,
         @Nullable String connection,
         @Nullable String table,
-        @Nullable Mode mode, @Nullable Naming names,
+        @Nullable Mode mode,
+        @Nullable Naming names,
         @Nullable String area,
         @Nullable String characteristic,
         @Nullable String dateFrom,
@@ -62,10 +63,10 @@ public record TargetDefinition(
     }
 
     public Naming naming() {
-return Objects.requireNonNullElse(names, Naming.KEEP);
-}
+        return Objects.requireNonNullElse(names, Naming.KEEP);
+    }
 
-/** The value of a field that this kind cannot do without. */
+    /** The value of a field that this kind cannot do without. */
     public String required(String field) {
         return optional(field)
                 .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because(

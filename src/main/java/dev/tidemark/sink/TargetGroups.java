@@ -1,156 +1,196 @@
 package dev.tidemark.sink;
 
-import dev.tidemark.problem.Problem;
-import java.util.Optional;
-import java.util.List;
-import java.time.Duration;
-import java.util.HashMap;
-import dev.tidemark.problem.ProblemCode;
-import java.util.Collection;
-import java.util.ArrayList;
-import org.springframework.stereotype.Service;
-import dev.tidemark.definition.subscription.Subscriptions;
-import java.util.Map;
-import dev.tidemark.store.spill.Spill;
+import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.definition.subscription.Subscriptions;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.store.spill.Spill;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+
 /** Applies the runs of several subscriptions to one sink together. Like {@link Applier}, it may die at any point. */
 @Service
 public class TargetGroups {
-/**
- * One table of a group.
- *
- * @param through its last run that may be applied
- * @param dispensable whether the others go on while it waits for a load
- */
-public record GroupedTable(SubscriptionId id, long through, boolean dispensable) {}
+    /**
+     * One table of a group.
+     *
+     * @param through its last run that may be applied
+     * @param dispensable whether the others go on while it waits for a load
+     */
+    public record GroupedTable(SubscriptionId id, long through, boolean dispensable) {}
 
-/** What became of an apply that did not fail. */
-public sealed interface GroupOutcome {}
+    /** What became of an apply that did not fail. */
+    public sealed interface GroupOutcome {}
 
-/** @param transactions how many the sink needed */
-public record GroupApplied(int transactions) implements GroupOutcome {}
+    /** @param transactions how many the sink needed */
+    public record GroupApplied(int transactions) implements GroupOutcome {}
 
-/** Nothing was written, because a table needs a load that only the next run can bring. */
-public record GroupNeedsLoad() implements GroupOutcome {}
+    /** Nothing was written, because a table needs a load that only the next run can bring. */
+    public record GroupNeedsLoad() implements GroupOutcome {}
 
-private final TargetStore store;
-private final Targets targets;
-private final Sinks sinks;
-private final Backlog backlog;
-private final TargetGaps gaps;
-private final Subscriptions subscriptions;
-private final Spill spill;
+    private final TargetStore store;
+    private final Targets targets;
+    private final Sinks sinks;
+    private final Backlog backlog;
+    private final TargetGaps gaps;
+    private final Subscriptions subscriptions;
+    private final Spill spill;
 
-TargetGroups(TargetStore store, Targets targets, Sinks sinks, Backlog backlog, TargetGaps gaps, Subscriptions subscriptions, Spill spill) {
-this.store = store;
-this.targets = targets;
-this.sinks = sinks;
-this.backlog = backlog;
-this.gaps = gaps;
-this.subscriptions = subscriptions;
-this.spill = spill;
-}
+    TargetGroups(
+            TargetStore store,
+            Targets targets,
+            Sinks sinks,
+            Backlog backlog,
+            TargetGaps gaps,
+            Subscriptions subscriptions,
+            Spill spill) {
+        this.store = store;
+        this.targets = targets;
+        this.sinks = sinks;
+        this.backlog = backlog;
+        this.gaps = gaps;
+        this.subscriptions = subscriptions;
+        this.spill = spill;
+    }
 
-/** Gives the subscription a target that only {@link #apply} writes to. */
-public void define(SubscriptionId id, TargetDefinition typed) {
-targets.define(id, typed, true);
-}
+    /** Gives the subscription a target that only {@link #apply} writes to. */
+    public void define(SubscriptionId id, TargetDefinition typed) {
+        targets.define(id, typed, true);
+    }
 
-public void remove(SubscriptionId id) {
-if (store.find(id).isPresent()) {
-targets.delete(id, true);
-}
-}
+    public void remove(SubscriptionId id) {
+        if (store.find(id).isPresent()) {
+            targets.delete(id, true);
+        }
+    }
 
-/** Checks that the target would fit such a subscription, and changes nothing. */
-public void check(TargetDefinition typed, SubscribedTable subscribed) {
-sinks.resolve(typed, subscribed);
-}
+    /** Checks that the target would fit such a subscription, and changes nothing. */
+    public void check(TargetDefinition typed, SubscribedTable subscribed) {
+        targets.requireUnclaimed(
+                subscribed.id(),
+                sinks.open(sinks.resolve(typed, subscribed), subscribed).describe(subscribed.id()));
+    }
 
-/** Confirms nothing. A failure that is one table's fault has that table's entity in its field {@code entity}. */
-public GroupOutcome apply(List<GroupedTable> tables) {
-Map<SubscriptionId, TargetStore.Stored> stored = new HashMap<>();
-tables.forEach(table -> store.find(table.id()).ifPresent(found -> stored.put(table.id(), found)));
-if (stored.isEmpty()) {
-return new GroupApplied(0);
-}
-Sink sink = open(stored.values());
-List<Sink.Commit> commits = new ArrayList<>();
-boolean needsLoad = false;
-for (GroupedTable table : tables) {
-TargetStore.Stored target = stored.get(table.id());
-needsLoad |= target != null && !plan(sink, target, table, commits) && !table.dispensable();
-}
-if (needsLoad) {
-return new GroupNeedsLoad();
-}
-List<List<Sink.Commit>> batches = commits.isEmpty() ? List.of() : sink.batches(commits);
-Map<SubscriptionId, Bookmark> moved = new HashMap<>();
-batches.forEach(batch -> moved.putAll(commit(sink, batch, moved)));
-moved.forEach((id, bookmark) -> store.saw(Objects.requireNonNull(stored.get(id)), bookmark, null, Duration.ZERO));
-return new GroupApplied(batches.size());
-}
+    /**
+     * Confirms nothing. A failure that is one table's fault has that table's entity in its field {@code entity}.
+     *
+     * @param quiet the tables without new runs, which are looked at only if the target seems to have been restored
+     */
+    public GroupOutcome apply(List<GroupedTable> tables, List<GroupedTable> quiet) {
+        Map<SubscriptionId, TargetStore.Stored> stored = new HashMap<>();
+        tables.forEach(table -> store.find(table.id()).ifPresent(found -> stored.put(table.id(), found)));
+        if (stored.isEmpty()) {
+            return new GroupApplied(0);
+        }
+        Sink sink = open(stored.values());
+        List<Sink.Commit> commits = new ArrayList<>();
+        boolean needsLoad = false;
+        for (GroupedTable table : tables) {
+            TargetStore.Stored target = stored.get(table.id());
+            needsLoad |= target != null && !plan(sink, target, table, commits) && !table.dispensable();
+        }
+        if (!quiet.isEmpty() && (needsLoad || wentBack(commits, stored))) {
+            return apply(Stream.concat(tables.stream(), quiet.stream()).toList(), List.of());
+        }
+        if (needsLoad) {
+            return new GroupNeedsLoad();
+        }
+        List<List<Sink.Commit>> batches = commits.isEmpty() ? List.of() : sink.batches(commits);
+        Map<SubscriptionId, Bookmark> moved = new HashMap<>();
+        batches.forEach(batch -> moved.putAll(commit(sink, batch, moved)));
+        moved.forEach(
+                (id, bookmark) -> store.saw(Objects.requireNonNull(stored.get(id)), bookmark, null, Duration.ZERO));
+        return new GroupApplied(batches.size());
+    }
 
-public RowDifferences compare(SubscriptionId id, LiveRows rows) {
-return open(List.of(store.find(id).orElseThrow(Sink::incomparable))).compare(id, rows);
-}
+    public RowDifferences compare(SubscriptionId id, LiveRows rows) {
+        return open(List.of(store.find(id).orElseThrow(Sink::incomparable))).compare(id, rows);
+    }
 
-private Sink open(Collection<TargetStore.Stored> stored) {
-List<Target> all = stored.stream().map(target -> new Target(target.definition(), sinks.subscribed(subscriptions.get(target.id())))).toList();
-return sinks.factory(all.get(0).definition()).open(all);
-}
+    private static boolean wentBack(List<Sink.Commit> commits, Map<SubscriptionId, TargetStore.Stored> stored) {
+        return commits.stream().anyMatch(commit -> {
+            Bookmark seen = Objects.requireNonNull(stored.get(commit.run().subscription()))
+                    .seen()
+                    .bookmark();
+            return seen != null && commit.expected().run() < seen.run();
+        });
+    }
 
-/** Adds the table's commits. Returns false if no run up to its last one follows on from its bookmark. */
-private boolean plan(Sink sink, TargetStore.Stored target, GroupedTable table, List<Sink.Commit> commits) {
-try {
-Bookmark held = sink.bookmark(table.id()).orElseThrow(TargetGroups::busy);
-Backlog.Next next = backlog.next(table.id(), held);
-if (next instanceof Backlog.Gap) {
-reportGap(table, held);
-return false;
-}
-if (next instanceof Backlog.Due due && due.run().number() > table.through()) {
-return held.run() >= table.through();
-}
-commits.addAll(chain(target, held, next, table.through()));
-return true;
-} catch (Problem problem) {
-throw problem.with("entity", table.id().entity());
-}
-}
+    private Sink open(Collection<TargetStore.Stored> stored) {
+        List<Target> all = stored.stream()
+                .map(target -> new Target(target.definition(), sinks.subscribed(subscriptions.get(target.id()))))
+                .toList();
+        return sinks.factory(all.get(0).definition()).open(all);
+    }
 
-private void reportGap(GroupedTable table, Bookmark held) {
-Optional<Problem> gap = gaps.report(table.id(), held);
-if (gap.isPresent() && !table.dispensable() && subscriptions.get(table.id()).pendingReload() == null) {
-throw gap.get().code().because("The target lacks runs that are no longer stored. Reinit this table.");
-}
-}
+    /** Adds the table's commits. Returns false if no run up to its last one follows on from its bookmark. */
+    private boolean plan(Sink sink, TargetStore.Stored target, GroupedTable table, List<Sink.Commit> commits) {
+        try {
+            Bookmark held = sink.bookmark(table.id()).orElseThrow(TargetGroups::busy);
+            Backlog.Next next = backlog.next(table.id(), held);
+            if (next instanceof Backlog.Gap) {
+                reportGap(table, held);
+                return false;
+            }
+            if (next instanceof Backlog.Due due && due.run().number() > table.through()) {
+                return held.run() >= table.through();
+            }
+            commits.addAll(chain(target, held, next, table.through()));
+            return true;
+        } catch (Problem problem) {
+            throw problem.with("entity", table.id().entity());
+        }
+    }
 
-private List<Sink.Commit> chain(TargetStore.Stored target, Bookmark held, Backlog.Next first, long through) {
-List<Sink.Commit> chain = new ArrayList<>();
-Bookmark at = held;
-for (Backlog.Next next = first; next instanceof Backlog.Due due && due.run().number() <= through; next = backlog.next(target.id(), at)) {
-StoredRun run = new StoredRun(due.run(), spill, at);
-if (run.replaces() && target.definition().mode() == TargetDefinition.Mode.OVERWRITE) {
-// This also gets past a run that the sink refuses.
-chain.clear();
-}
-chain.add(new Sink.Commit(chain.isEmpty() ? held : at, run));
-at = at.after(run, at.runEndedAt(), at.details());
-}
-return chain;
-}
+    private void reportGap(GroupedTable table, Bookmark held) {
+        Optional<Problem> gap = gaps.report(table.id(), held);
+        Subscription subscription = subscriptions.get(table.id());
+        boolean loadComes = subscription.position() == null || subscription.isReloadDue();
+        if (gap.isPresent() && !table.dispensable() && !loadComes) {
+            throw gap.get().code().because("The target lacks runs that are no longer stored. Reinit this table.");
+        }
+    }
 
-private static Map<SubscriptionId, Bookmark> commit(Sink sink, List<Sink.Commit> batch, Map<SubscriptionId, Bookmark> moved) {
-Sink.Outcome outcome = sink.commit(batch.stream().map(commit -> new Sink.Commit(moved.getOrDefault(commit.run().subscription(), commit.expected()), commit.run())).toList());
-if (outcome instanceof Sink.Committed committed) {
-return committed.bookmarks();
-}
-throw outcome instanceof Sink.Held held ? ProblemCode.TARGET_UNAVAILABLE.because(held.reason()) : busy();
-}
+    private List<Sink.Commit> chain(TargetStore.Stored target, Bookmark held, Backlog.Next first, long through) {
+        List<Sink.Commit> chain = new ArrayList<>();
+        Bookmark at = held;
+        for (Backlog.Next next = first;
+                next instanceof Backlog.Due due && due.run().number() <= through;
+                next = backlog.next(target.id(), at)) {
+            StoredRun run = new StoredRun(due.run(), spill, at);
+            if (run.replaces() && target.definition().mode() == TargetDefinition.Mode.OVERWRITE) {
+                // This also gets past a run that the sink refuses.
+                chain.clear();
+            }
+            chain.add(new Sink.Commit(chain.isEmpty() ? held : at, run));
+            at = at.after(run, at.runEndedAt(), at.details());
+        }
+        return chain;
+    }
 
-private static Problem busy() {
-return ProblemCode.TARGET_UNAVAILABLE.because("Another session of Tidemark is writing to the target. The run is applied after it.");
-}
+    private static Map<SubscriptionId, Bookmark> commit(
+            Sink sink, List<Sink.Commit> batch, Map<SubscriptionId, Bookmark> moved) {
+        Sink.Outcome outcome = sink.commit(batch.stream()
+                .map(commit -> new Sink.Commit(
+                        moved.getOrDefault(commit.run().subscription(), commit.expected()), commit.run()))
+                .toList());
+        if (outcome instanceof Sink.Committed committed) {
+            return committed.bookmarks();
+        }
+        throw outcome instanceof Sink.Held held ? ProblemCode.TARGET_UNAVAILABLE.because(held.reason()) : busy();
+    }
+
+    private static Problem busy() {
+        return ProblemCode.TARGET_UNAVAILABLE.because(
+                "Another session of Tidemark is writing to the target. The run is applied after it.");
+    }
 }

@@ -19,11 +19,12 @@ public class TargetStore {
     private final JdbcClient state;
 
     /**
- * A target's row.
- *
- * @param grouped whether {@link TargetGroups} applies its runs, together with those of other targets
- */
-    public record Stored(long row, SubscriptionId id, TargetDefinition definition, Seen seen, Erasure erasure, boolean grouped) {}
+     * A target's row.
+     *
+     * @param grouped whether {@link TargetGroups} applies its runs, together with those of other targets
+     */
+    public record Stored(
+            long row, SubscriptionId id, TargetDefinition definition, Seen seen, Erasure erasure, boolean grouped) {}
 
     /** Newly masked columns whose values, from the runs up to this one, the target still holds. */
     record Erasure(List<String> columns, long throughRun) {}
@@ -64,7 +65,8 @@ public class TargetStore {
     }
 
     List<SubscriptionId> due() {
-        return state.sql("SELECT entity, subscriber" + FROM + "WHERE due_at <= now() AND (NOT grouped OR erase_columns <> '{}') ORDER BY due_at")
+        return state.sql("SELECT entity, subscriber" + FROM
+                        + "WHERE due_at <= now() AND (NOT grouped OR erase_columns <> '{}') ORDER BY due_at")
                 .query(SubscriptionId.class)
                 .list();
     }
@@ -86,10 +88,12 @@ public class TargetStore {
     }
 
     void group(long row) {
-state.sql("UPDATE target SET grouped = true WHERE subscription_id = ?").param(row).update();
-}
+        state.sql("UPDATE target SET grouped = true WHERE subscription_id = ?")
+                .param(row)
+                .update();
+    }
 
-boolean delete(long row) {
+    boolean delete(long row) {
         return state.sql("DELETE FROM target WHERE subscription_id = ?")
                         .param(row)
                         .update()
@@ -158,7 +162,8 @@ boolean delete(long row) {
                                 optional(row.getString("error_json"), TargetView.Failure.class)),
                         new Erasure(
                                 List.of((String[]) row.getArray("erase_columns").getArray()),
-                                row.getLong("erase_through")), row.getBoolean("grouped")))
+                                row.getLong("erase_through")),
+                        row.getBoolean("grouped")))
                 .list();
     }
 

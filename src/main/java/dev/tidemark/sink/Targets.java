@@ -86,10 +86,10 @@ public class Targets {
 
     /** Whether the subscription had no target before. */
     public boolean define(SubscriptionId id, TargetDefinition typed) {
-return define(id, typed, false);
-}
+        return define(id, typed, false);
+    }
 
-boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
+    boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
         Subscription subscription = subscriptions.get(id);
         subscription.requireNotDropping();
         if (!subscription.settings().spill()) {
@@ -106,10 +106,7 @@ boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
         }
         Sink sink = sinks.open(definition, subscribed);
         SinkTable table = sink.describe(id);
-        store.claiming(table.claim()).filter(other -> !other.id().equals(id)).ifPresent(other -> {
-            throw ProblemCode.CONFLICT.because("The subscription " + other.id() + " writes to " + table.claim()
-                    + " already. Choose another, or DELETE that target first.");
-        });
+        requireUnclaimed(id, table);
         sink.attach(
                 id,
                 (bookmark, warnings) -> transaction.executeWithoutResult(status -> {
@@ -121,13 +118,20 @@ boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
                     store.find(id).ifPresent(workTables::retire);
                     workTables.abandon(id);
                     store.save(locked.id(), definition, table.claim(), bookmark, warnings);
-if (grouped) {
-store.group(locked.id());
-}
+                    if (grouped) {
+                        store.group(locked.id());
+                    }
                 }));
         workTables.purge(id);
         queue.request(id);
         return before.isEmpty();
+    }
+
+    void requireUnclaimed(SubscriptionId id, SinkTable table) {
+        store.claiming(table.claim()).filter(other -> !other.id().equals(id)).ifPresent(other -> {
+            throw ProblemCode.CONFLICT.because("The subscription " + other.id() + " writes to " + table.claim()
+                    + " already. Choose another, or DELETE that target first.");
+        });
     }
 
     /**

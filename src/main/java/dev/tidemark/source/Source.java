@@ -2,6 +2,7 @@ package dev.tidemark.source;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** One configured connection. Every method fails with a problem that holds no row data and no secret. */
 public interface Source extends AutoCloseable {
@@ -24,6 +25,29 @@ public interface Source extends AutoCloseable {
     /** Like {@link #tables()}, but a source that is slow to list them may stop at enough names behind the given one. */
     default List<Relation> tables(String after, int enough) {
         return tables();
+    }
+
+    /** All tables and views but Tidemark's own, with no limit on their number. */
+    default List<ListedTable> listTables() {
+        return tables().stream()
+                .filter(relation -> relation.origin() instanceof Origin.Table)
+                .map(ListedTable::of)
+                .toList();
+    }
+
+    /** Whether a table that is not listed may still exist, and only be hidden from our role. */
+    default boolean hides(Origin.Table table) {
+        return false;
+    }
+
+    /** The columns of each unique index that covers all rows, oldest or shortest first. */
+    default List<List<String>> uniqueKeys(Origin.Table table) {
+        return List.of();
+    }
+
+    /** Fixes the present instant for later reads of any tables. Empty where the source cannot. */
+    default Optional<PinnedSource> pin() {
+        return Optional.empty();
     }
 
     /** Finds the origin as a user typed it, and checks that it can be read and only reads. */

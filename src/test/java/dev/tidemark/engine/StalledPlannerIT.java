@@ -66,7 +66,7 @@ class StalledPlannerIT extends NumberedRows {
         subscribe("{}");
         try (Connection writer = source.begin("INSERT INTO " + table + " VALUES (1, 'a')")) {
             api.header("Prefer", "wait=0").post(reader + "/runs").expect(202);
-            RunContext late = jobs.load(new RunLease(new SubscriptionId(entity, "reader"), runId(1), 1, 1));
+            RunContext late = jobs.load(new RunLease(new SubscriptionId(entity, "reader"), runId(1), 1, 1), null);
             api.post(reader + "/runs/1/cancel").expect(200);
             await().until(() -> !held.contains(late.lease()));
             return late;

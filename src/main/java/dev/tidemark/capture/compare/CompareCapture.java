@@ -39,6 +39,11 @@ class CompareCapture implements CaptureProvider {
     }
 
     @Override
+    public boolean canPin() {
+        return true;
+    }
+
+    @Override
     public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
         // The ledger is the position. The pointer only tells users which run brought it up to date.
         String pointer = "run-" + request.run();

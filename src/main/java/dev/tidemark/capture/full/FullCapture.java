@@ -32,6 +32,11 @@ class FullCapture implements CaptureProvider {
     }
 
     @Override
+    public boolean canPin() {
+        return true;
+    }
+
+    @Override
     public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
         return Plan.of(request.type() == RunType.INIT ? LOADED : null, "{}").emptyIf(request.type() == RunType.DELTA);
     }

@@ -82,6 +82,11 @@ public class Entities {
                 definition.delta().parse());
     }
 
+    /** The entity as {@link #define} would make it anew. Nothing is stored. */
+    public DefinedEntity check(String name, Definition typed) {
+        return new EntityRecord(name, check.check(name, typed, null), clock.instant()).view();
+    }
+
     public Defined define(String name, Definition typed) {
         EntityRecord stored =
                 records.findByName(Names.requireValid("entity", name)).orElse(null);

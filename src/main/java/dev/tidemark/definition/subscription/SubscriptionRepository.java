@@ -23,6 +23,8 @@ interface SubscriptionRepository extends JpaRepository<Subscription, Long> {
 
     List<Subscription> findByDroppingTrue();
 
+    List<Subscription> findBySubscriber(String subscriber);
+
     @Query(
             "select new dev.tidemark.definition.subscription.SubscriptionId(entity, subscriber) from Subscription order by id")
     List<SubscriptionId> names();

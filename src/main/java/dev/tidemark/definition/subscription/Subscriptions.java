@@ -50,6 +50,10 @@ public class Subscriptions {
         return repository.findByNextRunAtLessThanEqualOrderByNextRunAt(now);
     }
 
+    public List<Subscription> ofSubscriber(String subscriber) {
+        return repository.findBySubscriber(subscriber);
+    }
+
     public List<Subscription> dropping() {
         return repository.findByDroppingTrue();
     }

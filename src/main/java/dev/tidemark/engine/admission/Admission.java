@@ -54,6 +54,11 @@ public class Admission {
 
     /** Resumes the failed run or starts a new one; a live run is in the way. */
     public Run admit(Subscription subscription, Optional<Run> open, RunRequest request, @Nullable Instant waitUntil) {
+        return dispatch(subscription, prepare(subscription, open, request, waitUntil));
+    }
+
+    /** The same for a caller that executes the run itself. */
+    Run prepare(Subscription subscription, Optional<Run> open, RunRequest request, @Nullable Instant waitUntil) {
         if (open.isEmpty()) {
             return create(subscription, request, waitUntil);
         }
@@ -78,11 +83,15 @@ public class Admission {
         }
         subscription.requireRunnable();
         run.waitForChangesUntil(waitUntil);
-        return revive(subscription, run);
+        return resume(subscription, run);
     }
 
     /** Goes on with a run that has failed or lost its instance; one that cannot go on is replaced. */
     public Run revive(Subscription subscription, Run run) {
+        return dispatch(subscription, resume(subscription, run));
+    }
+
+    private Run resume(Subscription subscription, Run run) {
         executor.requireRoom();
         if (!run.canResume()) {
             cancellations.cancel(
@@ -96,7 +105,6 @@ public class Admission {
         }
         run.resume();
         heartbeats.beatLocked(run.id());
-        dispatch(subscription, run);
         return run;
     }
 
@@ -116,14 +124,14 @@ public class Admission {
         Run run = new Run(id, numbers.next(id), asked, request, waitUntil, clock.instant());
         RunTypes.assign(subscription, run);
         repository.save(run);
-        dispatch(subscription, run);
         return run;
     }
 
     /** A run without a spill is read by the request that asked for it. */
-    private void dispatch(Subscription subscription, Run run) {
+    private Run dispatch(Subscription subscription, Run run) {
         if (subscription.settings().spill()) {
             RunSignals.afterCommit(() -> executor.submit(run.lease()));
         }
+        return run;
     }
 }

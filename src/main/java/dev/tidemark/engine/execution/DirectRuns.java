@@ -4,6 +4,7 @@ import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.problem.Problem;
+import dev.tidemark.source.Cancellation;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.springframework.stereotype.Service;
@@ -26,7 +27,12 @@ public class DirectRuns {
         // Such a run is never resumed, so its first attempt is its only one.
         RunLease lease = new RunLease(created.subscription(), created.id(), created.number(), 1);
         try {
-            executor.runHere(lease, reader, pause -> whileWaiting.accept(runs.awaitEnd(created, pause)));
+            executor.runHere(
+                    lease,
+                    reader,
+                    null,
+                    new Cancellation(),
+                    pause -> whileWaiting.accept(runs.awaitEnd(created, pause)));
         } catch (Problem gaveUp) {
             try {
                 transactions.fail(lease, gaveUp, false);

@@ -1,7 +1,9 @@
 package dev.tidemark.engine.execution;
 
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Captures;
+import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.compare.Ledgers;
@@ -17,9 +19,11 @@ import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunRequest;
 import dev.tidemark.rows.Masking;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Source;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Gathers what a leased run works from, and has its capture plan it. */
@@ -45,7 +49,8 @@ public class RunContextLoader {
         this.ledgers = ledgers;
     }
 
-    public RunContext load(RunLease lease) {
+    /** @param pinned the instant to read at, where the run and its capture allow that */
+    public RunContext load(RunLease lease, @Nullable Source pinned) {
         MaskedEntity masked = masks.current(lease.subscription().entity());
         DefinedEntity entity = masked.entity();
         // In this order: whatever resets the subscription ends the run with it, so a run that is held proves it
@@ -56,6 +61,9 @@ public class RunContextLoader {
         RunRequest request = run.request();
         CapturedSubscription captured =
                 subscriptions.captured(subscription.id(), lease.subscription(), entity, settings);
+        if (pinned != null && readsPinned(captured.entity(), run.view().type())) {
+            captured = captured.of(captured.entity().readFrom(pinned));
+        }
         if (request.columns() != null) {
             captured = captured.selecting(request.columns());
         }
@@ -80,6 +88,11 @@ public class RunContextLoader {
         return context.isResumed()
                 ? Objects.requireNonNull(context.storedPlan())
                 : context.capture().plan(context.captured(), context.captureRequest(), context.memo());
+    }
+
+    /** An initial load installs what its deltas need, which an earlier instant would not see. */
+    private boolean readsPinned(CapturedEntity entity, RunType type) {
+        return captures.of(entity).canPin() && (type != RunType.INIT || entity.delta() instanceof Delta.None);
     }
 
     private static List<Filter> filtersOf(Run run, Settings settings) {

@@ -9,6 +9,7 @@ import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
+import dev.tidemark.source.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -71,16 +73,23 @@ public class RunExecutor implements SmartLifecycle {
     }
 
     /** Runs on the caller's thread, to the end. {@code betweenSteps} may throw to give up. */
-    void runHere(RunLease lease, DirectReader reader, Consumer<Duration> betweenSteps) {
+    public void runHere(
+            RunLease lease,
+            @Nullable DirectReader reader,
+            @Nullable Source pinned,
+            Cancellation stop,
+            Consumer<Duration> betweenSteps) {
+        Runnable withdraw = stop.onCancel(() -> interrupt(lease));
         Cancellation cancellation = held.add(lease);
         try {
-            Optional<Duration> pause = steps.step(lease, cancellation, reader);
+            Optional<Duration> pause = steps.step(lease, cancellation, reader, pinned);
             while (pause.isPresent() && !cancellation.isCancelled()) {
                 betweenSteps.accept(pause.get());
-                pause = steps.step(lease, cancellation, reader);
+                pause = steps.step(lease, cancellation, reader, pinned);
             }
         } finally {
             held.remove(lease);
+            withdraw.run();
         }
     }
 
@@ -149,7 +158,7 @@ public class RunExecutor implements SmartLifecycle {
     private void step(RunLease lease, Cancellation cancellation) {
         Optional<Duration> pause = Optional.empty();
         try {
-            pause = cancellation.isCancelled() ? pause : steps.step(lease, cancellation, null);
+            pause = cancellation.isCancelled() ? pause : steps.step(lease, cancellation, null, null);
         } finally {
             pause.ifPresentOrElse(delay -> schedule(lease, cancellation, delay), () -> held.remove(lease));
         }

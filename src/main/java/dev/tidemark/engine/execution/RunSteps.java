@@ -9,6 +9,7 @@ import dev.tidemark.problem.Failures;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
+import dev.tidemark.source.Source;
 import dev.tidemark.store.spill.Spill;
 import dev.tidemark.store.spill.Splits;
 import java.time.Clock;
@@ -62,12 +63,13 @@ class RunSteps implements DisposableBean {
      *
      * @return how long to pause before the next step; empty once this attempt is over
      */
-    Optional<Duration> step(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {
+    Optional<Duration> step(
+            RunLease lease, Cancellation cancellation, @Nullable DirectReader reader, @Nullable Source pinned) {
         MDC.put("entity", lease.subscription().entity());
         MDC.put("subscriber", lease.subscription().subscriber());
         MDC.put("run", Long.toString(lease.number()));
         try {
-            return advance(lease, cancellation, reader);
+            return advance(lease, cancellation, reader, pinned);
         } catch (RunLease.Lapsed e) {
             LOG.info("Attempt {} of run {} has been cancelled or taken over", lease.attempt(), lease.number());
         } catch (RuntimeException | Error e) {
@@ -86,9 +88,10 @@ class RunSteps implements DisposableBean {
         threads.shutdown();
     }
 
-    private Optional<Duration> advance(RunLease lease, Cancellation cancellation, @Nullable DirectReader reader) {
+    private Optional<Duration> advance(
+            RunLease lease, Cancellation cancellation, @Nullable DirectReader reader, @Nullable Source pinned) {
         Instant began = clock.instant();
-        RunContext context = contexts.load(lease);
+        RunContext context = contexts.load(lease, pinned);
         if (context.subscription().isReloadDue() && context.subscription().isTrusted()) {
             return transactions.takeUpReload(lease) ? AT_ONCE : Optional.empty();
         }

@@ -6,7 +6,11 @@ import dev.tidemark.problem.ProblemCode;
 /** Why a run failed or was cancelled. */
 public record RunError(ProblemCode code, String detail, boolean retryable) {
 
-    static RunError of(Problem problem) {
+    public static RunError of(Problem problem) {
         return new RunError(problem.code(), problem.detail(), problem.code().retryable());
+    }
+
+    public Problem asProblem() {
+        return code.because(detail);
     }
 }

@@ -1,8 +1,8 @@
 package dev.tidemark.sink.postgres;
 
-import java.io.OutputStream;
-import dev.tidemark.rows.RowSchema;
 import dev.tidemark.format.CopyWriter;
+import dev.tidemark.rows.RowSchema;
+import java.io.OutputStream;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -53,13 +53,15 @@ public record FieldMapping(
     }
 
     /** A key is never changed, since two could become one. */
-public CopyWriter writer(RowSchema schema, OutputStream out) {
-List<String> chosen = List.copyOf(columnByField.keySet());
-List<String> values = TargetSql.without(chosen, schema.key());
-return new CopyWriter(schema, chosen, out).replacingNulsIn(values).nullingZeroDatesIn(TargetSql.without(values, storedAsText));
-}
+    public CopyWriter writer(RowSchema schema, OutputStream out) {
+        List<String> chosen = List.copyOf(columnByField.keySet());
+        List<String> values = TargetSql.without(chosen, schema.key());
+        return new CopyWriter(schema, chosen, out)
+                .replacingNulsIn(values)
+                .nullingZeroDatesIn(TargetSql.without(values, storedAsText));
+    }
 
-public List<String> columns() {
+    public List<String> columns() {
         return TargetSql.union(
                 columnByField.values(), Stream.ofNullable(offsetColumn).toList());
     }

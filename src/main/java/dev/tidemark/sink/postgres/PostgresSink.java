@@ -1,17 +1,17 @@
 package dev.tidemark.sink.postgres;
 
-import java.util.HashSet;
-import dev.tidemark.sink.LiveRows;
-import java.util.ArrayList;
-import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.sink.Bookmark;
+import dev.tidemark.sink.LiveRows;
+import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SinkTable;
 import dev.tidemark.sink.StoredRun;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,15 +25,15 @@ import java.util.stream.Collectors;
 /** Tables in one PostgreSQL database. Each call is one transaction, which locks the tables that it concerns. */
 public final class PostgresSink implements Sink {
     /** A table has a lock of ours, and those on itself, its index and its TOAST table. */
-private static final int LOCKS_OF_LOAD = 4;
+    private static final int LOCKS_OF_LOAD = 4;
 
-/** The locks on temporary tables outlast the tables. */
-private static final int LOCKS_OF_DELTA = 12;
+    /** The locks on temporary tables outlast the tables. */
+    private static final int LOCKS_OF_DELTA = 12;
 
-private static final String LOCK_TABLE_SIZE =
-"SELECT current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::bigint";
+    private static final String LOCK_TABLE_SIZE =
+            "SELECT current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::bigint";
 
-private final Warehouse warehouse;
+    private final Warehouse warehouse;
     private final Map<SubscriptionId, TableWriter> writers;
 
     public PostgresSink(List<? extends TableWriter> tables) {
@@ -101,7 +101,9 @@ private final Warehouse warehouse;
     public Outcome commit(List<Commit> commits) {
         return warehouse.transaction(session -> {
             Set<SubscriptionId> admitted = new HashSet<>();
-for (Commit commit : commits) { Optional<Outcome> refusal = admitted.add(commit.run().subscription()) ? admit(session, commit) : Optional.empty();
+            for (Commit commit : commits) {
+                Optional<Outcome> refusal =
+                        admitted.add(commit.run().subscription()) ? admit(session, commit) : Optional.empty();
                 if (refusal.isPresent()) {
                     return refusal.get();
                 }
@@ -110,10 +112,11 @@ for (Commit commit : commits) { Optional<Outcome> refusal = admitted.add(commit.
             session.execute("SET CONSTRAINTS ALL DEFERRED");
             Map<SubscriptionId, Bookmark> moved = new LinkedHashMap<>();
             for (int i = 0; i < commits.size(); i++) {
-StoredRun run = commits.get(i).run();
-Bookmark expected = moved.getOrDefault(run.subscription(), commits.get(i).expected());
-moved.put(run.subscription(), apply(session, new Commit(expected, run), i == commits.size() - 1));
-}
+                StoredRun run = commits.get(i).run();
+                Bookmark expected =
+                        moved.getOrDefault(run.subscription(), commits.get(i).expected());
+                moved.put(run.subscription(), apply(session, new Commit(expected, run), i == commits.size() - 1));
+            }
             return new Committed(moved);
         });
     }
@@ -138,29 +141,30 @@ moved.put(run.subscription(), apply(session, new Commit(expected, run), i == com
     }
 
     /** A transaction that overflows the server's lock table fails, and so does every other that needs a lock then. */
-@Override
-public List<List<Commit>> batches(List<Commit> commits) {
-long room = warehouse.transaction(session -> Long.valueOf(session.strings(LOCK_TABLE_SIZE).get(0)));
-List<List<Commit>> batches = new ArrayList<>();
-long left = 0;
-for (Commit commit : commits) {
-int locks = commit.expected().run() == 0 ? LOCKS_OF_LOAD : LOCKS_OF_DELTA;
-if (locks > left) {
-batches.add(new ArrayList<>());
-left = room;
-}
-batches.get(batches.size() - 1).add(commit);
-left -= locks;
-}
-return batches;
-}
+    @Override
+    public List<List<Commit>> batches(List<Commit> commits) {
+        long room = warehouse.transaction(
+                session -> Long.valueOf(session.strings(LOCK_TABLE_SIZE).get(0)));
+        List<List<Commit>> batches = new ArrayList<>();
+        long left = 0;
+        for (Commit commit : commits) {
+            int locks = commit.expected().run() == 0 ? LOCKS_OF_LOAD : LOCKS_OF_DELTA;
+            if (locks > left) {
+                batches.add(new ArrayList<>());
+                left = room;
+            }
+            batches.get(batches.size() - 1).add(commit);
+            left -= locks;
+        }
+        return batches;
+    }
 
-@Override
-public RowDifferences compare(SubscriptionId table, LiveRows rows) {
-return warehouse.transaction(session -> writer(table).compare(session, rows));
-}
+    @Override
+    public RowDifferences compare(SubscriptionId table, LiveRows rows) {
+        return warehouse.transaction(session -> writer(table).compare(session, rows));
+    }
 
-private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
+    private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
         TableWriter writer = writer(commit.run().subscription());
         if (!session.tryLock(writer.table())) {
             return Optional.of(new Overtaken());
@@ -188,7 +192,8 @@ private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
             // Deferred constraints fail here, where the run can be named. The next table needs the temporary names.
             session.execute(last ? "SET CONSTRAINTS ALL IMMEDIATE" : "DISCARD TEMP");
         } catch (Problem problem) {
-            throw problem.with("run", run.number()).with("entity", run.subscription().entity());
+            throw problem.with("run", run.number())
+                    .with("entity", run.subscription().entity());
         }
         Bookmark.Details counted = run.replaces() ? Bookmark.Details.NONE : before;
         Bookmark moved = commit.expected()

@@ -3,7 +3,6 @@ package dev.tidemark.sink.postgres;
 import dev.tidemark.format.CopyWriter;
 import dev.tidemark.rows.Change;
 import dev.tidemark.sink.StoredRun;
-import java.util.List;
 
 /** Copies a run's rows into PostgreSQL, and counts the values that it had to change for that. */
 public final class RunCopier {
@@ -24,7 +23,7 @@ public final class RunCopier {
         if (run.count(change) == 0) {
             return;
         }
-        
+
         boolean withOffset = fields.offsetColumn() != null;
         WarehouseSession.CopyData data = out -> {
             CopyWriter writer = fields.writer(run.schema(), out);

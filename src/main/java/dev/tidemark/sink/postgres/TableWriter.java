@@ -1,9 +1,9 @@
 package dev.tidemark.sink.postgres;
 
-import dev.tidemark.sink.LiveRows;
-import dev.tidemark.sink.Sink;
-import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.rows.RowSchema;
+import dev.tidemark.sink.LiveRows;
+import dev.tidemark.sink.RowDifferences;
+import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SubscribedTable;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -82,9 +82,9 @@ public interface TableWriter {
 
     void apply(WarehouseSession session, RunCopier rows);
 
-default RowDifferences compare(WarehouseSession session, LiveRows rows) {
-throw Sink.incomparable();
-}
+    default RowDifferences compare(WarehouseSession session, LiveRows rows) {
+        throw Sink.incomparable();
+    }
 
     /** Sets these fields to NULL wherever they are stored. A column that must not be NULL waits for the load. */
     default void erase(WarehouseSession session, List<String> fields) {

@@ -28,6 +28,7 @@ public final class JdbcSession {
     private Runnable withdraw = () -> {};
     private @Nullable RowCursor cursor;
     private volatile boolean aborted;
+    private boolean kept;
 
     private JdbcSession(JdbcSource source, Cancellation cancellation, Runnable afterClose) throws SQLException {
         this.source = source;
@@ -119,8 +120,18 @@ public final class JdbcSession {
 
     void detach(JdbcSnapshot snapshot) {
         if (snapshots.remove(snapshot) && snapshots.isEmpty()) {
-            close();
+            if (kept) {
+                closeCursor();
+            } else {
+                close();
+            }
         }
+    }
+
+    /** Keeps the transaction open between snapshots, until the returned action ends it. */
+    public Runnable keep() {
+        kept = true;
+        return this::close;
     }
 
     private void close() {

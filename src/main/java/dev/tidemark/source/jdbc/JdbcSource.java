@@ -41,6 +41,15 @@ public class JdbcSource implements Source {
         this.pool = new SourcePool(name, settings, limits, dialect);
     }
 
+    /** The same source over the same pool, for a subclass that reads in another way. */
+    protected JdbcSource(JdbcSource original) {
+        name = original.name;
+        settings = original.settings;
+        limits = original.limits;
+        dialect = original.dialect;
+        pool = original.pool;
+    }
+
     @Override
     public String name() {
         return name;

@@ -3,13 +3,30 @@ package dev.tidemark.source.mysql;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
+import dev.tidemark.source.PinnedSource;
 import dev.tidemark.source.SourceLimits;
+import dev.tidemark.source.jdbc.JdbcSession;
 import dev.tidemark.source.jdbc.JdbcSource;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, with what its triggers and pointers ask of it. */
 public final class MysqlSource extends JdbcSource {
-    private final AtomicInteger grantsHash = new AtomicInteger();
+    private static final String UNIQUE_KEYS = """
+        SELECT INDEX_NAME, COALESCE(COLUMN_NAME, '') FROM information_schema.STATISTICS
+        WHERE NON_UNIQUE = 0 AND %s ORDER BY INDEX_NAME, SEQ_IN_INDEX""";
+
+    private final AtomicInteger grantsHash;
+
+    /** No other connection can join a transaction's view, so a pinned source reads all tables on this one. */
+    private final @Nullable JdbcSession pinned;
 
     MysqlSource(String name, ConnectionSettings settings, SourceLimits limits) {
         super(
@@ -20,6 +37,51 @@ public final class MysqlSource extends JdbcSource {
                         settings.url().startsWith("jdbc:mysql:") ? "mysql" : "mariadb",
                         new MysqlConnections(settings, limits),
                         new MysqlErrors(name)));
+        grantsHash = new AtomicInteger();
+        pinned = null;
+    }
+
+    private MysqlSource(MysqlSource original, JdbcSession pinned) {
+        super(original);
+        this.grantsHash = original.grantsHash;
+        this.pinned = pinned;
+    }
+
+    @Override
+    public Optional<PinnedSource> pin() {
+        return Optional.of(open(new Cancellation(), session -> {
+            MysqlSql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            return new PinnedSource(new MysqlSource(this, session), false, session.keep());
+        }));
+    }
+
+    @Override
+    public boolean hides(Origin.Table table) {
+        return call(connection -> {
+            try {
+                return !new MysqlCatalog(connection).mayRun("SELECT 1 FROM " + table.name() + " LIMIT 0");
+            } catch (SQLException e) {
+                if ("42S02".equals(e.getSQLState())) {
+                    return false;
+                }
+                throw e;
+            }
+        });
+    }
+
+    @Override
+    public List<List<String>> uniqueKeys(Origin.Table table) {
+        return call(connection -> {
+            String sql = UNIQUE_KEYS.formatted(
+                    new MysqlCatalog(connection).find(table.name()).asCondition());
+            Map<String, List<String>> keys = new LinkedHashMap<>();
+            MysqlSql.list(connection, sql, (row, number) -> Map.entry(row.getString(1), row.getString(2)))
+                    .forEach(part -> keys.computeIfAbsent(part.getKey(), index -> new ArrayList<>())
+                            .add(part.getValue()));
+            return keys.values().stream()
+                    .sorted(Comparator.comparingInt(List::size))
+                    .toList();
+        });
     }
 
     /**
@@ -38,6 +100,8 @@ public final class MysqlSource extends JdbcSource {
 
     @Override
     public MysqlSnapshot snapshot(Origin origin, Cancellation cancellation) {
-        return (MysqlSnapshot) super.snapshot(origin, cancellation);
+        return pinned == null
+                ? (MysqlSnapshot) super.snapshot(origin, cancellation)
+                : pinned.call(connection -> MysqlSnapshot.lock(pinned, origin));
     }
 }

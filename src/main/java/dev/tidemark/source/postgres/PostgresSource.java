@@ -2,10 +2,14 @@ package dev.tidemark.source.postgres;
 
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
+import dev.tidemark.source.ListedTable;
 import dev.tidemark.source.Origin;
+import dev.tidemark.source.PinnedSource;
 import dev.tidemark.source.SourceLimits;
 import dev.tidemark.source.jdbc.JdbcSource;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL database, with what its triggers and pointers ask of it. */
 public final class PostgresSource extends JdbcSource {
@@ -26,6 +30,9 @@ public final class PostgresSource extends JdbcSource {
     private static final String ZONE_IN_FILES =
             "SELECT setting FROM pg_file_settings WHERE lower(name) = 'timezone' ORDER BY seqno DESC";
 
+    /** The name of the exported snapshot that every read imports; null unless this source is pinned. */
+    private final @Nullable String exported;
+
     /** @param certain false where it is the zone of the server's log, which initdb sets to the same */
     public record DefaultZone(String name, boolean certain) {}
 
@@ -35,6 +42,46 @@ public final class PostgresSource extends JdbcSource {
                 settings,
                 limits,
                 new PostgresDialect(new PostgresConnections(settings, limits), new PostgresErrors(name)));
+        exported = null;
+    }
+
+    private PostgresSource(PostgresSource original, String exported) {
+        super(original);
+        this.exported = exported;
+    }
+
+    /** The exporting transaction locks no table, so neither the number of tables nor waiting DDL matters to it. */
+    @Override
+    public Optional<PinnedSource> pin() {
+        return Optional.of(open(
+                new Cancellation(),
+                session -> new PinnedSource(
+                        new PostgresSource(this, SnapshotOpener.export(session.connection())), true, session.keep())));
+    }
+
+    public boolean isPinned() {
+        return exported != null;
+    }
+
+    /** Runs {@code work} as of the pinned instant, where it can only read. Unless this is pinned, it is {@link #call}. */
+    public <T> T callPinned(Work<T> work) {
+        return call(connection -> {
+            if (exported != null) {
+                // The pool rolls the transaction back.
+                SnapshotOpener.adopt(connection, exported);
+            }
+            return work.run(connection);
+        });
+    }
+
+    @Override
+    public List<ListedTable> listTables() {
+        return call(PostgresListing::tables);
+    }
+
+    @Override
+    public List<List<String>> uniqueKeys(Origin.Table table) {
+        return call(connection -> PostgresListing.uniqueKeys(connection, table));
     }
 
     /** The zone of a session that asks for none, in PostgreSQL's spelling. */
@@ -66,7 +113,9 @@ public final class PostgresSource extends JdbcSource {
     public PostgresSnapshot snapshot(Origin origin, List<String> alsoLocked, Cancellation cancellation) {
         return open(
                 cancellation,
-                session -> SnapshotOpener.open(session, List.of(origin), alsoLocked)
-                        .get(0));
+                session -> exported == null
+                        ? SnapshotOpener.open(session, List.of(origin), alsoLocked)
+                                .get(0)
+                        : SnapshotOpener.openAt(session, exported, origin, alsoLocked));
     }
 }

@@ -39,6 +39,13 @@ final class SnapshotOpener {
                                                        string_agg(DISTINCT quote_ident(schema), ', ')), true)
             FROM unnest(?::text[]) type, LATERAL (SELECT (parse_ident(type, false))[1]) name(schema)""";
 
+    /** A statement finds columns by the names that they have now, whatever its snapshot shows. */
+    private static final String ALTERED = """
+        SELECT attrelid::regclass FROM pg_attribute
+        WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped
+          AND (pg_identify_object_as_address('pg_class'::regclass, attrelid, attnum)).object_names[3] IS DISTINCT FROM attname
+        LIMIT 1""";
+
     private record Bound(Located located, Relation relation) {}
 
     private SnapshotOpener() {}
@@ -83,6 +90,42 @@ final class SnapshotOpener {
                         + locks(List.of(located), List.of()));
         findOperators(connection, relation.columns().stream());
         return new PostgresSnapshot(session, located, relation);
+    }
+
+    /** Begins a transaction that only keeps a snapshot for others, and gives that snapshot's name. */
+    static String export(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+        PostgresSql.execute(connection, BEGIN + "; SET LOCAL idle_in_transaction_session_timeout = 0");
+        return PostgresSql.strings(connection, "SELECT pg_export_snapshot()").get(0);
+    }
+
+    static void adopt(Connection connection, String exported) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            PostgresSql.execute(connection, BEGIN + "; SET TRANSACTION SNAPSHOT " + PostgresSql.text(exported));
+        } catch (SQLException e) {
+            throw ProblemCode.SOURCE_UNAVAILABLE.because(
+                    "The source has ended the snapshot that the tables share. Try again.");
+        }
+    }
+
+    /** The snapshot is older than the locks, so what happened between them is looked for. */
+    static PostgresSnapshot openAt(JdbcSession session, String exported, Origin origin, List<String> alsoLocked)
+            throws SQLException {
+        Connection connection = session.connection();
+        Located located = new Finder(connection, false).find(origin);
+        adopt(connection, exported);
+        PostgresSql.execute(connection, "SELECT" + locks(List.of(located), alsoLocked));
+        List<String> changed = replaced(connection);
+        if (changed.isEmpty() && located instanceof Located.Table found) {
+            changed = PostgresSql.strings(connection, ALTERED, found.table().oid());
+        }
+        if (!changed.isEmpty()) {
+            throw stale(changed);
+        }
+        Bound bound = describe(connection, located);
+        findOperators(connection, bound.relation().columns().stream());
+        return new PostgresSnapshot(session, bound.located(), bound.relation());
     }
 
     /** The tables that this transaction has locked, and that were rewritten or replaced since its snapshot. */

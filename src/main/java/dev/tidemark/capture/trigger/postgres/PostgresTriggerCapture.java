@@ -7,12 +7,14 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresDbaScript;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
+import dev.tidemark.capture.trigger.postgres.position.QuietTables;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -21,6 +23,7 @@ import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.postgres.PostgresSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -48,6 +51,16 @@ class PostgresTriggerCapture implements CaptureProvider {
     @Override
     public Set<RunType> extraRunTypes() {
         return Set.of(RunType.REPEAT);
+    }
+
+    @Override
+    public boolean canPin() {
+        return true;
+    }
+
+    @Override
+    public Set<Long> unchanged(Source pinned, Map<Long, Position> positions) {
+        return QuietTables.among((PostgresSource) pinned, positions);
     }
 
     @Override

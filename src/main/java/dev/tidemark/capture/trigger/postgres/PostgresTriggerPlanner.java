@@ -51,7 +51,7 @@ final class PostgresTriggerPlanner {
     Planning plan() {
         return switch (request.type()) {
             case INIT -> initialLoad();
-            case DELTA -> source.call(connection -> delta(connection, PostgresTriggerPosition.of(request.position())));
+            case DELTA -> delta(PostgresTriggerPosition.of(request.position()));
             case REPEAT -> source.call(this::repeat);
             case FULL, RECONCILE -> source.call(this::full);
         };
@@ -122,8 +122,12 @@ final class PostgresTriggerPlanner {
         }
     }
 
-    private Planning delta(Connection connection, PostgresTriggerPosition from) throws SQLException {
-        Inspection now = PostgresGapCheck.verified(connection, subscription, from);
+    private Inspection inspect(PostgresTriggerPosition from) {
+        return source.callPinned(connection -> PostgresGapCheck.verified(connection, subscription, from));
+    }
+
+    private Planning delta(PostgresTriggerPosition from) {
+        Inspection now = inspect(from);
         if (now.knowsOfLaterThan(from)) {
             throw TriggerProblems.stateWentBack();
         }
@@ -132,19 +136,20 @@ final class PostgresTriggerPlanner {
                 .toList();
         if (!uncovered.isEmpty()) {
             for (LogStatus status : uncovered) {
-                Optional<Planning.Waiting> waiting =
-                        new PostgresTriggerInstaller(connection, subscription, settings, request.fence()).cover(status);
+                Optional<Planning.Waiting> waiting = source.call(
+                        connection -> new PostgresTriggerInstaller(connection, subscription, settings, request.fence())
+                                .cover(status));
                 if (waiting.isPresent()) {
                     return waiting.get();
                 }
             }
-            now = PostgresGapCheck.verified(connection, subscription, from);
+            now = inspect(from);
         }
         // An empty delta writes no receipt, so it keeps the snapshot that the last receipt vouches for.
         boolean empty = !now.differsFrom(from);
-        PostgresTriggerPosition to = empty
-                ? from.movedTo(from.snapshot(), now)
-                : PostgresHolds.sign(connection, from.movedTo(now.snapshot(), now), false);
+        PostgresTriggerPosition unsigned = from.movedTo(empty ? from.snapshot() : now.snapshot(), now);
+        PostgresTriggerPosition to =
+                empty ? unsigned : source.call(connection -> PostgresHolds.sign(connection, unsigned, false));
         return Plan.of(to.stored(), NO_BOUNDS)
                 .selecting(from.pointer(), to.pointer())
                 .emptyIf(empty);

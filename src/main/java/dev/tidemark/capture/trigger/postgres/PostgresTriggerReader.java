@@ -61,7 +61,11 @@ final class PostgresTriggerReader {
         PostgresTriggerPosition to = PostgresTriggerPosition.of(plan.next());
         PostgresTriggerPosition reached;
         try (PostgresSnapshot snapshot = open(to)) {
-            Inspection now = snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, to));
+            // A pinned snapshot is older than the plan's receipt.
+            PostgresTriggerPosition visible = source.isPinned()
+                    ? to.signed(PostgresTriggerPosition.of(request.position()).receipt())
+                    : to;
+            Inspection now = snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, visible));
             reached = to.alsoHaving(now);
             if (request.type() == RunType.INIT) {
                 FullScan.read(snapshot, subscription, request, writer);

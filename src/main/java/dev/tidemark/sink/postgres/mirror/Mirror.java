@@ -1,11 +1,11 @@
 package dev.tidemark.sink.postgres.mirror;
 
-import dev.tidemark.sink.LiveRows;
-import dev.tidemark.sink.RowDifferences;
-import dev.tidemark.sink.Naming;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
+import dev.tidemark.sink.LiveRows;
+import dev.tidemark.sink.Naming;
+import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
 import dev.tidemark.sink.postgres.ColumnRetyper;
@@ -29,17 +29,17 @@ record Mirror(Warehouse warehouse, TableName table, boolean appends, Naming nami
     @Override
     public String layout() {
         return (appends ? "APPEND" : "OVERWRITE") + (naming == Naming.KEEP ? "" : " " + naming);
-}
+    }
 
-@Override
-public String columnFor(String field) {
-return TargetSql.columnName(naming.apply(field));
-}
+    @Override
+    public String columnFor(String field) {
+        return TargetSql.columnName(naming.apply(field));
+    }
 
-@Override
-public RowDifferences compare(WarehouseSession session, LiveRows rows) {
-return appends ? TableWriter.super.compare(session, rows) : MirrorComparison.of(session, this, rows);
-}
+    @Override
+    public RowDifferences compare(WarehouseSession session, LiveRows rows) {
+        return appends ? TableWriter.super.compare(session, rows) : MirrorComparison.of(session, this, rows);
+    }
 
     @Override
     public List<String> prepare(WarehouseSession session, boolean afresh) {
@@ -120,7 +120,7 @@ return appends ? TableWriter.super.compare(session, rows) : MirrorComparison.of(
 
     private Map<String, String> types(WarehouseSession session, RowSchema schema) {
         naming.requireDistinct(subscribed.entity(), fields(schema));
-Map<String, String> types = columnTypes(session, schema);
+        Map<String, String> types = columnTypes(session, schema);
         changeTime(schema).ifPresent(field -> types.put(columnFor(field), "timestamp with time zone"));
         return types;
     }

@@ -73,7 +73,8 @@ class MirrorSinks implements SinkFactory, WarehouseHeartbeat.Owner {
                 .map(target -> new Mirror(
                         warehouses.get(target.definition().required("connection")),
                         table(target.definition()),
-                        target.definition().mode() == TargetDefinition.Mode.APPEND, target.definition().naming(),
+                        target.definition().mode() == TargetDefinition.Mode.APPEND,
+                        target.definition().naming(),
                         target.subscribed()))
                 .toList());
     }
