@@ -25,11 +25,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import tools.jackson.databind.JsonNode;
 
 /** The connector through gaps, lost runs, outages and rows that cannot be sent. */
+@Tag("slow")
 class ConnectorFaultsIT extends WorkerTest {
     @Autowired
     private Healing healing;

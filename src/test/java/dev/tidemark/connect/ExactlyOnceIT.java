@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -67,6 +68,7 @@ class ExactlyOnceIT {
     }
 
     @Test
+    @Tag("slow")
     void everyOffsetArrivesOnceThoughTaskWorkerAndServiceStopInMidRun() throws Exception {
         TestDatabase source = open(TestDatabase.create());
         ServiceProcess service = open(service(source).launch());

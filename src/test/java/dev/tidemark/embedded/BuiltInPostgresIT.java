@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
@@ -75,6 +76,7 @@ class BuiltInPostgresIT {
     }
 
     @Test
+    @Tag("slow")
     void leavesAloneAProcessThatInheritedTheOldServersNumber() throws IOException {
         Process bystander = new ProcessBuilder("cat").start();
         try {
@@ -112,6 +114,7 @@ class BuiltInPostgresIT {
     }
 
     @Test
+    @Tag("slow")
     void theDemoDeletesAtEveryStepAndStaysSmall() throws IOException {
         try (TestDatabase shop = TestDatabase.create()) {
             shop.execute(new ClassPathResource("demo/shop.sql").getContentAsString(StandardCharsets.UTF_8));
@@ -129,6 +132,7 @@ class BuiltInPostgresIT {
     }
 
     @Test
+    @Tag("slow")
     void theServiceKeepsItsStateAndItsDemoThroughKill9() throws IOException {
         try (ServiceProcess service = new ServiceProcess().with("tidemark.embedded.directory", folder)) {
             service.start();

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -164,6 +165,7 @@ class LimitsIT {
     }
 
     @Test
+    @Tag("slow")
     void theLargestRowsBehindTinyOnesReachEightReadersAtOnce() {
         db.execute("""
                 CREATE TABLE mixed AS
@@ -193,6 +195,7 @@ class LimitsIT {
 
     @Test
     @Order(Integer.MAX_VALUE) // Last, so that its subscriptions need not be dropped.
+    @Tag("slow")
     void fiftyClientsPollTwoHundredSubscriptions() {
         List<String> readers = IntStream.range(0, 200)
                 .mapToObj(i -> subscribe("small", "poll" + i, "{}"))

@@ -10,11 +10,13 @@ import dev.tidemark.support.TestDatabase;
 import dev.tidemark.support.Unique;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /** Rows near the limit, in a service with the heap that the manual names. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class LargeRowsIT {
     private final TestDatabase state = TestDatabase.create();
     private final TestDatabase db = TestDatabase.create();

@@ -10,9 +10,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Behind PgBouncer each transaction may get another server session, which the application uses too. */
+@Tag("slow")
 class PooledTargetIT extends TargetTest {
     @Test
     void everyTransactionBringsItsSettingsAndLeavesNothing() throws IOException, SQLException {

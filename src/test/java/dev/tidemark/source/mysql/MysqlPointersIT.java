@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -24,6 +25,7 @@ class MysqlPointersIT extends MysqlTestBase {
     private static final String BY_ID = "'table':'$t','delta':{'method':'NUMERIC','field':'id','reconcile':false}";
 
     @Test
+    @Tag("slow")
     void eightLateWritersLoseRowsOnlyToAPointerWithoutTheGuard() throws Exception {
         String table = name;
         LateWriters writers = new LateWriters(mysql, table);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -236,6 +237,7 @@ class OdpFaultsIT extends GatewayTest {
     }
 
     @Test
+    @Tag("slow")
     void survivesACrashBetweenPagesAndRecoversWithSapDown() {
         queue.reread = Reread.SAME_ROWS;
         queue.initialLoad();

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A source and a target behind a pooler that lends a server session for one transaction. */
@@ -46,6 +47,7 @@ class PgBouncerIT extends ServiceTest {
     }
 
     @Test
+    @Tag("slow")
     void triggersAndAMirrorWork() throws Exception {
         db.execute(
                 "CREATE TABLE waits (id int PRIMARY KEY, took interval); INSERT INTO waits VALUES (1, '1 day'), (2, '2 days')");
