@@ -59,6 +59,14 @@ public interface Capture {
         FullScan.read(subscription, request.asFull(), writer);
     }
 
+    /**
+     * Whether a delta from this position may find something, for a continuous schedule. It is asked several times a second
+     * and outside any run, so it is cheap and changes nothing. A capture that announces its changes need not answer.
+     */
+    default boolean hasChanges(CapturedSubscription subscription, Position position) {
+        return false;
+    }
+
     /** The position for a pointer that a user typed. */
     default Position positionAt(CapturedSubscription subscription, String pointer) {
         throw ProblemCode.INVALID_DEFINITION.because(

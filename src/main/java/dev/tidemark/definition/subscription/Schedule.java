@@ -14,18 +14,30 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.CronExpression;
 
-/** When runs start by themselves: by {@code cron} in a {@code zone}, or {@code every} so often. */
+/** When runs start by themselves: by {@code cron} in a {@code zone}, {@code every} so often, or at each change. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Schedule(
         @Nullable String cron,
         @Nullable String zone,
-        @Nullable String every) {
+        @Nullable String every,
+        @Nullable Boolean continuous) {
+
+    /** A continuous schedule also fires unasked, to retry a failure and to go on where an instance has gone. */
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);
+
     private static final Duration SHORTEST = Duration.ofSeconds(1);
     private static final Set<String> ANY_DAY = Set.of("*", "?");
+
+    boolean firesOnChange() {
+        return Boolean.TRUE.equals(continuous);
+    }
 
     /** The first firing after {@code now}; missed ones are not made up for. Null if there is none. */
     @Nullable
     Instant next(Instant now) {
+        if (firesOnChange()) {
+            return now.plus(LONGEST_SILENCE);
+        }
         if (every != null) {
             return now.plus(Durations.parse(every));
         }
@@ -35,18 +47,25 @@ public record Schedule(
     }
 
     Schedule checked(Instant now) {
-        if (every != null && cron == null && zone == null) {
+        if (firesOnChange() && every == null && cron == null && zone == null) {
+            return this;
+        }
+        if (every != null && cron == null && zone == null && !firesOnChange()) {
             Duration interval = Durations.parse(every);
             if (interval.compareTo(SHORTEST) < 0) {
                 throw ProblemCode.INVALID_REQUEST.because("schedule.every must be 1s or more.");
             }
-            return new Schedule(null, null, Durations.format(interval));
+            return new Schedule(null, null, Durations.format(interval), null);
         }
-        if (cron == null || every != null) {
-            throw ProblemCode.INVALID_REQUEST.because("A schedule has either cron, with an optional zone, or every.");
+        if (cron == null || every != null || firesOnChange()) {
+            throw ProblemCode.INVALID_REQUEST.because(
+                    "A schedule has either cron, with an optional zone, or every, or continuous true.");
         }
         Schedule checked = new Schedule(
-                String.join(" ", cron.strip().split("\\s+")), zone == null ? "UTC" : exactZone(zone.strip()), null);
+                String.join(" ", cron.strip().split("\\s+")),
+                zone == null ? "UTC" : exactZone(zone.strip()),
+                null,
+                null);
         if (checked.next(now) == null) {
             throw ProblemCode.INVALID_REQUEST.because("schedule.cron names a day that never comes.");
         }

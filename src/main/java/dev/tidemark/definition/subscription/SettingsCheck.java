@@ -12,6 +12,7 @@ import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Filters;
 import java.time.Clock;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -60,6 +61,14 @@ public class SettingsCheck {
         }
         if (settings.versions() == Versions.ALL) {
             requireHistory(entity, settings);
+        }
+        if (settings.schedule() != null
+                && settings.schedule().firesOnChange()
+                && !(EnumSet.of(DeltaMethod.LOG, DeltaMethod.TRIGGER)
+                                .contains(entity.definition().delta().method())
+                        && settings.followsChanges())) {
+            throw invalid(
+                    "A continuous schedule needs LOG or TRIGGER, which can tell that a row has changed, and no FULL_EACH_RUN. Use schedule.every.");
         }
         requireConsistent(settings);
         requireFreeFields(entity, settings);

@@ -124,6 +124,7 @@ public class Subscription {
         nextRunAt = firing(settings, now);
         expiredThrough = earlierRuns;
         createdAt = now;
+        wake(now);
     }
 
     public void configure(Settings settings, Instant now) {
@@ -132,6 +133,7 @@ public class Subscription {
         }
         settingsJson = Json.write(settings);
         retentionSeconds = Durations.parse(settings.retention()).toSeconds();
+        wake(now);
     }
 
     /** Makes rows carry their change time, for a target that needs it, even where the settings name no field. */
@@ -292,6 +294,18 @@ public class Subscription {
         logBytes = footprint.logBytes();
     }
 
+    /** Whether its schedule is continuous, and a change should start a run now. A failed run waits for the next firing. */
+    public boolean awaitsChanges() {
+        return isContinuous() && isTrusted() && !paused && !failing;
+    }
+
+    /** Makes a continuous schedule due. */
+    public void wake(Instant now) {
+        if (isContinuous()) {
+            nextRunAt = now;
+        }
+    }
+
     /** Takes the firing that is due, if one is, and sets the next. */
     public boolean fire(Instant now) {
         if (nextRunAt == null || nextRunAt.isAfter(now)) {
@@ -438,6 +452,11 @@ public class Subscription {
 
     public Instant createdAt() {
         return createdAt;
+    }
+
+    private boolean isContinuous() {
+        Schedule schedule = settings().schedule();
+        return schedule != null && schedule.firesOnChange();
     }
 
     private static @Nullable Position positionOf(@Nullable String pointer, @Nullable String state) {

@@ -32,6 +32,10 @@ public class Subscriptions {
         return repository.find(id.entity(), id.subscriber());
     }
 
+    public Optional<Subscription> find(long row) {
+        return repository.findById(row);
+    }
+
     public Subscription get(SubscriptionId id) {
         return find(id).orElseThrow(() -> unknown(id));
     }

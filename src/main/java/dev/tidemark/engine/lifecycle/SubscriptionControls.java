@@ -49,7 +49,10 @@ public class SubscriptionControls {
     }
 
     public Subscription resume(SubscriptionId id) {
-        return change(id, Subscription::resume);
+        return change(id, subscription -> {
+            subscription.resume();
+            subscription.wake(clock.instant());
+        });
     }
 
     /**
@@ -66,6 +69,7 @@ public class SubscriptionControls {
         return change(id, subscription -> {
             cancellations.cancelOpen(subscription, true, "The subscription was reinitialised.");
             subscription.reinit(start, loadAll);
+            subscription.wake(clock.instant());
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.engine.scheduling;
 
 import dev.tidemark.definition.subscription.Subscription;
+import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.admission.Admission;
 import dev.tidemark.engine.run.Cancellations;
@@ -13,7 +14,10 @@ import dev.tidemark.engine.run.RunRequest;
 import dev.tidemark.engine.run.RunSettings;
 import dev.tidemark.problem.ProblemCode;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +29,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Service
 public class Dispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+
+    /** The least time between two continuous runs, in which changes gather. */
+    static final Duration SPACING = Duration.ofMillis(100);
 
     private final RunRepository repository;
     private final Subscriptions subscriptions;
@@ -74,6 +81,41 @@ public class Dispatcher {
             heartbeats.endSilentSessions();
         }
         Chores.forEach("take over the run of", orphans, RunLease::subscription, this::takeOverUnlessLocked);
+    }
+
+    /**
+     * Fires a continuous schedule because the source has changed. Each run that its reader has yet to confirm widens the
+     * spacing, so a reader that is slow or away gets fewer and larger runs.
+     *
+     * @return how long to wait before asking again; empty if a run has started, or is the schedule's own business
+     */
+    Optional<Duration> fireEarly(SubscriptionId id) {
+        return transaction.execute(status -> subscriptions
+                .lockIfPresent(id)
+                .filter(Subscription::awaitsChanges)
+                .flatMap(subscription -> {
+                    Instant now = clock.instant();
+                    Optional<Run> open =
+                            repository.lockOpen(id).filter(run -> run.status().isLive());
+                    Duration wait = open.isPresent()
+                            ? SPACING.plus(
+                                    since(open.get().view().createdAt(), now).dividedBy(4))
+                            : SPACING.multipliedBy(Math.max(1, repository.countUnconfirmed(id)))
+                                    .minus(since(
+                                            Objects.requireNonNullElse(subscription.lastSuccessAt(), Instant.EPOCH),
+                                            now));
+                    if (wait.compareTo(Duration.ZERO) > 0) {
+                        return Optional.of(wait);
+                    }
+                    subscription.wake(now);
+                    fire(subscription);
+                    return Optional.empty();
+                }));
+    }
+
+    /** Another instance's clock may be ahead. */
+    private static Duration since(Instant then, Instant now) {
+        return then.isAfter(now) ? Duration.ZERO : Duration.between(then, now);
     }
 
     /** The firing and its run commit together, so it happens once. One that this instance has no room for stays due. */

@@ -100,6 +100,15 @@ record LogRows(Connection connection, MysqlLogName log) {
                 .get(0));
     }
 
+    boolean hasRowSince(long batch) throws SQLException {
+        return !MysqlSql.strings(
+                        connection,
+                        "SELECT 1 FROM " + log.table()
+                                + " FORCE INDEX (batch) WHERE id > 0 AND (batch IS NULL OR batch > " + batch
+                                + ") LIMIT 1")
+                .isEmpty();
+    }
+
     long bytes() throws SQLException {
         String sql = "SELECT COALESCE(SUM(DATA_LENGTH + INDEX_LENGTH), 0) FROM information_schema.TABLES WHERE "
                 + new MysqlTable(log.schema(), log.tableName(), "").asCondition();

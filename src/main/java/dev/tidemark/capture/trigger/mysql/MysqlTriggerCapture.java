@@ -69,6 +69,11 @@ class MysqlTriggerCapture implements CaptureProvider {
     }
 
     @Override
+    public boolean hasChanges(CapturedSubscription subscription, Position position) {
+        return source(subscription.entity()).call(MysqlTriggerPosition.of(position)::hasChanges);
+    }
+
+    @Override
     public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
         boolean repeat = request.type() == RunType.REPEAT && request.repeatPosition() != null;
         if (!repeat && request.type() != RunType.DELTA) {

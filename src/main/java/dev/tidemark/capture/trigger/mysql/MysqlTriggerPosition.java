@@ -112,6 +112,15 @@ record MysqlTriggerPosition(int version, String load, String view, List<LogOffse
         return needed;
     }
 
+    boolean hasChanges(Connection connection) throws SQLException {
+        for (LogOffset place : logs) {
+            if (new LogRows(connection, place.log()).hasRowSince(place.batch())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether pruning has left every change behind this position. */
     boolean isKept(Connection connection, CapturedSubscription subscription) throws SQLException {
         for (LogOffset place : logs) {

@@ -14,6 +14,8 @@ import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresDbaScript;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
+import dev.tidemark.capture.trigger.postgres.position.Inspection;
+import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.position.QuietTables;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
@@ -72,6 +74,14 @@ class PostgresTriggerCapture implements CaptureProvider {
                     ? withGrants(problem, subscription.entity())
                     : problem;
         }
+    }
+
+    @Override
+    public boolean hasChanges(CapturedSubscription subscription, Position position) {
+        PostgresTriggerPosition from = PostgresTriggerPosition.of(position);
+        return source(subscription.entity())
+                .call(connection ->
+                        Inspection.since(connection, subscription, from).differsFrom(from));
     }
 
     @Override
