@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,7 @@ import org.springframework.stereotype.Component;
 class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
+    private final RefusedRuns refusedRuns;
     private final TargetStore store;
     private final Sinks sinks;
     private final TargetGaps gaps;
@@ -45,6 +47,7 @@ class Applier {
     }
 
     Applier(
+            RefusedRuns refusedRuns,
             TargetStore store,
             Sinks sinks,
             TargetGaps gaps,
@@ -55,6 +58,7 @@ class Applier {
             Spill spill,
             TargetSettings settings,
             Clock clock) {
+        this.refusedRuns = refusedRuns;
         this.store = store;
         this.sinks = sinks;
         this.gaps = gaps;
@@ -99,10 +103,7 @@ class Applier {
         if (bookmark == null) {
             return Step.BUSY;
         }
-        if (!target.erasure().columns().isEmpty()) {
-            sink.erase(id, target.erasure().columns(), target.erasure().throughRun());
-            store.erased(target);
-        }
+        store.erasePending(target, sink);
         if (target.grouped()) {
             return Step.DONE;
         }
@@ -115,7 +116,7 @@ class Applier {
         }
         store.keepDue(target, bookmark);
         if (next instanceof Backlog.Due due) {
-            return settle(target, bookmark, commitOrSupersede(sink, bookmark, due.run()));
+            return settle(target, bookmark, commitOrSupersede(target.definition(), sink, bookmark, due.run()));
         }
         gaps.report(id, bookmark).ifPresent(problem -> {
             throw problem;
@@ -123,27 +124,20 @@ class Applier {
         return Step.MORE;
     }
 
-    /** A stored run never changes, so one that the sink refuses would block it for good. */
-    private Sink.Outcome commitOrSupersede(Sink sink, Bookmark bookmark, RunView run) {
-        try {
-            return commit(sink, bookmark, run);
-        } catch (Problem problem) {
-            if (runOf(problem) == null || problem.code().retryable()) {
-                throw problem;
-            }
-            return commit(
-                    sink,
-                    bookmark,
-                    backlog.replacingAfter(run.subscription(), run.number()).orElseThrow(() -> problem));
-        }
-    }
-
-    private Sink.Outcome commit(Sink sink, Bookmark bookmark, RunView run) {
+    private Sink.Outcome commitOrSupersede(TargetDefinition target, Sink sink, Bookmark bookmark, RunView run) {
         if (run.confirmedAt() != null) {
             // The target is new or was restored, and the runs that it still needs must not expire.
             confirmations.rewind(run.subscription(), run.number());
         }
-        return sink.commit(List.of(new Sink.Commit(bookmark, new StoredRun(run, spill, bookmark))));
+        Function<StoredRun, Sink.Outcome> commit = stored -> sink.commit(List.of(new Sink.Commit(bookmark, stored)));
+        try {
+            return commit.apply(new StoredRun(run, spill, bookmark));
+        } catch (Problem problem) {
+            if (!RefusedRuns.isRefusal(problem)) {
+                throw problem;
+            }
+            return refusedRuns.supersede(target, bookmark, run, problem, commit);
+        }
     }
 
     private Step settle(TargetStore.Stored target, Bookmark before, Sink.Outcome outcome) {

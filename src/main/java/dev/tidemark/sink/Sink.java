@@ -39,7 +39,8 @@ public interface Sink {
     Outcome commit(List<Commit> commits);
 
     /**
-     * Sets newly masked columns to NULL in all rows and versions, unless the table already holds a later run.
+     * Sets newly masked columns to NULL in all rows and versions, unless the table already holds a later run. So it does
+     * with the columns that have left the source, since a masked one may have had their names.
      *
      * @param throughRun the last run that can have had their clear values
      */

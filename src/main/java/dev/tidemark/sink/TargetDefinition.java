@@ -52,7 +52,8 @@ public record TargetDefinition(
     @Schema(name = "MirrorMode")
     public enum Mode {
         OVERWRITE,
-        APPEND
+        APPEND,
+        HISTORY
     }
 
     /** Copies the definition with other values in some fields, which go by their JSON names. */

@@ -136,6 +136,8 @@ public class TargetGroups {
     private boolean plan(Sink sink, TargetStore.Stored target, GroupedTable table, List<Sink.Commit> commits) {
         try {
             Bookmark held = sink.bookmark(table.id()).orElseThrow(TargetGroups::busy);
+            // The mask's load must not overtake this, or old versions and former columns would keep their clear values.
+            store.erasePending(target, sink);
             Backlog.Next next = backlog.next(table.id(), held);
             if (next instanceof Backlog.Gap) {
                 reportGap(table, held);

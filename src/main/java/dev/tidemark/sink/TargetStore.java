@@ -122,8 +122,12 @@ public class TargetStore {
                 throughRun);
     }
 
-    /** A request that has grown meanwhile stays. */
-    void erased(Stored target) {
+    /** Has the sink forget what new masks hide. A request that has grown meanwhile stays. */
+    void erasePending(Stored target, Sink sink) {
+        if (target.erasure().columns().isEmpty()) {
+            return;
+        }
+        sink.erase(target.id(), target.erasure().columns(), target.erasure().throughRun());
         update(
                 target,
                 "erase_columns = CASE WHEN erase_columns = ?::text[] AND erase_through = ? THEN '{}' ELSE erase_columns END",

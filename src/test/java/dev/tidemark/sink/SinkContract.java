@@ -9,6 +9,7 @@ import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
+import dev.tidemark.store.journal.Feed;
 import dev.tidemark.store.spill.Spill;
 import dev.tidemark.support.Response;
 import java.time.Duration;
@@ -112,6 +113,24 @@ public abstract class SinkContract extends TargetTest {
         assertThat(sink.bookmark(id(second)).orElseThrow().run())
                 .isEqualTo(mended.run().number());
         assertThat(sink.commit(List.of(good))).isInstanceOf(Sink.Overtaken.class);
+    }
+
+    @Test
+    void getsPastARefusedRunWithoutALoadOnceTheSourceIsCorrected() {
+        Feed feed = loaded("{}");
+        constrain(feed);
+        feed.change("UPDATE %s SET v = 'refused' WHERE id = 1; INSERT INTO %s VALUES (3, 'c'), (4, 'd')")
+                .run("DELTA");
+        feed.change("DELETE FROM %s WHERE id IN (2, 4)").run("DELTA");
+        feed.apply().expect(422);
+        assertThat(rows(feed)).containsExactly("1 a", "2 b");
+
+        feed.change("UPDATE %s SET v = 'mended' WHERE id = 1; INSERT INTO %s VALUES (2, 'back')")
+                .load();
+
+        assertThat(rows(feed)).containsExactly("1 mended", "2 back", "3 c");
+        assertThat(listed(feed.path + "/runs", "type")).containsExactly("DELTA", "DELTA", "DELTA", "INIT");
+        assertThat(feed.unconfirmedRuns()).isZero();
     }
 
     @Test

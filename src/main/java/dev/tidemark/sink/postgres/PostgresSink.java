@@ -130,13 +130,16 @@ public final class PostgresSink implements Sink {
             new BookmarkTable(session, writer)
                     .read()
                     .filter(bookmark -> bookmark.owner().equals(owner(writer)) && bookmark.run() <= throughRun)
-                    .ifPresent(bookmark -> writer.erase(
-                            session,
-                            columns.stream()
-                                    .filter(bookmark.details().columns()::containsKey)
-                                    .filter(column ->
-                                            !writer.subscribed().schema().key().contains(column))
-                                    .toList()));
+                    .map(bookmark -> bookmark.details().columns().keySet())
+                    .ifPresent(written -> {
+                        List<String> hidden = TargetSql.union(
+                                columns.stream().filter(written::contains).toList(),
+                                departed(session, writer, written));
+                        writer.erase(
+                                session,
+                                TargetSql.without(
+                                        hidden, writer.subscribed().schema().key()));
+                    });
         });
     }
 
@@ -164,6 +167,21 @@ public final class PostgresSink implements Sink {
         return warehouse.transaction(session -> writer(table).compare(session, rows));
     }
 
+    /** The written fields that are no longer delivered, but for those whose column a delivered field has taken over. */
+    private static List<String> departed(WarehouseSession session, TableWriter writer, Set<String> written) {
+        StoredTable table = StoredTable.find(session, writer.table()).orElse(null);
+        if (table == null) {
+            return List.of();
+        }
+        List<Optional<StoredTable.StoredColumn>> inUse =
+                writer.columnsFor(Column.names(writer.subscribed().schema().columns())).stream()
+                        .map(table::column)
+                        .toList();
+        return written.stream()
+                .filter(field -> !inUse.contains(table.column(writer.columnFor(field))))
+                .toList();
+    }
+
     private Optional<Outcome> admit(WarehouseSession session, Commit commit) {
         TableWriter writer = writer(commit.run().subscription());
         if (!session.tryLock(writer.table())) {
@@ -184,7 +202,7 @@ public final class PostgresSink implements Sink {
         StoredRun run = commit.run();
         TableWriter writer = writer(run.subscription());
         Bookmark.Details before = commit.expected().details();
-        RunCopier copier = new RunCopier(run);
+        RunCopier copier = new RunCopier(writer.keepsVersions() ? run : run.latest());
         Map<String, String> columns = withColumns(Column.names(run.schema().columns()), writer, before.columns());
         try {
             writer.apply(session, copier);

@@ -86,6 +86,8 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
         if (found.isEmpty()) {
             create(session, name, types, key);
             session.execute("COMMENT ON TABLE " + name + " IS " + TargetSql.literal(OURS));
+        } else if (found.get().followRenamedKey(session, types, key)) {
+            return fit(session, name, types, key, mode);
         } else if (!found.get().alter(session, types, key, mode)) {
             return found.get();
         }
@@ -142,6 +144,29 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
             session.execute("UPDATE %s SET %s WHERE %s AND num_nonnulls(%s) > 0"
                     .formatted(name, TargetSql.each(present, "%1$s = NULL", ", "), condition, TargetSql.list(present)));
         }
+    }
+
+    /** Renames the key columns that the rows no longer have, if as many new ones stand in their places. */
+    private boolean followRenamedKey(WarehouseSession session, Map<String, String> types, List<String> key) {
+        if (!ours || key.stream().allMatch(part -> column(part).isPresent())) {
+            return false;
+        }
+        List<String> primary = session.strings("""
+            SELECT attname FROM pg_constraint, unnest(conkey) WITH ORDINALITY part (number, place), pg_attribute
+            WHERE conrelid = to_regclass(?) AND contype = 'p' AND (attrelid, attnum) = (conrelid, number) ORDER BY place
+            """, name.toString());
+        List<String> gone = primary.stream()
+                .filter(part -> types.keySet().stream().noneMatch(part::equalsIgnoreCase))
+                .toList();
+        List<String> added = key.stream().filter(part -> column(part).isEmpty()).toList();
+        if (primary.size() != key.size() || gone.size() != added.size()) {
+            return false;
+        }
+        for (int i = 0; i < gone.size(); i++) {
+            session.execute("ALTER TABLE " + name + " RENAME " + TargetSql.id(gone.get(i)) + " TO "
+                    + TargetSql.id(added.get(i)));
+        }
+        return true;
     }
 
     private boolean alter(

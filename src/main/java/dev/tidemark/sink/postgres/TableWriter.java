@@ -41,6 +41,11 @@ public interface TableWriter {
         return false;
     }
 
+    /** Whether it takes every change of a key that a run has, and not only the last. */
+    default boolean keepsVersions() {
+        return appends();
+    }
+
     /** Whether runs must carry the time of each change. */
     default boolean needsChangeTime() {
         return false;

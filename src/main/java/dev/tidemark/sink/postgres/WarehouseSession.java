@@ -46,7 +46,7 @@ public final class WarehouseSession {
     }
 
     /** Notes something for the user that does not stop the run. */
-    void warn(String warning) {
+    public void warn(String warning) {
         warnings.add(warning);
     }
 

@@ -74,8 +74,8 @@ record SourceRows(StoredTable table, IncomingRows incoming, boolean alone) {
                                 + ") r WHERE faulty ORDER BY string_to_array(place, ':')::bigint[] LIMIT 1",
                         (row, n) -> row.getString(1))
                 .ifPresent(offset -> {
-                    throw ProblemCode.INVALID_VALUE.because("The row at offset " + offset + " " + fault
-                            + ". Correct it in the source, then start a FULL run, which replaces this one.");
+                    throw ProblemCode.INVALID_VALUE.because(
+                            "The row at offset " + offset + " " + fault + ". Correct it in the source.");
                 });
     }
 }

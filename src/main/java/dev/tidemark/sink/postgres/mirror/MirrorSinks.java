@@ -9,6 +9,7 @@ import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.TargetStore;
 import dev.tidemark.sink.postgres.PostgresSink;
 import dev.tidemark.sink.postgres.TableName;
+import dev.tidemark.sink.postgres.TableWriter;
 import dev.tidemark.sink.postgres.Warehouse;
 import dev.tidemark.sink.postgres.WarehouseCatalog;
 import dev.tidemark.sink.postgres.WarehouseHeartbeat;
@@ -53,9 +54,12 @@ class MirrorSinks implements SinkFactory, WarehouseHeartbeat.Owner {
     public TargetDefinition resolve(TargetDefinition typed, SubscribedTable subscribed) {
         Warehouse warehouse = warehouses.get(typed.required("connection"));
         TargetDefinition.Mode mode = Objects.requireNonNullElse(typed.mode(), TargetDefinition.Mode.OVERWRITE);
-        if (subscribed.additive() && mode == TargetDefinition.Mode.OVERWRITE) {
+        if (subscribed.additive() && mode != TargetDefinition.Mode.APPEND) {
             throw ProblemCode.INVALID_DEFINITION.because("The entity '" + subscribed.entity()
                     + "' is ADDITIVE: its rows add up, so none may OVERWRITE another. Give \"mode\":\"APPEND\".");
+        }
+        if (mode == TargetDefinition.Mode.HISTORY) {
+            subscribed.requireKey();
         }
         String named = typed.required("table");
         TableName table = warehouse.transaction(session -> {
@@ -69,14 +73,7 @@ class MirrorSinks implements SinkFactory, WarehouseHeartbeat.Owner {
 
     @Override
     public Sink open(List<Target> resolved) {
-        return new PostgresSink(resolved.stream()
-                .map(target -> new Mirror(
-                        warehouses.get(target.definition().required("connection")),
-                        table(target.definition()),
-                        target.definition().mode() == TargetDefinition.Mode.APPEND,
-                        target.definition().naming(),
-                        target.subscribed()))
-                .toList());
+        return new PostgresSink(resolved.stream().map(this::writer).toList());
     }
 
     @Override
@@ -86,6 +83,19 @@ class MirrorSinks implements SinkFactory, WarehouseHeartbeat.Owner {
                 .filter(definition -> serves(definition.kind()))
                 .map(definition -> new WarehouseHeartbeat.Owned(definition.required("connection"), table(definition)))
                 .toList();
+    }
+
+    private TableWriter writer(Target target) {
+        TargetDefinition definition = target.definition();
+        Warehouse warehouse = warehouses.get(definition.required("connection"));
+        return definition.mode() == TargetDefinition.Mode.HISTORY
+                ? new HistoryTable(warehouse, table(definition), definition.naming(), target.subscribed())
+                : new Mirror(
+                        warehouse,
+                        table(definition),
+                        definition.mode() == TargetDefinition.Mode.APPEND,
+                        definition.naming(),
+                        target.subscribed());
     }
 
     private static TableName table(TargetDefinition resolved) {

@@ -3,6 +3,7 @@ package dev.tidemark.sink.postgres.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.sink.TargetTest;
+import dev.tidemark.store.journal.Feed;
 import dev.tidemark.support.TestDatabase;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -109,6 +110,61 @@ class MirrorSchemaIT extends TargetTest {
         feed.load();
 
         assertThat(lines(dwh, "TABLE " + feed.name)).containsExactly("1 Ann - mine");
+    }
+
+    @Test
+    void aMaskAlsoClearsWhatItsColumnLeftUnderAnEarlierName() {
+        Feed feed = loaded("id int PRIMARY KEY, mail text, \"Note\" text", "(1, 'ann@example.com', 'kept')");
+        feed.change("ALTER TABLE %s RENAME mail TO contact; ALTER TABLE %s RENAME \"Note\" TO note")
+                .load();
+
+        api.put(
+                        "/entities/" + feed.name,
+                        "{\"connection\":\"%s\",\"table\":\"%s\",%s,\"mask\":{\"contact\":\"NULL\"}}",
+                        connection,
+                        feed.name,
+                        TRIGGER)
+                .expect(200);
+        feed.apply().expect(409, "NOT_LOADED");
+
+        assertThat(lines(dwh, "TABLE " + feed.name)).containsExactly("1 - - - kept");
+    }
+
+    @Test
+    void aRenamedKeyColumnIsRenamedUnderItsViews() {
+        Feed feed = loaded("tenant int, id int, v text, PRIMARY KEY (tenant, id)", "(1, 1, 'a'), (1, 2, 'b')");
+        dwh.execute("CREATE VIEW %1$s_view AS TABLE %1$s".formatted(feed.name));
+        api.delete(feed.path).expect(200);
+        feed.change("ALTER TABLE %s RENAME id TO number; DELETE FROM %s WHERE number = 2");
+        api.put("/entities/" + feed.name, "{\"connection\":\"%s\",\"table\":\"%s\",%s}", connection, feed.name, TRIGGER)
+                .expect(200);
+        api.put(feed.path, "{}").expect(201);
+
+        mirror(feed);
+        feed.load();
+
+        assertEqual(feed, "tenant, number, v");
+        assertThat(lines(dwh, "TABLE " + feed.name + "_view")).containsExactly("1 1 a");
+    }
+
+    @Test
+    void aRefusedLoadGoesInWithItsCorrectionAndARefusedColumnMayBeDropped() {
+        Feed feed = feed("id int PRIMARY KEY, v text").change("INSERT INTO %s VALUES (1, 'too long'), (2, 'b')");
+        dwh.execute("CREATE TABLE " + feed.name + " (id int PRIMARY KEY, v varchar(3))");
+        mirror(feed);
+        feed.run("DELTA");
+        feed.apply().expect(422);
+        feed.change("UPDATE %s SET v = 'still too long' WHERE id = 1").run("DELTA");
+        assertThat(feed.apply().expect(422).detail()).contains("offset 2:1:1");
+        feed.change("UPDATE %s SET v = 'a' WHERE id = 1").load();
+        assertThat(lines(dwh, "TABLE " + feed.name + " ORDER BY id")).containsExactly("1 a", "2 b");
+
+        feed.change("INSERT INTO %s VALUES (3, 'too long')").run("DELTA");
+        feed.change("ALTER TABLE %s DROP v; INSERT INTO %s VALUES (4)").run("DELTA");
+        feed.apply().expect(422);
+        feed.load();
+
+        assertThat(lines(dwh, "SELECT id FROM " + feed.name + " ORDER BY id")).containsExactly("1", "2", "3", "4");
     }
 
     @Test
