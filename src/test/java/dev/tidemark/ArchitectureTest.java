@@ -33,7 +33,8 @@ class ArchitectureTest {
             Map.entry("definition", List.of("capture")),
             Map.entry("engine", List.of("definition", "http")),
             Map.entry("sink", List.of("engine", "format")),
-            Map.entry("observability", List.of("sink")),
+            Map.entry("replication", List.of("sink")),
+            Map.entry("observability", List.of("replication")),
             Map.entry("api", List.of("observability")),
             Map.entry("embedded", List.of("definition")),
             Map.entry("connect", List.of()));

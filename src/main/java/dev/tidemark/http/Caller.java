@@ -7,8 +7,10 @@ import java.util.function.Predicate;
  *
  * @param subscribers the subscriber names that the caller may see
  * @param entities the entity names that the caller may see
+ * @param replications the same for replications
  */
-public record Caller(String name, Predicate<String> subscribers, Predicate<String> entities) {
+public record Caller(
+        String name, Predicate<String> subscribers, Predicate<String> entities, Predicate<String> replications) {
     public static final String ATTRIBUTE = "dev.tidemark.caller";
 
     /** Makes a browser ask for a key, or send the one that it keeps for this realm. */

@@ -11,7 +11,7 @@ import org.springframework.stereotype.Component;
 @Component
 class PathExamples implements ParameterCustomizer {
     private static final Map<String, Object> EXAMPLES =
-            Map.of("entity", "orders", "subscriber", "nightly", "run", 1, "package", 1);
+            Map.of("entity", "orders", "subscriber", "nightly", "run", 1, "package", 1, "replication", "shop");
 
     @Override
     public @Nullable Parameter customize(@Nullable Parameter parameter, MethodParameter method) {

@@ -37,6 +37,17 @@ public class TargetGroups {
     /** Nothing was written, because a table needs a load that only the next run can bring. */
     public record GroupNeedsLoad() implements GroupOutcome {}
 
+    /** Another session is writing to a table, or has just done so. Ask again shortly. */
+    public record GroupBusy() implements GroupOutcome {}
+
+    private static final class Contended extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Contended() {
+            super(null, null, false, false);
+        }
+    }
+
     private final TargetStore store;
     private final Targets targets;
     private final Sinks sinks;
@@ -86,6 +97,14 @@ public class TargetGroups {
      * @param quiet the tables without new runs, which are looked at only if the target seems to have been restored
      */
     public GroupOutcome apply(List<GroupedTable> tables, List<GroupedTable> quiet) {
+        try {
+            return applyUnlessBusy(tables, quiet);
+        } catch (Contended e) {
+            return new GroupBusy();
+        }
+    }
+
+    private GroupOutcome applyUnlessBusy(List<GroupedTable> tables, List<GroupedTable> quiet) {
         Map<SubscriptionId, TargetStore.Stored> stored = new HashMap<>();
         tables.forEach(table -> store.find(table.id()).ifPresent(found -> stored.put(table.id(), found)));
         if (stored.isEmpty()) {
@@ -135,7 +154,7 @@ public class TargetGroups {
     /** Adds the table's commits. Returns false if no run up to its last one follows on from its bookmark. */
     private boolean plan(Sink sink, TargetStore.Stored target, GroupedTable table, List<Sink.Commit> commits) {
         try {
-            Bookmark held = sink.bookmark(table.id()).orElseThrow(TargetGroups::busy);
+            Bookmark held = sink.bookmark(table.id()).orElseThrow(Contended::new);
             // The mask's load must not overtake this, or old versions and former columns would keep their clear values.
             store.erasePending(target, sink);
             Backlog.Next next = backlog.next(table.id(), held);
@@ -188,11 +207,8 @@ public class TargetGroups {
         if (outcome instanceof Sink.Committed committed) {
             return committed.bookmarks();
         }
-        throw outcome instanceof Sink.Held held ? ProblemCode.TARGET_UNAVAILABLE.because(held.reason()) : busy();
-    }
-
-    private static Problem busy() {
-        return ProblemCode.TARGET_UNAVAILABLE.because(
-                "Another session of Tidemark is writing to the target. The run is applied after it.");
+        throw outcome instanceof Sink.Held held
+                ? ProblemCode.TARGET_UNAVAILABLE.because(held.reason())
+                : new Contended();
     }
 }

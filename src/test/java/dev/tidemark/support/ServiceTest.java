@@ -100,6 +100,11 @@ public abstract class ServiceTest {
     }
 
     private void dropEntities() {
+        for (JsonNode replication : api.items("/replications")) {
+            if (ownConnections.contains(replication.path("connection").asString())) {
+                api.delete("/replications/" + replication.path("name").asString());
+            }
+        }
         Set<String> entities = api.items("/entities").stream()
                 .filter(entity ->
                         ownConnections.contains(entity.path("connection").asString()))

@@ -32,6 +32,7 @@ final class AccessRules {
     private static final String ENTITY = API + "/entities/{entity}";
     private static final String SUBSCRIPTION = API + "/subscriptions/{entity}/{subscriber}";
     private static final String RUN = SUBSCRIPTION + "/runs/{run}";
+    private static final String REPLICATION = API + "/replications/{replication}";
     private static final String AREA = API + "/staging-areas/{area}";
     private static final String CHARACTERISTIC = API + "/characteristics/{characteristic}";
 
@@ -43,6 +44,7 @@ final class AccessRules {
         definitions();
         subscriptions();
         targets();
+        replications();
     }
 
     private void pages() {
@@ -89,6 +91,24 @@ final class AccessRules {
         allow(OWNERS, GET, CHARACTERISTIC + "/records", CHARACTERISTIC + "/pending");
         allow(OWNERS, GET, CHARACTERISTIC + "/hierarchies/{hierarchy}");
         allow(ADMINS, POST, API + "/change-runs");
+    }
+
+    private void replications() {
+        String run = REPLICATION + "/runs/{run}";
+        allow(EVERY_ROLE, GET, API + "/replications", REPLICATION, REPLICATION + "/runs", run);
+        allow(OVERSEERS, GET, REPLICATION + "/authorization", REPLICATION + "/capture-script");
+        allow(OWNERS, GET, run + "/parts/{part}/rows");
+        allowRoutine(REPLICATION + "/runs", run + "/ack");
+        allow(
+                OWNERS,
+                POST,
+                REPLICATION + "/pause",
+                REPLICATION + "/resume",
+                REPLICATION + "/reinit",
+                REPLICATION + "/verify");
+        allow(ADMINS, POST, REPLICATION + "/admit");
+        allow(ADMINS, PUT, REPLICATION);
+        allow(ADMINS, DELETE, REPLICATION);
     }
 
     private void allow(Access access, HttpMethod method, String... paths) {

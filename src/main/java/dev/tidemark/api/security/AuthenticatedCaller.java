@@ -27,7 +27,7 @@ record AuthenticatedCaller(String name, Role role, Map<NameScope, List<String>> 
         return switch (scope) {
             case ENTITY -> true;
             case SUBSCRIBER -> name.equals(candidate);
-            case AREA, CHARACTERISTIC -> false;
+            case AREA, CHARACTERISTIC, REPLICATION -> false;
         };
     }
 
@@ -35,7 +35,8 @@ record AuthenticatedCaller(String name, Role role, Map<NameScope, List<String>> 
         return new Caller(
                 name,
                 subscriber -> reaches(NameScope.SUBSCRIBER, subscriber),
-                entity -> reaches(NameScope.ENTITY, entity));
+                entity -> reaches(NameScope.ENTITY, entity),
+                replication -> reaches(NameScope.REPLICATION, replication));
     }
 
     @Override

@@ -21,7 +21,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
 /** Tells Spring Security, the controllers and the log who calls. Whether anybody must is for the rules to say. */
 final class CallerFilter extends OncePerRequestFilter {
     private static final String REFUSAL = CallerFilter.class.getName() + ".refusal";
-    private static final Caller NOBODY = new Caller("anonymous", subscriber -> false, entity -> false);
+    private static final Caller NOBODY =
+            new Caller("anonymous", subscriber -> false, entity -> false, replication -> false);
 
     private final Function<HttpServletRequest, AuthenticatedCaller> identify;
 

@@ -5,7 +5,8 @@ enum NameScope {
     ENTITY("entity", "entities"),
     SUBSCRIBER("subscriber", "subscribers"),
     AREA("area", "areas"),
-    CHARACTERISTIC("characteristic", "characteristics");
+    CHARACTERISTIC("characteristic", "characteristics"),
+    REPLICATION("replication", "replications");
 
     private final String pathVariable;
     private final String setting;

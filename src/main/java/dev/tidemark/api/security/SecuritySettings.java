@@ -24,7 +24,8 @@ record SecuritySettings(
             @Nullable List<String> subscribers,
             @Nullable List<String> entities,
             @Nullable List<String> areas,
-            @Nullable List<String> characteristics) {
+            @Nullable List<String> characteristics,
+            @Nullable List<String> replications) {
 
         Map<NameScope, List<String>> granted() {
             Map<NameScope, List<String>> granted = new EnumMap<>(NameScope.class);
@@ -32,6 +33,7 @@ record SecuritySettings(
             granted.computeIfAbsent(NameScope.ENTITY, scope -> entities);
             granted.computeIfAbsent(NameScope.AREA, scope -> areas);
             granted.computeIfAbsent(NameScope.CHARACTERISTIC, scope -> characteristics);
+            granted.computeIfAbsent(NameScope.REPLICATION, scope -> replications);
             return granted;
         }
 

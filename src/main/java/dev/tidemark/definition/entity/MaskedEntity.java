@@ -30,6 +30,16 @@ public final class MaskedEntity {
         return lineage;
     }
 
+    /** The unmasked columns that may hold what a mask is meant to hide. */
+    public Set<String> suspects() {
+        return suspects;
+    }
+
+    /** Whether the source has the column now. Only an entity with masks can tell. */
+    public boolean hasColumn(String name) {
+        return lineage != null && lineage.columns().contains(name);
+    }
+
     public DefinedEntity entity() {
         return entity;
     }

@@ -33,8 +33,7 @@ public record Schedule(
     }
 
     /** The first firing after {@code now}; missed ones are not made up for. Null if there is none. */
-    @Nullable
-    Instant next(Instant now) {
+    public @Nullable Instant next(Instant now) {
         if (firesOnChange()) {
             return now.plus(LONGEST_SILENCE);
         }
@@ -46,7 +45,7 @@ public record Schedule(
         return next == null ? null : next.toInstant();
     }
 
-    Schedule checked(Instant now) {
+    public Schedule checked(Instant now) {
         if (firesOnChange() && every == null && cron == null && zone == null) {
             return this;
         }

@@ -22,7 +22,7 @@ import org.springframework.stereotype.Component;
 /** Checks a subscription's settings against its entity, without asking the source. */
 @Component
 public class SettingsCheck {
-    private static final String DEFAULT_RETENTION = "72h";
+    public static final String DEFAULT_RETENTION = "72h";
     private static final Pattern FIELD_NAME = Pattern.compile("\\P{Cntrl}{1,128}");
 
     private final Filters filters;

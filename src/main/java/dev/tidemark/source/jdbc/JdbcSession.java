@@ -128,10 +128,15 @@ public final class JdbcSession {
         }
     }
 
-    /** Keeps the transaction open between snapshots, until the returned action ends it. */
+    /** Keeps the transaction open between snapshots, until the returned action, which may be repeated, ends it. */
     public Runnable keep() {
         kept = true;
-        return this::close;
+        return () -> {
+            if (kept) {
+                kept = false;
+                close();
+            }
+        };
     }
 
     private void close() {

@@ -51,7 +51,7 @@ public final class MysqlSource extends JdbcSource {
     public Optional<PinnedSource> pin() {
         return Optional.of(open(new Cancellation(), session -> {
             MysqlSql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-            return new PinnedSource(new MysqlSource(this, session), false, session.keep());
+            return new PinnedSource(new MysqlSource(this, session), false, () -> !session.isAborted(), session.keep());
         }));
     }
 

@@ -56,7 +56,10 @@ public final class PostgresSource extends JdbcSource {
         return Optional.of(open(
                 new Cancellation(),
                 session -> new PinnedSource(
-                        new PostgresSource(this, SnapshotOpener.export(session.connection())), true, session.keep())));
+                        new PostgresSource(this, SnapshotOpener.export(session.connection())),
+                        true,
+                        () -> true,
+                        session.keep())));
     }
 
     public boolean isPinned() {

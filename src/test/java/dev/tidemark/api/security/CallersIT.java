@@ -37,7 +37,7 @@ class CallersIT {
                 "Authorization",
                 "Bearer " + new String(secret.getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1));
         ApiKeys keys = new ApiKeys(
-                Map.of("ops", new SecuritySettings.KeySettings(secret, Role.ADMIN, null, null, null, null)));
+                Map.of("ops", new SecuritySettings.KeySettings(secret, Role.ADMIN, null, null, null, null, null)));
 
         assertThat(new Credentials(keys, null).identify(request).name()).isEqualTo("ops");
     }

@@ -33,7 +33,7 @@ import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMappi
 class EveryRouteIT extends ServiceTest {
     private static final Pattern VARIABLE = Pattern.compile("\\{\\*?(\\w+)[^}]*}");
     private static final Set<String> CONFINING_LISTS =
-            Set.of("entities", "subscriptions", "monitor", "staging-areas", "characteristics");
+            Set.of("entities", "subscriptions", "monitor", "staging-areas", "characteristics", "replications");
 
     @Autowired
     private List<RequestMappingInfoHandlerMapping> controllers;

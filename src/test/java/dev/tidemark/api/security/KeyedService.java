@@ -45,6 +45,7 @@ public final class KeyedService {
             .with(KEYS + "etl.entities[0]", "own*")
             .with(KEYS + "etl.areas", "own*")
             .with(KEYS + "etl.characteristics", "own*")
+            .with(KEYS + "etl.replications", "own*")
             .with(KEYS + "nightly.secret", PLAIN_CONSUMER)
             .with(KEYS + "nightly.role", "CONSUMER")
             .with("spring.security.oauth2.resourceserver.jwt.issuer-uri", ISSUER.url())

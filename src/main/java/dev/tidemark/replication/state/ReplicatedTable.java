@@ -1,0 +1,49 @@
+package dev.tidemark.replication.state;
+
+import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.engine.run.RunError;
+import dev.tidemark.replication.plan.TablePlan;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of a replication.
+ *
+ * @param plan the last one that was set up; null before the first
+ * @param plannedFor what that plan was made from; null while the table is not set up as it should be
+ * @param admittedColumns null before the first plan
+ * @param reviewed whether an admin has vouched for the columns that may hold masked values
+ * @param fingerprint for a table without a key: a digest of the rows in its last run
+ * @param sealedRun the last run of its subscription that belongs to a run of the replication
+ * @param rows the records in those runs since its last load, that load included
+ */
+public record ReplicatedTable(
+        String name,
+        SubscriptionId subscription,
+        Membership membership,
+        @Nullable TablePlan plan,
+        @Nullable String plannedFor,
+        @Nullable List<String> admittedColumns,
+        boolean reinit,
+        boolean reviewed,
+        @Nullable RunError error,
+        @Nullable String fingerprint,
+        long sealedRun,
+        long rows) {
+
+    /** Whether a table that matches is read. */
+    public enum Membership {
+        INCLUDED,
+        HELD,
+        DROPPED
+    }
+
+    public boolean isReady() {
+        return membership == Membership.INCLUDED && plannedFor != null;
+    }
+
+    public TablePlan readyPlan() {
+        return Objects.requireNonNull(plan);
+    }
+}

@@ -1,0 +1,188 @@
+package dev.tidemark.replication.work;
+
+import dev.tidemark.engine.run.RunError;
+import dev.tidemark.problem.Failures;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.replication.state.ReplicatedTable;
+import dev.tidemark.replication.state.ReplicatedTables;
+import dev.tidemark.replication.state.ReplicationRun;
+import dev.tidemark.replication.state.ReplicationRunStore;
+import dev.tidemark.replication.state.ReplicationStore;
+import dev.tidemark.replication.state.RunParts;
+import dev.tidemark.replication.state.Verification;
+import dev.tidemark.sink.TargetGroups;
+import dev.tidemark.source.Source;
+import dev.tidemark.source.Sources;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Does the next piece of a replication's work. Whatever it leaves half done, the next worker takes up. */
+@Component
+class Replicator {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicator.class);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
+
+    /** A rare schedule must not leave the target behind for long after an outage. */
+    private static final Duration RETRY_OF_SCHEDULED_RUN = Duration.ofSeconds(30);
+
+    private final ReplicationStore store;
+    private final ReplicatedTables tables;
+    private final ReplicationRunStore runs;
+    private final RunParts parts;
+    private final TableSync sync;
+    private final TableReads reads;
+    private final TargetWork target;
+    private final Sources sources;
+    private final Clock clock;
+
+    Replicator(
+            ReplicationStore store,
+            ReplicatedTables tables,
+            ReplicationRunStore runs,
+            RunParts parts,
+            TableSync sync,
+            TableReads reads,
+            TargetWork target,
+            Sources sources,
+            Clock clock) {
+        this.store = store;
+        this.tables = tables;
+        this.runs = runs;
+        this.parts = parts;
+        this.sync = sync;
+        this.reads = reads;
+        this.target = target;
+        this.sources = sources;
+        this.clock = clock;
+    }
+
+    void work(ReplicationLease lease) {
+        ReplicationRun next = lease.replication().dropping()
+                ? null
+                : runs.open(lease.name()).stream().findFirst().orElse(null);
+        try {
+            if (lease.replication().dropping()) {
+                sync.drop(lease);
+            } else if (next == null) {
+                sync.sync(lease);
+            } else {
+                lease.write(() -> runs.begin(next));
+                execute(lease, runs.get(lease.name(), next.number()));
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (!lease.cancellation().isCancelled()) {
+                fail(lease, next, Failures.explain(e));
+            }
+        }
+    }
+
+    private void execute(ReplicationLease lease, ReplicationRun run) {
+        sync.sync(lease);
+        Source source = sources.get(lease.replication().definition().connection());
+        for (int tried = 0; tried < TableFaults.TRIES; tried++) {
+            boolean checkAll = tried > 0 || run.verifies();
+            if (new Alignment(lease, source, reads, tables, clock)
+                    .reach(aligned ->
+                            deliver(lease, runs.get(lease.name(), run.number()), source, aligned, checkAll))) {
+                parts.settle(lease.name());
+                runs.forgetOld(lease.name());
+                return;
+            }
+        }
+        throw ProblemCode.TARGET_ERROR.because(
+                "The target keeps losing tables or runs, although they were loaded again. Look for what drops or restores them.");
+    }
+
+    /** Returns false if the target needs a table loaded again first. */
+    private boolean deliver(
+            ReplicationLease lease, ReplicationRun run, Source source, Alignment.Aligned aligned, boolean checkAll) {
+        if (lease.replication().definition().target() == null) {
+            lease.write(() -> {
+                if (!parts.seal(run)) {
+                    runs.confirm(run);
+                }
+                complete(run, aligned, 1, null);
+            });
+            return true;
+        }
+        lease.write(() -> parts.seal(run));
+        if (!run.verifies() && aligned.pinned() != null) {
+            // An old snapshot keeps the source from cleaning up, and an apply may take long.
+            aligned.pinned().close();
+        }
+        if (!(target.apply(lease, checkAll) instanceof TargetGroups.GroupApplied applied)) {
+            return false;
+        }
+        Verification earlier = run.verification();
+        Verification verification = earlier != null
+                ? earlier.afterRepair(aligned.leftOut().keySet())
+                : run.verifies() ? target.verify(lease, source, aligned) : null;
+        if (earlier == null
+                && verification != null
+                && run.repairs()
+                && !verification.differing().isEmpty()) {
+            lease.write(() -> {
+                runs.found(run, verification);
+                target.reload(lease, verification.differing());
+            });
+            return false;
+        }
+        lease.write(() -> {
+            complete(run, aligned, applied.transactions(), verification);
+            runs.confirmThrough(run);
+        });
+        return true;
+    }
+
+    private void complete(
+            ReplicationRun run, Alignment.Aligned aligned, int transactions, @Nullable Verification verification) {
+        List<ReplicatedTable> all = tables.of(run.replication());
+        String inconsistency = inconsistency(all, aligned, transactions);
+        List<String> leftOut = all.stream()
+                .filter(table -> table.error() != null)
+                .map(ReplicatedTable::name)
+                .toList();
+        runs.complete(run, aligned.asOf(), inconsistency, leftOut, verification);
+        store.succeeded(run.replication(), aligned.asOf(), inconsistency);
+    }
+
+    private static @Nullable String inconsistency(
+            List<ReplicatedTable> all, Alignment.Aligned aligned, int transactions) {
+        if (aligned.pinned() == null) {
+            return "This kind of source cannot read several tables at one instant.";
+        }
+        if (transactions > 1) {
+            return "The target took the run in " + transactions
+                    + " commits. PostgreSQL takes it in one if max_locks_per_transaction is high enough.";
+        }
+        return all.stream()
+                .filter(ReplicatedTable::isReady)
+                .flatMap(table -> table.readyPlan().inconsistency(table.name()).stream())
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void fail(ReplicationLease lease, @Nullable ReplicationRun run, Problem problem) {
+        if (!RunError.of(problem).equals(lease.replication().error())) {
+            LOG.warn("The replication {} has failed: {} {}", lease.name(), problem.code(), problem.detail());
+        }
+        lease.write(() -> {
+            store.failed(lease.name(), problem, RETRY_PAUSE);
+            if (run != null && runs.get(lease.name(), run.number()).status().isLive()) {
+                runs.fail(run, problem);
+                Instant scheduled = store.get(lease.name()).nextRunAt();
+                Instant soon = clock.instant().plus(RETRY_OF_SCHEDULED_RUN);
+                if (problem.code().retryable() && scheduled != null && scheduled.isAfter(soon)) {
+                    store.schedule(lease.name(), soon);
+                }
+            }
+        });
+    }
+}

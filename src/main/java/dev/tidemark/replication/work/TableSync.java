@@ -1,0 +1,147 @@
+package dev.tidemark.replication.work;
+
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.replication.plan.ReplicationDefinition;
+import dev.tidemark.replication.plan.TableSelection;
+import dev.tidemark.replication.state.ReplicatedTable;
+import dev.tidemark.replication.state.ReplicatedTables;
+import dev.tidemark.replication.state.ReplicationStore;
+import dev.tidemark.replication.state.RunParts;
+import dev.tidemark.source.ListedTable;
+import dev.tidemark.source.Origin;
+import dev.tidemark.source.Source;
+import dev.tidemark.source.Sources;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+
+/** Brings a replication's tables in line with its definition and its source. A table that is as it was costs nothing. */
+@Component
+class TableSync {
+    private final Sources sources;
+    private final ReplicationStore store;
+    private final ReplicatedTables tables;
+    private final RunParts parts;
+    private final TableSetup setup;
+
+    TableSync(Sources sources, ReplicationStore store, ReplicatedTables tables, RunParts parts, TableSetup setup) {
+        this.sources = sources;
+        this.store = store;
+        this.tables = tables;
+        this.parts = parts;
+        this.setup = setup;
+    }
+
+    void sync(ReplicationLease lease) {
+        TableSelection selection = new TableSelection(lease.replication().definition());
+        Source source = sources.get(selection.definition().connection());
+        List<ReplicatedTable> known = tables.of(lease.name());
+        Set<String> members = known.stream().map(ReplicatedTable::name).collect(Collectors.toSet());
+        Map<String, ListedTable> listed = selection.select(source.listTables(), members).stream()
+                .collect(Collectors.toMap(ListedTable::name, table -> table));
+        List<String> fresh = listed.keySet().stream()
+                .filter(name -> !members.contains(name))
+                .sorted()
+                .toList();
+        if (!fresh.isEmpty()) {
+            if (listed.size() > TableSelection.MOST_TABLES) {
+                throw TableSelection.tooMany();
+            }
+            boolean holds = selection.definition().newTables() == ReplicationDefinition.Newcomers.HOLD;
+            lease.write(() -> tables.add(
+                    lease.name(),
+                    fresh,
+                    holds ? ReplicatedTable.Membership.HELD : ReplicatedTable.Membership.INCLUDED));
+            known = tables.of(lease.name());
+        }
+        Map<Boolean, List<ReplicatedTable>> byPresence =
+                known.stream().collect(Collectors.partitioningBy(table -> listed.containsKey(table.name())));
+        // Those that leave go first, since another may take their place in the target.
+        each(lease, source, byPresence.getOrDefault(false, List.of()), table -> leave(lease, selection, source, table));
+        List<ReplicatedTable> outdated = byPresence.getOrDefault(true, List.of()).stream()
+                .filter(table -> isOutdated(selection, table, Objects.requireNonNull(listed.get(table.name()))))
+                .toList();
+        each(lease, source, outdated, table -> {
+            if (table.membership() != ReplicatedTable.Membership.INCLUDED) {
+                lease.write(() -> tables.move(table, ReplicatedTable.Membership.INCLUDED));
+            }
+            setup.setUp(lease, selection, table, Objects.requireNonNull(listed.get(table.name())));
+        });
+        if (!lease.replication().synced()) {
+            lease.write(() -> store.synced(lease.replication()));
+        }
+    }
+
+    /** Removes all tables and then the replication. A table that is locked does not keep the others. */
+    void drop(ReplicationLease lease) {
+        Queue<Problem> obstacles = new ConcurrentLinkedQueue<>();
+        lease.forEach(tables.of(lease.name()), false, table -> {
+            try {
+                remove(lease, table);
+            } catch (Problem problem) {
+                obstacles.add(problem);
+                sources.find(lease.replication().definition().connection()).ifPresent(Source::ping);
+            }
+        });
+        if (!obstacles.isEmpty()) {
+            throw obstacles.remove();
+        }
+        lease.write(() -> store.delete(lease.name()));
+    }
+
+    private static boolean isOutdated(TableSelection selection, ReplicatedTable table, ListedTable listed) {
+        return table.membership() == ReplicatedTable.Membership.HELD
+                ? selection.definition().newTables() == ReplicationDefinition.Newcomers.INCLUDE
+                        || selection.names(table.name())
+                : !selection.digest(listed).equals(table.plannedFor());
+    }
+
+    private void leave(ReplicationLease lease, TableSelection selection, Source source, ReplicatedTable table) {
+        if (!selection.covers(table.name()) || table.membership() == ReplicatedTable.Membership.HELD) {
+            remove(lease, table);
+            return;
+        }
+        if (table.membership() == ReplicatedTable.Membership.INCLUDED) {
+            if (source.hides(new Origin.Table(table.name()))) {
+                throw ProblemCode.MISSING_PRIVILEGE.because(
+                        "The role may no longer read the table. Grant it SELECT, or exclude the table.");
+            }
+            lease.write(() -> tables.move(table, ReplicatedTable.Membership.DROPPED));
+        }
+        // Its rows in unconfirmed runs belong to those runs' instants.
+        if (table.plan() != null
+                && !parts.pending(lease.name()).contains(table.subscription().entity())) {
+            setup.release(lease, table);
+        }
+    }
+
+    private void remove(ReplicationLease lease, ReplicatedTable table) {
+        setup.release(lease, table);
+        lease.write(() -> tables.delete(table));
+    }
+
+    private void each(
+            ReplicationLease lease, Source source, List<ReplicatedTable> some, Consumer<ReplicatedTable> work) {
+        lease.forEach(some, true, table -> {
+            for (int tried = 1; ; tried++) {
+                try {
+                    work.accept(table);
+                    return;
+                } catch (RuntimeException e) {
+                    Problem problem = TableFaults.blame(e, source, lease);
+                    if (tried == TableFaults.TRIES || table.error() != null || !TableFaults.isWorthRetrying(problem)) {
+                        lease.write(() -> tables.unplanned(table, problem));
+                        return;
+                    }
+                }
+            }
+        });
+    }
+}
