@@ -56,6 +56,9 @@ public final class WarehouseCatalog {
         if (!session.exists("SELECT FROM pg_namespace WHERE nspname = ?", schema)) {
             // IF NOT EXISTS does not see what another session is creating.
             session.lock("create " + TargetSql.id(schema));
+            // A session learns of the new schema only when it takes a lock on a table that it does not hold yet.
+            session.execute(
+                    "SAVEPOINT refresh; SELECT FROM pg_catalog.pg_am LIMIT 0; ROLLBACK TO refresh; RELEASE refresh");
             session.execute("CREATE SCHEMA IF NOT EXISTS " + TargetSql.id(schema));
         }
     }
