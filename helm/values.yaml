@@ -36,6 +36,17 @@ connections: {}
 #    poolSize: 20       # for each replica
 #    kind: JDBC         # ODP for SAP, with sapClient: "100"
 
+# JDBC drivers for databases other than PostgreSQL, MySQL and MariaDB. Use one of the two.
+drivers:
+  # A volume that holds the jars, such as persistentVolumeClaim: {claimName: jdbc-drivers}.
+  volume: {}
+  # Jars that each pod downloads as it starts. With networkPolicy.egress, allow their host.
+  fetch: []
+#    - url: https://artifacts.example.com/drivers/mssql-jdbc.jar
+#      sha256: ...      # of the file, in 64 hexadecimal digits
+  # It downloads them, and needs sh, curl and sha256sum.
+  fetchImage: curlimages/curl:8.11.1
+
 # Who may call, by the name that the audit log shows.
 apiKeys: {}
 #  airflow:

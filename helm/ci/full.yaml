@@ -8,7 +8,15 @@ database:
   url: jdbc:postgresql://tidemark-db:5432/tidemark
   existingSecret: tidemark-db
 
+drivers:
+  fetch:
+    - url: https://artifacts.example.com/drivers/mssql-jdbc.jar
+      sha256: 0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
+
 connections:
+  crm:
+    url: jdbc:sqlserver://crm-db:1433;databaseName=crm
+    existingSecret: crm-db
   shop:
     url: jdbc:postgresql://shop-db:5432/shop
     existingSecret: shop-db

@@ -14,8 +14,15 @@ Refuses values that cannot work, and says what to do. The schema checks only spe
 {{- if eq (upper (default "" $connection.kind)) "ODP" }}
 {{- include "tidemark.checkLogin" (list $path $connection "^https?://" "https://host/sap/opu/odata/sap/SERVICE") }}
 {{- else }}
-{{- include "tidemark.checkLogin" (list $path $connection "^jdbc:(postgresql|mysql|mariadb):" "jdbc:postgresql://host:5432/shop, or the same with mysql or mariadb") }}
+{{- include "tidemark.checkLogin" (list $path $connection "^jdbc:[\\w-]+:" "jdbc:postgresql://host:5432/shop") }}
+{{- $builtIn := or $connection.urlKey (regexMatch "^jdbc:(postgresql|mysql|mariadb):" (default "" $connection.url)) }}
+{{- if not (or $builtIn $v.drivers.volume $v.drivers.fetch (dig "tidemark" "drivers" "" (default dict $v.config))) }}
+{{- fail (printf "%s.url needs a JDBC driver that is not built in. Set drivers.volume or drivers.fetch." $path) }}
 {{- end }}
+{{- end }}
+{{- end }}
+{{- if and $v.drivers.volume $v.drivers.fetch }}
+{{- fail "Set either drivers.volume or drivers.fetch." }}
 {{- end }}
 
 {{- if not (or $v.apiKeys $v.oidc.issuerUri) }}
@@ -84,7 +91,7 @@ Refuses values that cannot work, and says what to do. The schema checks only spe
 {{- end }}
 {{- else if not (regexMatch (index . 2) $url) }}
 {{- fail (printf "Set %s.url to an address such as %s." $path (index . 3)) }}
-{{- else if regexMatch "(?i)[?&;][a-z]*password=|//[^/?]*:[^/?]*@" $url }}
+{{- else if regexMatch "(?i)[?&;:][a-z]*(password|pwd)=|//[^/?;]*:[^/?;]*@|^jdbc:oracle:\\w+:[^@]+/[^@]+@" $url }}
 {{- fail (printf "%[1]s.url holds a password, which would show in a ConfigMap. Move it to %[1]s.existingSecret." $path) }}
 {{- end }}
 {{- end }}

@@ -15,6 +15,9 @@ tidemark.connections[{{ $name }}].{{ kebabcase $field }}: {{ toJson $value }}
 {{- end }}
 {{- end }}
 {{- end }}
+{{- if or .Values.drivers.volume .Values.drivers.fetch }}
+tidemark.drivers: /etc/tidemark/drivers
+{{- end }}
 {{- range $name, $key := .Values.apiKeys }}
 {{- range $field, $value := omit $key "existingSecret" "secretKey" }}
 tidemark.security.keys[{{ $name }}].{{ $field }}: {{ toJson $value }}

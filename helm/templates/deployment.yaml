@@ -52,6 +52,33 @@ spec:
             matchLabels:
               {{- include "tidemark.selector" . | nindent 14 }}
       {{- end }}
+      {{- if .Values.drivers.fetch }}
+      initContainers:
+        - name: drivers
+          image: {{ .Values.drivers.fetchImage | quote }}
+          command:
+            - sh
+            - -ec
+            - |
+              while [ $# -gt 0 ]; do
+                curl --fail --silent --show-error --location --retry 3 --output "/drivers/$2.jar" "$1"
+                echo "$2  /drivers/$2.jar" | sha256sum -c
+                shift 2
+              done
+            - fetch
+            {{- range .Values.drivers.fetch }}
+            - {{ .url | quote }}
+            - {{ lower .sha256 | quote }}
+            {{- end }}
+          {{- range $field, $value := pick .Values "resources" "securityContext" }}
+          {{- if $value }}
+          {{- dict $field $value | toYaml | nindent 10 }}
+          {{- end }}
+          {{- end }}
+          volumeMounts:
+            - name: drivers
+              mountPath: /drivers
+      {{- end }}
       containers:
         - name: tidemark
           {{- with .Values.image }}
@@ -98,6 +125,11 @@ spec:
               readOnly: true
             - name: tmp
               mountPath: /tmp
+            {{- if or .Values.drivers.volume .Values.drivers.fetch }}
+            - name: drivers
+              mountPath: /etc/tidemark/drivers
+              readOnly: true
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -112,6 +144,10 @@ spec:
         - name: tmp
           emptyDir:
             sizeLimit: {{ .Values.tmpSizeLimit }}
+        {{- if or .Values.drivers.volume .Values.drivers.fetch }}
+        - name: drivers
+          {{- default (dict "emptyDir" dict) .Values.drivers.volume | toYaml | nindent 10 }}
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

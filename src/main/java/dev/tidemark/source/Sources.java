@@ -35,10 +35,8 @@ public class Sources implements DisposableBean {
         Vendor vendor = vendors.stream()
                 .filter(candidate -> !settings.url().isEmpty() && candidate.serves(settings))
                 .findFirst()
-                .orElseThrow(
-                        () -> ProblemCode.INVALID_DEFINITION.because(
-                                "tidemark.connections." + name
-                                        + ".url must start with jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:, or .kind must be ODP."));
+                .orElseThrow(() -> ProblemCode.INVALID_DEFINITION.because("tidemark.connections." + name
+                        + ".url must be a JDBC URL such as jdbc:postgresql://host/shop, or .kind must be ODP."));
         Source source = vendor.open(name, settings);
         Optional.ofNullable(byName.put(name, source)).ifPresent(Source::close);
         return source;

@@ -85,7 +85,7 @@ public abstract class CaptureContract extends ServiceTest {
         assertThat(load.header("Tidemark-Run-Type")).isEqualTo("INIT");
         assertThat(load.header("Tidemark-Replace")).isEqualTo("true");
         api.post(replica.path() + "/runs/1/ack").expect(200);
-        assertMatches(replica, "*", "TRUE");
+        assertMatches(replica, "*", "1 = 1");
         assertThat(sync(replica)).isEmpty();
 
         orders.insert(5, 5);
@@ -96,12 +96,12 @@ public abstract class CaptureContract extends ServiceTest {
         assertThat(sync(replica)).isEqualTo(expected("U2", "D3", "U5"));
         assertThat(sync(replica)).isEmpty();
         if (has(Feature.DELETES)) {
-            assertMatches(replica, "*", "TRUE");
+            assertMatches(replica, "*", "1 = 1");
         }
     }
 
     @Test
-    void deliversARowThatCommitsAfterANewerOne() throws SQLException {
+    protected void deliversARowThatCommitsAfterANewerOne() throws SQLException {
         Replica replica = loaded("{}");
         List<String> received = new ArrayList<>();
         try (Connection late = source.begin(orders.insertion(5, 5))) {
@@ -146,7 +146,7 @@ public abstract class CaptureContract extends ServiceTest {
         orders.delete("id = 3");
 
         assertThat(sync(replica)).containsExactly("U1", "U2", "U4");
-        assertMatches(replica, "*", "TRUE");
+        assertMatches(replica, "*", "1 = 1");
     }
 
     @Test
@@ -216,7 +216,7 @@ public abstract class CaptureContract extends ServiceTest {
         api.post(replica.path() + "/reinit").expect(200);
 
         assertThat(sync(replica)).containsExactly("U2", "U3", "U4", "U5");
-        assertMatches(replica, "*", "TRUE");
+        assertMatches(replica, "*", "1 = 1");
         assertThat(sync(replica)).isEmpty();
     }
 
@@ -274,7 +274,7 @@ public abstract class CaptureContract extends ServiceTest {
     }
 
     @Test
-    void goesOnFromItsCheckpointAfterACutConnection() throws Exception {
+    protected void goesOnFromItsCheckpointAfterACutConnection() throws Exception {
         orders.insert(5, 3000);
         try (Wire wire = new Wire(source.settings())) {
             String entity = unique("wired");
@@ -285,7 +285,7 @@ public abstract class CaptureContract extends ServiceTest {
 
             cutAndResume(wire, replica, 1);
             if (has(Feature.DELTAS)) {
-                orders.update("amount = 12", "TRUE");
+                orders.update("amount = 12", "1 = 1");
                 cutAndResume(wire, replica, api.items(replica.path() + "/runs").size() + 1);
             }
             api.delete(replica.path()).expect(200);
@@ -314,7 +314,7 @@ public abstract class CaptureContract extends ServiceTest {
         api.post(run + "/ack").expect(200);
         sync(replica);
         if (has(Feature.DELTAS)) {
-            assertMatches(replica, "*", "TRUE");
+            assertMatches(replica, "*", "1 = 1");
         }
     }
 
@@ -366,7 +366,8 @@ public abstract class CaptureContract extends ServiceTest {
 
     private void assertMatches(Replica replica, String columns, String condition) throws SQLException {
         try (Connection reader = source.connect()) {
-            replica.assertMatches(reader, "SELECT " + columns + " FROM " + orders.name() + " WHERE " + condition);
+            replica.assertMatches(
+                    reader, source.spelled("SELECT " + columns + " FROM " + orders.name() + " WHERE " + condition));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
 /** A database of any vendor, as the contract needs it. */
 public interface TestSource {
@@ -20,6 +21,16 @@ public interface TestSource {
 
     /** The column type for a number that the database draws for each new row. */
     String serialType();
+
+    /** A statement of the contract, as this database takes it. */
+    default String spelled(String sql) {
+        return sql;
+    }
+
+    /** Inserts rows, each given in parentheses, in one transaction. */
+    default void insert(String table, List<String> rows) {
+        execute("INSERT INTO " + table + " VALUES " + String.join(", ", rows));
+    }
 
     /** Runs each statement in a transaction of its own. */
     default void execute(String... statements) {

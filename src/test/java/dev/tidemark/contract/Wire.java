@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** Carries connections to a test database, and can stall and cut one in the middle of an answer. */
 public final class Wire implements AutoCloseable {
-    private static final Pattern ADDRESS = Pattern.compile("//([^/:]+):(\\d+)/");
+    private static final Pattern ADDRESS = Pattern.compile("//([^/:]+):(\\d+)");
 
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -34,9 +34,7 @@ public final class Wire implements AutoCloseable {
         String host = address.group(1);
         int port = Integer.parseInt(address.group(2));
         settings = ConnectionSettings.jdbc(
-                address.replaceFirst("//127.0.0.1:" + listener.getLocalPort() + "/"),
-                direct.username(),
-                direct.password());
+                address.replaceFirst("//127.0.0.1:" + listener.getLocalPort()), direct.username(), direct.password());
         threads.submit(() -> {
             while (true) {
                 connect(listener.accept(), host, port);

@@ -46,16 +46,19 @@ final class PlainRows {
     }
 
     static List<Object> of(Connection connection, String query) throws SQLException {
-        boolean postgres = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+        String product = connection.getMetaData().getDatabaseProductName();
+        boolean mysql = product.matches("MySQL|MariaDB");
         try (Statement statement = connection.createStatement()) {
-            statement.execute(postgres ? "SET TIME ZONE 'UTC'" : "SET time_zone = '+00:00'");
+            if (mysql || product.equals("PostgreSQL")) {
+                statement.execute(mysql ? "SET time_zone = '+00:00'" : "SET TIME ZONE 'UTC'");
+            }
             ResultSet result = statement.executeQuery(query);
             ResultSetMetaData columns = result.getMetaData();
             List<Object> rows = new ArrayList<>();
             while (result.next()) {
                 Map<String, Object> row = new TreeMap<>();
                 for (int column = 1; column <= columns.getColumnCount(); column++) {
-                    row.put(columns.getColumnLabel(column), value(result, column));
+                    row.put(columns.getColumnLabel(column), value(result, column, mysql));
                 }
                 rows.add(row);
             }
@@ -63,7 +66,7 @@ final class PlainRows {
         }
     }
 
-    private static @Nullable Object value(ResultSet result, int column) throws SQLException {
+    private static @Nullable Object value(ResultSet result, int column, boolean mysql) throws SQLException {
         String text = result.getString(column);
         if (text == null) {
             return null;
@@ -82,10 +85,10 @@ final class PlainRows {
                     Types.DOUBLE -> NUMBER.matcher(text).matches() ? new BigDecimal(text).stripTrailingZeros() : text;
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                 Base64.getEncoder().encodeToString(result.getBytes(column));
-            // In capitals it is MySQL's type with a zone.
+            // MySQL's TIMESTAMP has a zone, which it does not print.
             case Types.TIMESTAMP ->
                 unpadded(text.replaceFirst(" ", "T").replaceFirst("\\+00$", "Z")
-                        + (typeName.equals("TIMESTAMP") ? "Z" : ""));
+                        + (mysql && typeName.equals("TIMESTAMP") ? "Z" : ""));
             case Types.ARRAY -> elements(result.getArray(column).getResultSet());
             default -> unpadded(text);
         };
@@ -94,7 +97,7 @@ final class PlainRows {
     private static List<Object> elements(ResultSet array) throws SQLException {
         List<Object> elements = new ArrayList<>();
         while (array.next()) {
-            elements.add(value(array, 2));
+            elements.add(value(array, 2, false));
         }
         return elements;
     }

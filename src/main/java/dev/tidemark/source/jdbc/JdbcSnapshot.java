@@ -10,6 +10,7 @@ import dev.tidemark.source.Snapshot;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One origin in a session's transaction. This writes the SELECT, and a vendor's subclass fetches its rows. */
 public abstract class JdbcSnapshot implements Snapshot {
@@ -19,9 +20,17 @@ public abstract class JdbcSnapshot implements Snapshot {
     /**
      * @param values the select list, with the types of {@code columns}
      * @param rest the statement from FROM on
-     * @param few whether a limit bounds the rows
+     * @param limit the most rows, which {@code rest} may say too; null for all
      */
-    public record Select(List<String> values, String rest, List<Column> columns, boolean few) {}
+    public record Select(
+            List<String> values,
+            String rest,
+            List<Column> columns,
+            @Nullable Integer limit) {
+        public boolean few() {
+            return limit != null;
+        }
+    }
 
     protected JdbcSnapshot(JdbcSession session, Relation relation) {
         this.session = session;
@@ -75,12 +84,12 @@ public abstract class JdbcSnapshot implements Snapshot {
         String rest = fromWhere(selection.filters()) + " AND " + t.within(selection.key(), selection.range())
                 + (selection.key().isEmpty() ? "" : " ORDER BY " + String.join(", ", t.order(selection.key())))
                 + (limit == null ? "" : " " + t.syntax().limit(limit));
-        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, limit != null)));
+        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, limit)));
     }
 
     /** Streams any SELECT, given as for a {@link Select}. */
     public RowCursor stream(List<String> values, String rest, List<Column> columns) {
-        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, false)));
+        return session.replaceCursor(() -> fetch(new Select(values, rest, columns, null)));
     }
 
     @Override
