@@ -58,10 +58,14 @@ public interface TestSource {
     }
 
     static TestSource postgres(TestDatabase database) {
+        return postgres(database, database.settings());
+    }
+
+    static TestSource postgres(TestDatabase database, ConnectionSettings settings) {
         return new TestSource() {
             @Override
             public ConnectionSettings settings() {
-                return database.settings();
+                return settings;
             }
 
             @Override

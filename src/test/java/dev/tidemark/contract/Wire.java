@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,8 +35,9 @@ public final class Wire implements AutoCloseable {
         assertThat(address.find()).as("a host and a port in the URL").isTrue();
         String host = address.group(1);
         int port = Integer.parseInt(address.group(2));
-        settings = ConnectionSettings.jdbc(
+        ConnectionSettings wired = ConnectionSettings.jdbc(
                 address.replaceFirst("//127.0.0.1:" + listener.getLocalPort()), direct.username(), direct.password());
+        settings = direct.unboundedSlot() ? wired.withUnboundedSlot() : wired;
         threads.submit(() -> {
             while (true) {
                 connect(listener.accept(), host, port);
@@ -47,7 +50,7 @@ public final class Wire implements AutoCloseable {
         return settings;
     }
 
-    /** The connection that takes the database's answers past this many more bytes stalls, until {@link #cut()}. */
+    /** The connection that takes the database's answers past this many more bytes stalls, until {@link #cut()}. A log's reader is spared. */
     public void stallAfter(long bytes) {
         allowance.set(bytes);
     }
@@ -73,19 +76,25 @@ public final class Wire implements AutoCloseable {
                 socket.setTcpNoDelay(true);
                 sockets.add(socket);
             }
-            threads.submit(() -> carry(client, server, false));
-            threads.submit(() -> carry(server, client, true));
+            AtomicBoolean readsLog = new AtomicBoolean();
+            threads.submit(() -> carry(client, server, false, readsLog));
+            threads.submit(() -> carry(server, client, true, readsLog));
         } catch (IOException e) {
             client.close();
         }
     }
 
-    private Void carry(Socket from, Socket to, boolean answers) throws IOException, InterruptedException {
+    private Void carry(Socket from, Socket to, boolean answers, AtomicBoolean readsLog)
+            throws IOException, InterruptedException {
         try (from;
                 to) {
             byte[] buffer = new byte[16_384];
             for (int read; (read = from.getInputStream().read(buffer)) > 0; ) {
-                if (answers && allowance.addAndGet(-read) < 0) {
+                if (!answers
+                        && new String(buffer, 0, read, StandardCharsets.ISO_8859_1).contains("START_REPLICATION")) {
+                    readsLog.set(true);
+                }
+                if (answers && !readsLog.get() && allowance.addAndGet(-read) < 0) {
                     allowance.set(Long.MAX_VALUE);
                     cuts.acquire();
                     break;

@@ -134,6 +134,10 @@ public record TestDatabase(String name, String user, String password) implements
     /** Drops the database. */
     @Override
     public void close() {
+        // The server drops the slots with their database, but not while a reader has one.
+        SERVER.strings(
+                "SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE database = ? AND active",
+                name);
         SERVER.execute("DROP DATABASE IF EXISTS " + name + " WITH (FORCE)");
     }
 }

@@ -26,8 +26,13 @@ public final class TableOids {
         return Statements.fill(OID, Map.of("table", PostgresSql.text(table)));
     }
 
+    /** As {@link #members}, where an SQL expression gives the table's name. */
+    public static String membersOf(String expression) {
+        return Statements.fill(MEMBERS, Map.of("table", Statements.fill(OID, Map.of("table", expression))));
+    }
+
     /** The oids of the table and of all that is read with it, as an array. */
     public static String members(String table) {
-        return Statements.fill(MEMBERS, Map.of("table", of(table)));
+        return membersOf(PostgresSql.text(table));
     }
 }

@@ -27,7 +27,7 @@ public record TxSnapshot(long xmin, long xmax, List<Long> open) {
         return new TxSnapshot(Long.parseLong(parts[0]), Long.parseLong(parts[1]), open);
     }
 
-    boolean sees(long xid) {
+    public boolean sees(long xid) {
         return xid < xmax && !open.contains(xid);
     }
 

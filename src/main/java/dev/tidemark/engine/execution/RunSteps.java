@@ -2,6 +2,7 @@ package dev.tidemark.engine.execution;
 
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Reloads;
 import dev.tidemark.engine.recovery.Healing;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunSettings;
@@ -137,7 +138,7 @@ class RunSteps implements DisposableBean {
                 }
                 // The attempt has given its connection back by now, so this question cannot starve the pool.
                 if (e.change().needsLoad(context.captured(), cancellation)) {
-                    return transactions.reloadForSchema(
+                    return transactions.reload(
                             context.lease(), String.join(" ", e.change().sentences()));
                 }
                 harmless = e.change();
@@ -157,7 +158,9 @@ class RunSteps implements DisposableBean {
     private boolean recover(RunLease lease, Problem problem) {
         try {
             if (problem.code() == ProblemCode.NEEDS_REINIT) {
-                return transactions.healGap(lease, problem.detail());
+                return Reloads.isOne(problem)
+                        ? transactions.reload(lease, problem.detail())
+                        : transactions.healGap(lease, problem.detail());
             }
             transactions.fail(lease, problem, true);
         } catch (RunLease.Lapsed e) {

@@ -170,14 +170,13 @@ public class RunTransactions {
         return becomeLoad(subscription, run);
     }
 
-    /** Loads again because the columns have changed. Returns whether the run goes on, as that load. */
+    /** Loads again after a change that a person made, as of the columns. Returns whether the run goes on, as that load. */
     @Transactional
-    boolean reloadForSchema(RunLease lease, String reason) {
+    boolean reload(RunLease lease, String reason) {
         Subscription subscription = subscriptionOf(lease);
-        if (subscription.settings().onGap() == OnGap.STOP) {
+        if (subscription.settings().onGap() == OnGap.STOP || !healing.reload(subscription, reason)) {
             return healGap(lease, reason);
         }
-        healing.reload(subscription, reason);
         return becomeLoad(subscription, held(lease));
     }
 

@@ -8,6 +8,8 @@ import dev.tidemark.engine.run.Cancellations;
 import dev.tidemark.engine.run.Confirmations;
 import dev.tidemark.engine.run.Run;
 import dev.tidemark.engine.run.RunRepository;
+import dev.tidemark.rows.Versions;
+import dev.tidemark.store.journal.JournalHolds;
 import java.time.Clock;
 import java.util.List;
 import org.springframework.context.event.EventListener;
@@ -19,6 +21,7 @@ import org.springframework.stereotype.Component;
 class MaskChanges {
     private static final String REASON = "The entity's masks were changed.";
 
+    private final JournalHolds journal;
     private final Subscriptions subscriptions;
     private final RunRepository runs;
     private final Cancellations cancellations;
@@ -27,12 +30,14 @@ class MaskChanges {
     private final Clock clock;
 
     MaskChanges(
+            JournalHolds journal,
             Subscriptions subscriptions,
             RunRepository runs,
             Cancellations cancellations,
             Confirmations confirmations,
             Healing healing,
             Clock clock) {
+        this.journal = journal;
         this.subscriptions = subscriptions;
         this.runs = runs;
         this.cancellations = cancellations;
@@ -51,6 +56,10 @@ class MaskChanges {
 
     private void apply(MasksChanged change, Subscription subscription) {
         cancellations.cancelOpen(subscription, true, REASON);
+        if (change.hidesMore() && subscription.settings().versions() == Versions.ALL) {
+            // The journal has whole rows for it, under the old masks.
+            journal.lose(subscription.id(), REASON);
+        }
         List<Long> unread = change.hidesMore() ? deleteStoredRuns(subscription) : List.of();
         // A reader that must not be loaded goes on under the new masks, unless it has lost changes.
         if (!healing.reload(subscription, REASON) && !unread.isEmpty()) {

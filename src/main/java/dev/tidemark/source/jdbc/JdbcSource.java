@@ -152,7 +152,7 @@ public class JdbcSource implements Source {
         return dialect;
     }
 
-    SourceLimits limits() {
+    public SourceLimits limits() {
         return limits;
     }
 }

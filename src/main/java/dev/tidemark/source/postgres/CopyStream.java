@@ -30,6 +30,9 @@ final class CopyStream {
     private static final int COPY_DATA = 'd';
     private static final int FIRST_CAPACITY = 8192;
 
+    /** It is never read, so all threads may share it. */
+    private static final byte[] DISCARDED = new byte[8192];
+
     static {
         ReflectionUtils.makeAccessible(STREAM);
     }
@@ -53,11 +56,22 @@ final class CopyStream {
         this.maxLength = session.limits().maxRowSize().toBytes();
         try {
             this.executor = session.connection().unwrap(BaseConnection.class).getQueryExecutor();
-            this.stream = (PGStream) Objects.requireNonNull(ReflectionUtils.getField(STREAM, executor));
+            this.stream = streamOf(executor);
             PostgresSql.execute(session.connection(), "SAVEPOINT before_copy");
             this.copy = (CopyOut) executor.startCopy(sql, true);
         } catch (SQLException e) {
             throw errors.apply(e);
+        }
+    }
+
+    static PGStream streamOf(QueryExecutor executor) {
+        return (PGStream) Objects.requireNonNull(ReflectionUtils.getField(STREAM, executor));
+    }
+
+    /** The driver's own skip would spin for ever at the end of a broken connection. */
+    static void skip(PGStream stream, int count) throws IOException {
+        for (int left = count; left > 0; left -= DISCARDED.length) {
+            stream.receive(DISCARDED, 0, Math.min(left, DISCARDED.length));
         }
     }
 
@@ -115,7 +129,7 @@ final class CopyStream {
         try {
             do {
                 while (stream.peekChar() == COPY_DATA) {
-                    stream.skip(announcedLength());
+                    skip(stream, announcedLength());
                 }
             } while (copy.readFromCopy() != null);
         } catch (SQLException e) {
@@ -147,10 +161,10 @@ final class CopyStream {
     /** Skips through a row by the lengths of its values, and only until no larger one can follow. */
     private Column largestValue(int rowLength, List<Column> columns) throws IOException {
         if (first) {
-            stream.skip(CopyCursor.SIGNATURE_AND_FLAGS);
-            stream.skip(stream.receiveInteger4());
+            skip(stream, CopyCursor.SIGNATURE_AND_FLAGS);
+            skip(stream, stream.receiveInteger4());
         }
-        stream.skip(Short.BYTES);
+        skip(stream, Short.BYTES);
         Column largest = columns.get(0);
         int most = 0;
         int left = rowLength;
@@ -164,7 +178,7 @@ final class CopyStream {
             if (most >= left) {
                 break;
             }
-            stream.skip(length);
+            skip(stream, length);
         }
         return largest;
     }

@@ -44,6 +44,21 @@ record PostgresConnections(ConnectionSettings settings, SourceLimits limits) {
         }
     }
 
+    /** The server prints the log's values under the settings of this session. */
+    ReplicationStream openReplication() throws SQLException {
+        Properties driver = properties();
+        driver.setProperty("replication", "database");
+        driver.setProperty("preferQueryMode", "simple");
+        Connection connection = new Driver().connect(settings.url(), driver);
+        try {
+            PostgresSql.execute(connection, PINNED.formatted(0) + FOR_OWN_SESSION + "; SET wal_sender_timeout = '60s'");
+            return new ReplicationStream(connection.unwrap(BaseConnection.class));
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
     /** A pooler that lends server sessions has no process to name at login, so it makes a number up. */
     private static boolean isBehindPooler(BaseConnection connection) throws SQLException {
         try (Statement statement = connection.createStatement();

@@ -7,6 +7,8 @@ import dev.tidemark.source.Origin;
 import dev.tidemark.source.PinnedSource;
 import dev.tidemark.source.SourceLimits;
 import dev.tidemark.source.jdbc.JdbcSource;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +87,15 @@ public final class PostgresSource extends JdbcSource {
     @Override
     public List<List<String>> uniqueKeys(Origin.Table table) {
         return call(connection -> PostgresListing.uniqueKeys(connection, table));
+    }
+
+    /** A connection outside the pool, for the log's reader, which the runs that fill the pool may be waiting for. */
+    public Connection connectAside() throws SQLException {
+        return new PostgresConnections(settings(), limits()).open();
+    }
+
+    public ReplicationStream connectForReplication() throws SQLException {
+        return new PostgresConnections(settings(), limits()).openReplication();
     }
 
     /** The zone of a session that asks for none, in PostgreSQL's spelling. */

@@ -1,12 +1,13 @@
 package dev.tidemark.store.journal;
 
+import dev.tidemark.input.Json;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Compression;
 import dev.tidemark.store.spill.Keyring;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -89,19 +90,18 @@ public class Chunks {
                 .single();
     }
 
-    /** Those of the feeds that may have a transaction which the horizon does not see. */
-    public Set<Long> withChangesAfter(Horizon from, Collection<Long> feeds) {
+    /** Of subscriptions by id, those whose feeds are whole and have no transaction that their horizon does not see. */
+    public Set<Long> withoutChanges(Map<Long, Horizon> horizons) {
         return state.sql("""
-            SELECT id FROM unnest(?) feed(id) WHERE EXISTS (
-                SELECT FROM journal_chunk
-                WHERE feed_id = feed.id AND last_transaction >= ? AND (last_transaction >= ? OR transactions && ?))""")
-                .params(
-                        feeds.stream().mapToLong(Long::longValue).toArray(),
-                        from.firstUnseen(),
-                        from.end(),
-                        from.openNumbers())
-                .query(Long.class)
-                .set();
+    SELECT h.subscription_id
+    FROM jsonb_each(?::jsonb) asked(subscription, horizon)
+    JOIN journal_hold h ON h.subscription_id = subscription::bigint AND lost IS NULL,
+    LATERAL (SELECT (horizon ->> 'end')::bigint, ARRAY(SELECT jsonb_array_elements_text(horizon -> 'open')::bigint)) seen(below, open)
+    WHERE NOT EXISTS (
+        SELECT FROM unnest(feeds) feed, LATERAL (
+            SELECT FROM journal_chunk
+            WHERE feed_id = feed AND last_transaction >= least(below, (SELECT min(n) FROM unnest(open) n))
+              AND (last_transaction >= below OR transactions && open) LIMIT 1) unseen)""").param(Json.write(horizons)).query(Long.class).set();
     }
 
     /** Gives the entries in commit order, or reports a gap. Whether they were all still held, the caller asks afterwards. */

@@ -161,6 +161,13 @@ public class JournalHolds {
         state.sql("DELETE FROM journal_hold WHERE subscription_id = ?")
                 .param(subscription)
                 .update();
+        removeIfUnheld(journal);
+    }
+
+    /** A subscription that is dropped without its source takes its hold with it, and leaves the rest. */
+    @Transactional
+    public void removeIfUnheld(String journal) {
+        lock(journal);
         state.sql(
                         "DELETE FROM journal j WHERE name = ? AND NOT EXISTS (SELECT FROM journal_hold WHERE journal = j.name)")
                 .param(journal)

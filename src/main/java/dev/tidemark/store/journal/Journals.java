@@ -43,6 +43,11 @@ public class Journals {
                 .optional();
     }
 
+    /** The name of the installation whose journals these are. */
+    public String installation() {
+        return state.sql("SELECT name FROM installation").query(String.class).single();
+    }
+
     public List<JournalStatus> all() {
         return state.sql(STATUS + "ORDER BY connection").query(Journals::status).list();
     }

@@ -11,6 +11,7 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.postgres.TablePrivileges;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresDbaScript;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
@@ -140,7 +141,7 @@ class PostgresTriggerCapture implements CaptureProvider {
                 .toList();
         return missing.isEmpty()
                 ? problem
-                : ProblemCode.MISSING_PRIVILEGE.because(PostgresTriggerPrivileges.explain(missing, entity));
+                : ProblemCode.MISSING_PRIVILEGE.because(TablePrivileges.explain(missing, entity));
     }
 
     private static PostgresSource source(CapturedEntity entity) {

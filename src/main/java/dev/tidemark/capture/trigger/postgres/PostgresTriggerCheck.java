@@ -2,18 +2,15 @@ package dev.tidemark.capture.trigger.postgres;
 
 import dev.tidemark.capture.CaptureSetup;
 import dev.tidemark.capture.CapturedEntity;
-import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
-import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.capture.basetable.BaseTableCheck;
 import dev.tidemark.capture.basetable.BaseTableProblems;
 import dev.tidemark.capture.basetable.WatchedTables;
-import dev.tidemark.capture.postgres.BaseColumn;
-import dev.tidemark.capture.postgres.ChangedRows;
-import dev.tidemark.capture.postgres.PostgresDeltaQuery;
 import dev.tidemark.capture.postgres.PostgresViewTracer;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TableOids;
+import dev.tidemark.capture.postgres.TablePrivileges;
+import dev.tidemark.capture.postgres.WatchedTableCheck;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.install.PostgresTriggerPrivileges;
@@ -21,22 +18,16 @@ import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
 import dev.tidemark.capture.trigger.postgres.schema.PublicationGuard;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.rows.RowCursor;
-import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
-import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** Checks an entity's definition, and changes nothing. */
 final class PostgresTriggerCheck {
@@ -45,10 +36,6 @@ final class PostgresTriggerCheck {
             SELECT format('%s.%I', relnamespace::regnamespace, relname) FROM pg_class
             WHERE oid = ANY ({members}) AND (relkind NOT IN ('r', 'p') OR oid < 16384 OR relnamespace::regnamespace::text = 'tidemark_capture')
             ORDER BY 1""";
-
-    private static final String INDEXED = """
-            SELECT FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
-            WHERE indrelid = {table} AND indisvalid AND attname = ANY (?::text[])""";
 
     /** A virtual column is not computed when triggers fire, so they would log NULL for it. */
     private static final String VIRTUAL = """
@@ -107,25 +94,19 @@ final class PostgresTriggerCheck {
                 .toList();
         List<Privilege> toGrant = manual ? theirs : missing;
         if (!toGrant.isEmpty()) {
-            warnings.add(PostgresTriggerPrivileges.explain(toGrant, entity));
+            warnings.add(TablePrivileges.explain(toGrant, entity));
         }
-        tryDelta(
-                entity,
-                watched,
-                theirs.stream().map(Privilege::privilege).noneMatch(Set.of("USAGE", "SELECT")::contains));
+        WatchedTableCheck.tryDelta(
+                entity, theirs.stream().map(Privilege::privilege).noneMatch(Set.of("USAGE", "SELECT")::contains));
         return new CaptureSetup.Checked(
                 delta, warnings, watched.plain() ? List.of() : List.of(TriggerProblems.VIEW_BLIND_SPOT));
     }
 
     private BaseTableCheck.KnownTable find(String typed) {
-        String table = source.table(typed).sql();
+        BaseTableCheck.KnownTable table = WatchedTableCheck.find(source, typed);
         return source.call(connection -> {
-            requireWatchable(connection, table);
-            return new BaseTableCheck.KnownTable(
-                    table,
-                    BaseColumn.of(connection, table).stream()
-                            .map(BaseColumn::name)
-                            .toList());
+            requireWatchable(connection, table.name());
+            return table;
         });
     }
 
@@ -141,38 +122,6 @@ final class PostgresTriggerCheck {
         for (PostgresChangeLog log : PostgresChangeLog.of(connection, watched)) {
             PublicationGuard.requireHarmless(connection, log, settings);
         }
-        for (DeltaSpec.BaseTable entry : watched.entries()) {
-            String searched = Objects.requireNonNullElse(entry.via(), entry.table());
-            Collection<String> by = entry.join() != null
-                    ? entry.join().keySet()
-                    : Objects.requireNonNull(entry.key()).values();
-            if (!Statements.exists(
-                    connection, Statements.fill(INDEXED, Map.of("table", TableOids.of(searched))), (Object)
-                            by.toArray(String[]::new))) {
-                warnings.add(searched + " has no index that starts with one of " + new TreeSet<>(by)
-                        + ", so even a small delta reads all of it.");
-            }
-        }
-    }
-
-    /** Plans the delta's query, so that columns that cannot be compared show now, not with the first change. */
-    private void tryDelta(CapturedEntity entity, WatchedTables watched, boolean readable) {
-        try (PostgresSnapshot snapshot = source.snapshot(entity.origin(), new Cancellation())) {
-
-            List<ChangedRows> changes = new ArrayList<>();
-            for (String table : watched.tables()) {
-                changes.add(
-                        snapshot.call(connection -> ChangedRows.none(connection, table, watched.loggedColumns(table))));
-            }
-            PostgresDeltaQuery query = new PostgresDeltaQuery(
-                    snapshot, new CapturedSubscription(0, "", "", entity, List.of(), List.of()), changes);
-
-            if (readable) {
-                try (RowCursor rows = snapshot.copy(
-                        query.select(entity.key(), List.of()) + " LIMIT 0", query.columns(entity.key()))) {
-                    rows.next();
-                }
-            }
-        }
+        warnings.addAll(WatchedTableCheck.missingIndexes(connection, watched));
     }
 }

@@ -8,9 +8,8 @@ import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.basetable.WatchedTables;
+import dev.tidemark.capture.postgres.ChangedKeyReader;
 import dev.tidemark.capture.postgres.ChangedRows;
-import dev.tidemark.capture.postgres.PostgresDeltaQuery;
-import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.position.Inspection;
@@ -19,27 +18,16 @@ import dev.tidemark.capture.trigger.postgres.position.PostgresTableState;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTriggerPosition;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.problem.Problem;
-import dev.tidemark.rows.Change;
-import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Reads a planned run. The source is judged again under the reading snapshot, since it may have changed meanwhile. */
 final class PostgresTriggerReader {
-
-    /** From this many changes, and this share of the entity, one pass over both in key order beats a lookup for each. */
-    private static final int BULK_CHANGES = 10_000;
-
-    private static final int BULK_SHARE = 20;
-
-    private static final String BULK_PLAN =
-            "SET LOCAL enable_nestloop = off; SET LOCAL enable_hashagg = off; SET LOCAL work_mem = '64MB'";
 
     private final PostgresSource source;
     private final CapturedSubscription subscription;
@@ -116,21 +104,7 @@ final class PostgresTriggerReader {
             PostgresTriggerPosition to,
             Supplier<Problem> ifPruned) {
         List<ChangedRows> changes = snapshot.call(connection -> changes(connection, from, to, ifPruned));
-        long logged = changes.stream().mapToLong(ChangedRows::rows).sum();
-        if (logged >= BULK_CHANGES
-                && logged * BULK_SHARE >= Objects.requireNonNullElse(snapshot.estimateRows(List.of()), 0L)) {
-            snapshot.call(connection -> Statements.update(
-                    connection, BULK_PLAN + (watched.plain() ? "; SET LOCAL enable_hashjoin = off" : "")));
-        }
-        List<String> delivered = subscription.columnsOf(snapshot);
-        PostgresDeltaQuery query = new PostgresDeltaQuery(snapshot, subscription, changes);
-        int present = delivered.size();
-        writer.begin(snapshot.alias("t").columns(delivered), watched.plain() ? Long.valueOf(logged) : null);
-        try (RowCursor rows = snapshot.copy(query.select(delivered, writer.checkpoint()), query.columns(delivered))) {
-            while (rows.next()) {
-                writer.write(rows.isNull(present) ? Change.DELETE : Change.UPSERT, rows, present + 1);
-            }
-        }
+        ChangedKeyReader.read(snapshot, subscription, changes, writer);
     }
 
     private List<ChangedRows> changes(

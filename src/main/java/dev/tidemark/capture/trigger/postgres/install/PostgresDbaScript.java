@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.BaseColumn;
 import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.postgres.TablePrivileges;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
 import dev.tidemark.capture.trigger.postgres.schema.CaptureDdl;
@@ -53,7 +54,7 @@ public final class PostgresDbaScript {
     }
 
     public String install() throws SQLException {
-        String role = PostgresTriggerPrivileges.role(connection);
+        String role = TablePrivileges.role(connection);
         return INSTALL.formatted(entity.name(), PostgresChangeLog.FORMAT)
                 + Statements.join(
                         PostgresChangeLog.of(connection, watched),

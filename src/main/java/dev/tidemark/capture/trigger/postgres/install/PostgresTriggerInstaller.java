@@ -2,6 +2,7 @@ package dev.tidemark.capture.trigger.postgres.install;
 
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.postgres.LockHolders;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.TriggerSettings;
@@ -93,7 +94,8 @@ public final class PostgresTriggerInstaller {
             if (!Statements.isLockTimeout(e)) {
                 throw e;
             }
-            return Optional.of(waitingFor(LockHolders.ofMaking(connection, log).present(), log));
+            return Optional.of(
+                    waitingFor(LockHolders.writing(connection, log.table()).present(), log));
         }
     }
 
@@ -123,9 +125,10 @@ public final class PostgresTriggerInstaller {
             return Optional.of(new Planning.Waiting(
                     "Waiting for " + TriggerProblems.dbaMustInstall(subscription.entity(), log.table()) + ".", null));
         }
-        Optional<String> blockers = LockHolders.ofMaking(connection, log).lasting(lockTimeout);
+        Optional<String> blockers = LockHolders.writing(connection, log.table()).lasting(lockTimeout);
         if (blockers.isEmpty() && need == Need.DROPPING_FIRST) {
-            blockers = LockHolders.ofDropping(connection, log.name()).lasting(lockTimeout);
+            blockers =
+                    LockHolders.using(connection, log.name().triggeredTables()).lasting(lockTimeout);
         }
         if (blockers.isEmpty()) {
             Statements.execute(connection, CaptureDdl.install(log, false, settings.truncateLimit(), lockTimeout));

@@ -1,6 +1,7 @@
 package dev.tidemark.capture.trigger.postgres.install;
 
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.postgres.LockHolders;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.trigger.TriggerSettings;
 import dev.tidemark.capture.trigger.postgres.retention.PostgresHolds;
@@ -69,7 +70,8 @@ public final class TriggerRemover {
         if (manual || Statements.exists(connection, log.fill(STAYS))) {
             return Optional.empty();
         }
-        Optional<String> blockers = LockHolders.ofDropping(connection, log).lasting(lockTimeout);
+        Optional<String> blockers =
+                LockHolders.using(connection, log.triggeredTables()).lasting(lockTimeout);
         if (blockers.isEmpty()) {
             Statements.execute(connection, CaptureDdl.remove(log, lockTimeout));
         }

@@ -2,6 +2,7 @@ package dev.tidemark.capture.trigger.postgres.position;
 
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
 import dev.tidemark.capture.trigger.TriggerProblems;
@@ -28,15 +29,11 @@ import org.jspecify.annotations.Nullable;
 public record Inspection(
         TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> views, List<LogStatus> statuses) {
 
-    /** A view's stored form holds positions in the text that defined it, which mean nothing. */
     private static final String ALL = """
             SELECT json_build_object(
               'snapshot', pg_current_snapshot(),
               'uptime', (SELECT min(token::text) FROM tidemark_capture.uptime),
-              'views', (SELECT coalesce(json_object_agg(ev_class, hashtextextended(
-                            (SELECT relnamespace::regnamespace || '.' || relname FROM pg_class WHERE oid = ev_class)
-                            || regexp_replace(ev_action::text, ':(location|stmt_location|stmt_len) -?[0-9]+', '', 'g'), 0)), '{}')
-                        FROM pg_rewrite WHERE ev_class = ANY ({views}) AND rulename = '_RETURN'),
+              'views', {views},
               'statuses', ARRAY[{statuses}])
             FROM (SELECT ?::pg_snapshot, ?::text, ?::text, ?::text) asked(since, installation, entity, subscriber)""";
 
@@ -59,15 +56,8 @@ public record Inspection(
                                      min(concat(oid, '.', xmin)) FILTER (WHERE tgtype = 34) AS truncate_trigger
                               FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled = 'A' AND {wellFormed}) t
                             WHERE c.oid = ANY (ids)),
-                'columns', (SELECT coalesce(json_object_agg(attname, json_build_object(
-                              'identity', concat(attnum, (SELECT '.' || oid FROM pg_attrdef
-                                                          WHERE attgenerated = 'v' AND (adrelid, adnum) = (attrelid, attnum))),
-                              'type', atttypid::bigint, 'version', xmin::text::bigint)), '{}')
-                            FROM pg_attribute WHERE attrelid = ids[1] AND attnum > 0 AND NOT attisdropped),
-                'labels', (SELECT coalesce(json_object_agg(oid, hashtext(enumlabel)), '{}') FROM pg_enum
-                           WHERE enumtypid = ANY (ARRAY(
-                             SELECT unnest((SELECT ARRAY[oid, typelem, typbasetype] FROM pg_type WHERE oid = atttypid))
-                             FROM pg_attribute WHERE attrelid = ids[1] AND atttypid >= 16384)))),
+                'columns', {columns},
+                    'labels', {labels}),
               'owned', (SELECT bool_and(pg_has_role(relowner, 'USAGE')) FROM pg_class WHERE oid = ANY (ids)),
               'format', l.format,
               'intact', l.definition = {definition},
@@ -162,14 +152,22 @@ public record Inspection(
         String sql = Statements.fill(
                 ALL,
                 Map.of(
-                        "views", Statements.numbers(new TreeSet<>(views)),
+                        "views",
+                                Statements.fill(
+                                        SilentChanges.VIEWS, Map.of("views", Statements.numbers(new TreeSet<>(views)))),
                         "statuses",
                                 Statements.join(
                                         logs,
                                         ",\n",
                                         log -> log.fill(
                                                 LOG_STATUS,
-                                                Map.of("description", PostgresSql.text(Json.write(log)))))));
+                                                Map.of(
+                                                        "description",
+                                                        PostgresSql.text(Json.write(log)),
+                                                        "columns",
+                                                        SilentChanges.COLUMNS,
+                                                        "labels",
+                                                        SilentChanges.LABELS)))));
         CapturedEntity entity = subscription.entity();
         try {
             String json = Statements.strings(

@@ -2,24 +2,20 @@ package dev.tidemark.capture.trigger.postgres.position;
 
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.basetable.BaseTableProblems;
-import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.BaseColumn;
+import dev.tidemark.capture.postgres.ColumnVersion;
+import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.position.Inspection.LogStatus;
-import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.ColumnVersion;
 import dev.tidemark.capture.trigger.postgres.position.PostgresTableState.Member;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.source.Filter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Judges whether the logs hold every change since a position. In doubt they do not: a reload costs less than a loss. */
@@ -28,14 +24,12 @@ public final class PostgresGapCheck {
     public static final String MOVED =
             "The database was restored from a dump or copied, so its transaction ids have another meaning.";
 
-    private final CapturedSubscription subscription;
-    private final WatchedTables watched;
+    private final SilentChanges silent;
     private final PostgresTriggerPosition position;
     private final Inspection now;
 
     public PostgresGapCheck(CapturedSubscription subscription, PostgresTriggerPosition position, Inspection now) {
-        this.subscription = subscription;
-        this.watched = WatchedTables.of(subscription.entity());
+        this.silent = new SilentChanges(subscription);
         this.position = position;
         this.now = now;
     }
@@ -75,9 +69,7 @@ public final class PostgresGapCheck {
             requireTable(before, status);
             requireTriggers(before, status.state());
         });
-        if (!position.views().equals(now.views())) {
-            throw TriggerProblems.gap("A view that the entity reads was redefined, renamed or dropped.");
-        }
+        SilentChanges.requireSameViews(position.views(), now.views());
     }
 
     private void eachTable(BiConsumer<PostgresTableState, LogStatus> check) {
@@ -92,11 +84,7 @@ public final class PostgresGapCheck {
         if (state.oid() == 0) {
             throw BaseTableProblems.missingTable(table);
         }
-        for (String column : needed(table)) {
-            if (!state.columns().containsKey(column)) {
-                throw BaseTableProblems.missingColumn(column, table);
-            }
-        }
+        silent.requireNeededColumns(table, state.columns());
         List<String> foreign = state.names(Member::foreign);
         if (!foreign.isEmpty()) {
             throw ProblemCode.SOURCE_ERROR.because(table + " now includes the foreign tables " + foreign
@@ -150,12 +138,7 @@ public final class PostgresGapCheck {
                         + " is virtual, so no trigger has logged it.");
             }
         }
-        before.labels().forEach((label, hash) -> {
-            if (!state.labels().getOrDefault(label, hash).equals(hash)) {
-                throw TriggerProblems.gap("A value of an enum in " + table
-                        + " was renamed, which changes rows without firing a trigger.");
-            }
-        });
+        SilentChanges.requireSameLabels(table, before.labels(), state.labels());
     }
 
     private static void requireTriggers(PostgresTableState before, PostgresTableState state) {
@@ -177,7 +160,6 @@ public final class PostgresGapCheck {
         return was != null && !was.equals(is);
     }
 
-    /** A new file alone is VACUUM FULL, CLUSTER or a logged TRUNCATE. With an altered column it may be ALTER TYPE ... USING. */
     private void requireValues(PostgresTableState before, PostgresTableState state) {
         String table = before.log().table();
         boolean crashed = now.uptime() == null || !now.uptime().equals(position.uptime());
@@ -195,21 +177,7 @@ public final class PostgresGapCheck {
                         "The server has crashed or failed over, which empties the unlogged table " + is.name() + ".");
             }
         }
-        for (Map.Entry<String, ColumnVersion> column : before.columns().entrySet()) {
-            ColumnVersion was = column.getValue();
-            ColumnVersion is = state.columns().get(column.getKey());
-            if (is == null || !matters(table, column.getKey())) {
-                continue;
-            }
-            if (!is.identity().equals(was.identity())) {
-                throw TriggerProblems.gap(
-                        "The column '" + column.getKey() + "' of " + table + " was replaced by another of that name.");
-            }
-            if (rewritten && is.version() != was.version()) {
-                throw TriggerProblems.gap("The column '" + column.getKey() + "' of " + table
-                        + " was altered and the table rewritten, which can change values without firing a trigger.");
-            }
-        }
+        silent.requireSameValues(table, before.columns(), state.columns(), rewritten);
     }
 
     private void requireChanges(LogStatus status) {
@@ -222,23 +190,5 @@ public final class PostgresGapCheck {
                 throw TriggerProblems.gap(gap.reason().explain(table));
             }
         }
-    }
-
-    private Set<String> needed(String table) {
-        Set<String> needed = new TreeSet<>(watched.neededColumns(table));
-        if (watched.plain()) {
-            Stream.concat(subscription.filters().stream(), subscription.entity().delta().deletion().stream())
-                    .flatMap(Filter::fields)
-                    .forEach(needed::add);
-        }
-        return needed;
-    }
-
-    /** Which of its tables' columns a view uses is not known. */
-    private boolean matters(String table, String column) {
-        return !watched.plain()
-                || subscription.columns().isEmpty()
-                || subscription.columns().contains(column)
-                || needed(table).contains(column);
     }
 }

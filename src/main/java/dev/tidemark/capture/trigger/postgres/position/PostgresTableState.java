@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger.postgres.position;
 
+import dev.tidemark.capture.postgres.ColumnVersion;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import java.util.List;
 import java.util.Map;
@@ -40,14 +41,6 @@ public record PostgresTableState(
 
         Member unwatched() {
             return new Member(name, link, file, unlogged, foreign, null, truncateTrigger);
-        }
-    }
-
-    /** @param identity differs for another column of the same name, and for another formula of a virtual one */
-    record ColumnVersion(String identity, long type, long version) {
-        /** Only a virtual column has a formula in its identity. */
-        boolean computedOnRead() {
-            return identity.contains(".");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.capture.trigger.postgres.position;
 
 import dev.tidemark.capture.Position;
+import dev.tidemark.capture.postgres.ColumnVersion;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TxSnapshot;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
@@ -115,7 +116,7 @@ public final class QuietTables {
                         member.file() + (member.link().isEmpty() ? "" : " " + member.link()) + " " + member.rowTrigger()
                                 + " " + member.truncateTrigger()));
         long versions = table.columns().values().stream()
-                .mapToLong(PostgresTableState.ColumnVersion::version)
+                .mapToLong(ColumnVersion::version)
                 .sum();
         return Map.ofEntries(
                 Map.entry("id", id),

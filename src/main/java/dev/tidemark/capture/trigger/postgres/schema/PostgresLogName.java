@@ -26,6 +26,9 @@ public record PostgresLogName(@JsonValue String value) {
             concat_ws('/', (SELECT system_identifier FROM pg_control_system()),
                       (SELECT oid FROM pg_database WHERE datname = current_database()), '{log}'::regclass::oid)""";
 
+    private static final String TRIGGERED_TABLES = """
+            ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) ORDER BY tgtype, tgparentid, tgrelid)""";
+
     /** Names are also read back from the source, and then become part of statements. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public PostgresLogName {
@@ -33,6 +36,11 @@ public record PostgresLogName(@JsonValue String value) {
             throw ProblemCode.SOURCE_ERROR.because(
                     SCHEMA + ".change_log has a name that Tidemark did not write. Delete that row.");
         }
+    }
+
+    /** SQL for the oids of the tables that have this log's triggers. */
+    public String triggeredTables() {
+        return fill(TRIGGERED_TABLES);
     }
 
     public String table() {

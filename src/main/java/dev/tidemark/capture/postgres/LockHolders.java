@@ -1,9 +1,5 @@
-package dev.tidemark.capture.trigger.postgres.install;
+package dev.tidemark.capture.postgres;
 
-import dev.tidemark.capture.postgres.Statements;
-import dev.tidemark.capture.postgres.TableOids;
-import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
-import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,10 +12,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The transactions that keep triggers from being made or dropped. Whoever waits for a lock has all later writers queue
+ * The transactions that keep a table from being altered. Whoever waits for a lock has all later writers queue
  * behind it, so we first watch who holds the tables, and ask for the lock only if nobody holds them for long.
  */
-final class LockHolders {
+public final class LockHolders {
 
     private static final int NAMED = 3;
 
@@ -40,9 +36,6 @@ final class LockHolders {
             LEFT JOIN pg_stat_activity a ON a.pid = l.pid
             ORDER BY a.xact_start, l.pid""";
 
-    private static final String TRIGGERED_TABLES = """
-            ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) ORDER BY tgtype, tgparentid, tgrelid)""";
-
     private record Holder(String transaction, boolean blocks, String description) {}
 
     private final Connection connection;
@@ -53,18 +46,18 @@ final class LockHolders {
         this.query = Statements.fill(HOLDERS, Map.of("tables", tables, "readersToo", String.valueOf(readersToo)));
     }
 
-    /** Making or enabling a trigger waits for writers. */
-    static LockHolders ofMaking(Connection connection, PostgresChangeLog log) {
-        return new LockHolders(connection, TableOids.members(log.table()), false);
+    /** Those who write to the table or its partitions, which making a trigger waits for. */
+    public static LockHolders writing(Connection connection, String table) {
+        return new LockHolders(connection, TableOids.members(table), false);
     }
 
-    /** Dropping one waits for readers too. */
-    static LockHolders ofDropping(Connection connection, PostgresLogName log) {
-        return new LockHolders(connection, log.fill(TRIGGERED_TABLES), true);
+    /** @param tables SQL for an array of oids. Dropping a trigger or setting a replica identity waits for their readers too */
+    public static LockHolders using(Connection connection, String tables) {
+        return new LockHolders(connection, tables, true);
     }
 
     /** Names those that hold a table now and still do after this long; empty if there are none. */
-    Optional<String> lasting(Duration wait) throws SQLException {
+    public Optional<String> lasting(Duration wait) throws SQLException {
         Set<String> earlier = holders().stream()
                 .filter(Holder::blocks)
                 .map(Holder::transaction)
@@ -77,7 +70,7 @@ final class LockHolders {
     }
 
     /** Names whoever holds a table now. */
-    String present() throws SQLException {
+    public String present() throws SQLException {
         return named(holders().stream()).orElse("other transactions");
     }
 

@@ -1,0 +1,191 @@
+package dev.tidemark.capture.log.postgres;
+
+import dev.tidemark.capture.CaptureRequest;
+import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.Plan;
+import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
+import dev.tidemark.capture.log.LogReaders;
+import dev.tidemark.capture.log.postgres.server.LogRequirements;
+import dev.tidemark.capture.log.postgres.server.PublicationState;
+import dev.tidemark.capture.log.postgres.server.ReplicationSlot;
+import dev.tidemark.capture.postgres.ViewDependencies;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.source.Cancellation;
+import dev.tidemark.source.postgres.PostgresSnapshot;
+import dev.tidemark.source.postgres.PostgresSource;
+import dev.tidemark.store.journal.Feed;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Fixes a run's bounds. They are two positions, which the request and the plan's next position hold already. */
+final class PostgresLogPlanner {
+    private static final String NO_BOUNDS = "{}";
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    /** With no more of the log than this to go, a run may open its snapshot before the reader is there. */
+    private static final long CLOSE_BEHIND = 16 << 20;
+
+    private final LogContext context;
+    private final CaptureRequest request;
+    private final PostgresSource source;
+    private final LogInstaller installer;
+
+    PostgresLogPlanner(LogContext context, CaptureRequest request) {
+        this.context = context;
+        this.request = request;
+        source = context.source();
+        installer = new LogInstaller(context, request.fence());
+    }
+
+    /**
+     * The position is taken once the journal records every table.
+     *
+     * @param memo the name of the load, if it has been waiting
+     */
+    Planning initialLoad(LogReaders readers, @Nullable String memo) {
+        UUID load = memo == null ? UUID.randomUUID() : UUID.fromString(memo);
+        CapturedSubscription subscription = context.subscription();
+        source.call(connection -> {
+            LogRequirements.requireServer(connection, source, context.name());
+            LogRequirements.lacking(connection, subscription.entity(), context.name())
+                    .ifPresent(grants -> {
+                        throw ProblemCode.MISSING_PRIVILEGE.because(grants);
+                    });
+            return true;
+        });
+        List<Feed> wanted = installer.wanted(load);
+        Optional<String> obstacle = source.call(installer::publish);
+        if (obstacle.isPresent()) {
+            return new Planning.Waiting(obstacle.get(), load.toString());
+        }
+        // Under the lock, so that the release of another subscription either sees this hold or has ended.
+        String origin = source.call(connection -> context.publication().locked(connection, locked -> {
+                    request.fence().run();
+                    hold(load, wanted);
+                    return new ReplicationSlot(context.name()).origin(locked);
+                }))
+                .orElse(null);
+        readers.wake();
+        try {
+            obstacle = installer.settle(context.holds().require(subscription.id(), load), origin);
+        } catch (Problem problem) {
+            if (problem.code() != ProblemCode.NEEDS_REINIT) {
+                throw problem;
+            }
+            obstacle = Optional.of("Waiting for a new replication slot.");
+        }
+        return obstacle.<Planning>map(reason -> new Planning.Waiting(reason, load.toString()))
+                .orElseGet(() -> firstPosition(load, origin));
+    }
+
+    /** @param memo where the log ended when the run was first planned, if it has been waiting for the reader */
+    Planning delta(@Nullable String memo) {
+        PostgresLogPosition from = PostgresLogPosition.of(request.position());
+        PublicationState now = source.callPinned(connection -> context.verified(connection, from));
+        List<Feed> feeds = context.feeds(from);
+        if (!isRecorded(feeds, now)) {
+            String reason = cover(from, feeds, now).orElse("New partitions have been published.");
+            if (source.isPinned()) {
+                // The pinned instant is older than their place in the log.
+                throw ProblemCode.INTERRUPTED.because(reason + " Ask again.");
+            }
+            return new Planning.Waiting(reason, null);
+        }
+        PostgresLogPosition to = from.movedTo(now);
+        Plan plan = Plan.of(to.stored(), NO_BOUNDS)
+                .selecting(from.pointer(), to.pointer())
+                .resumableIf(!context.allVersions());
+        boolean changed = !now.tables().equals(from.source().tables())
+                || context.entries(feeds, from.horizon(), to.horizon()) > 0;
+        long asked = memo == null ? now.logEnd() : Long.parseLong(memo);
+        if (!context.journals().awaitPosition(context.name(), changed ? asked - CLOSE_BEHIND : asked, PATIENCE)) {
+            return new Planning.Waiting("Waiting for the log's reader to catch up.", String.valueOf(asked));
+        }
+        boolean empty = !changed && asked == now.logEnd() && context.entries(feeds, from.horizon(), to.horizon()) == 0;
+        if (!context.reachesBackTo(from)) {
+            throw PostgresLogRun.pruned();
+        }
+        return plan.emptyIf(empty);
+    }
+
+    Planning repeat() {
+        PostgresLogPosition to = PostgresLogPosition.of(request.position());
+        Plan plan = Plan.of(null, NO_BOUNDS).resumableIf(!context.allVersions());
+        if (request.repeatPosition() == null) {
+            return plan.selecting(null, to.pointer());
+        }
+        PostgresLogPosition from = PostgresLogPosition.of(request.repeatPosition());
+        if (!from.load().equals(to.load()) || !context.reachesBackTo(from)) {
+            throw PostgresLogRun.repeatExpired();
+        }
+        return plan.selecting(from.pointer(), to.pointer());
+    }
+
+    /** A hold that this load has made already stays, so that its feeds need not be waited for anew. */
+    private void hold(UUID load, List<Feed> wanted) {
+        long id = context.subscription().id();
+        List<Feed> held = context.holds()
+                .find(id)
+                .filter(hold -> hold.load().equals(load) && hold.lost() == null)
+                .map(context.holds()::feedsOf)
+                .orElse(List.of());
+        boolean same = held.size() == wanted.size()
+                && IntStream.range(0, held.size())
+                        .allMatch(i -> held.get(i).spec().equals(wanted.get(i).spec())
+                                && held.get(i).parts().containsAll(wanted.get(i).parts()));
+        if (!same) {
+            context.holds().hold(LogContext.journalOf(context.subscription().entity()), id, load, wanted);
+        }
+    }
+
+    private Planning firstPosition(UUID load, @Nullable String origin) {
+        List<Long> views = context.watched().plain() ? List.of() : views();
+        List<Feed> feeds = context.holds()
+                .feedsOf(context.holds().require(context.subscription().id(), load));
+        PublicationState now = source.call(connection -> context.inspect(connection, views));
+        if (origin == null || !origin.equals(now.origin()) || !isRecorded(feeds, now)) {
+            return new Planning.Waiting("The tables changed while they were being published.", load.toString());
+        }
+        Position next = PostgresLogPosition.first(load, context.subscription().versions(), now)
+                .stored();
+        return Plan.of(next, NO_BOUNDS).selecting(null, next.pointer()).resumableIf(!context.allVersions());
+    }
+
+    private List<Long> views() {
+        try (PostgresSnapshot snapshot =
+                source.snapshot(context.subscription().entity().origin(), new Cancellation())) {
+            return ViewDependencies.of(snapshot).views();
+        }
+    }
+
+    private boolean isRecorded(List<Feed> feeds, PublicationState now) {
+        return now.publication() != null
+                && IntStream.range(0, feeds.size())
+                        .allMatch(i -> feeds.get(i).stage() == Feed.Stage.SETTLED
+                                && feeds.get(i)
+                                        .parts()
+                                        .containsAll(
+                                                now.tables().get(i).members().keySet())
+                                && context.uncovered(now.tables().get(i)).isEmpty());
+    }
+
+    /** Brings new partitions into the log. Returns what it waits for. */
+    private Optional<String> cover(PostgresLogPosition from, List<Feed> feeds, PublicationState now) {
+        for (int i = 0; i < feeds.size(); i++) {
+            Set<Long> members = now.tables().get(i).members().keySet();
+            if (!feeds.get(i).parts().containsAll(members)) {
+                context.holds().widen(context.name(), feeds.get(i), members);
+            }
+        }
+        return source.call(installer::publish)
+                .or(() -> installer.settle(
+                        context.holds().require(context.subscription().id(), from.load()), now.origin()));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.tidemark.capture.log.postgres.stream;
+
+import dev.tidemark.input.Json;
+import dev.tidemark.rows.ColumnType;
+import dev.tidemark.rows.Mask;
+import dev.tidemark.store.journal.Feed;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a feed records of a table.
+ *
+ * @param table its name, for users
+ * @param columns those whose values each entry has, in this order
+ * @param load for a feed of whole rows, the one initial load that it serves; null for a shared feed of keys
+ * @param masks those of the entity, for a feed of whole rows
+ * @param layouts where there are masks: the order of each part's columns, which shows when two swap their names
+ */
+public record FeedSpec(
+        String table,
+        long oid,
+        List<Recorded> columns,
+        @Nullable UUID load,
+        Map<String, Mask> masks,
+        Map<Long, List<String>> layouts) {
+    /** @param hashedAs the column's type if it has a HASH mask */
+    public record Recorded(String name, long type, @Nullable ColumnType hashedAs) {}
+
+    public static FeedSpec of(Feed feed) {
+        return Json.read(feed.spec(), FeedSpec.class);
+    }
+
+    public Feed wanted(Collection<Long> parts) {
+        return Feed.wanted(Json.write(this), load != null, parts);
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Recorded::name).toList();
+    }
+}
