@@ -134,6 +134,24 @@ public abstract class SinkContract extends TargetTest {
     }
 
     @Test
+    void endsWithTheLastChangeOfEachKeyWhereARunHasAllVersions() {
+        Feed feed = feed(COLUMNS, LOG, ALL_VERSIONS);
+        feed.putTarget(definition(feed)).expect(201);
+        feed.load();
+
+        feed.change("INSERT INTO %s VALUES (1, 'a'), (2, 'b'), (3, 'c')")
+                .change("UPDATE %s SET v = upper(v)")
+                .change("DELETE FROM %s WHERE id = 3")
+                .load();
+        assertThat(rows(feed)).containsExactly("1 A", "2 B");
+        feed.change("DELETE FROM %s WHERE id = 1")
+                .change("UPDATE %s SET id = 1")
+                .change("UPDATE %s SET v = 'last'")
+                .load();
+        assertThat(rows(feed)).containsExactly("1 last");
+    }
+
+    @Test
     void forgetsWhatANewMaskHides() {
         Feed feed = loaded("{}");
         feed.change("DELETE FROM %s WHERE id = 1").load();

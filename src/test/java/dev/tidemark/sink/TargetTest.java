@@ -19,10 +19,15 @@ import tools.jackson.databind.JsonNode;
 public abstract class TargetTest extends ServiceTest {
     protected static final String TRIGGER = "\"delta\":{\"method\":\"TRIGGER\"}";
 
+    protected static final String LOG = "\"delta\":{\"method\":\"LOG\"}";
+    protected static final String ALL_VERSIONS = "{\"versions\":\"ALL\"}";
+
     protected TestDatabase dwh;
 
     /** The name of the connection to {@link #dwh}. */
     protected String warehouse;
+
+    private String logConnection;
 
     /** A source table, its entity and a subscription, all of one name. */
     protected final class Feed {
@@ -87,6 +92,7 @@ public abstract class TargetTest extends ServiceTest {
     final void openWarehouse() {
         dwh = newDatabase();
         warehouse = connection(dwh.settings().asTarget());
+        logConnection = connection(db.settings().withUnboundedSlot());
     }
 
     protected final Feed feed(String columns) {
@@ -95,7 +101,7 @@ public abstract class TargetTest extends ServiceTest {
 
     /** @param entity the fields of the entity behind its connection and table */
     protected final Feed feed(String columns, String entity, String subscription) {
-        return feed(connection, columns, entity, subscription);
+        return feed(entity.equals(LOG) ? logConnection : connection, columns, entity, subscription);
     }
 
     protected final Feed feed(String source, String columns, String entity, String subscription) {

@@ -40,12 +40,12 @@ class ContinuousRuns implements DisposableBean {
     private final Captures captures;
     private final Dispatcher dispatcher;
 
-    /** A source may hang, so those who ask one are not those who start runs. */
+    /** A source may hang, so announced changes do not wait for the threads that ask one. */
     private final ScheduledThreadPoolExecutor watchers = threads("watch-", WATCHERS);
 
     private final ScheduledThreadPoolExecutor starters = threads("continuous-", 2);
 
-    /** The rows of the subscriptions that have a change and wait for their turn. */
+    /** The rows of the subscriptions for which the journal has announced a change. */
     private final Set<Long> changed = ConcurrentHashMap.newKeySet();
 
     ContinuousRuns(Subscriptions subscriptions, Captures captures, Dispatcher dispatcher) {
@@ -83,7 +83,7 @@ class ContinuousRuns implements DisposableBean {
                         .filter(subscription -> subscription.awaitsChanges() && !hasRunSince(subscription, last))
                         .ifPresent(subscription -> {
                             if (hasChanges(subscription)) {
-                                fireAfter(subscription.id(), Duration.ZERO, false);
+                                dispatcher.fireEarly(subscription.name()).ifPresent(wait -> watch(last, wait));
                             } else {
                                 watch(
                                         last,

@@ -7,6 +7,8 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.sink.TargetTest;
 import dev.tidemark.store.journal.Feed;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -20,9 +22,10 @@ class ContinuousIT extends TargetTest {
     @Autowired
     private Dispatcher dispatcher;
 
-    @Test
-    void eachChangeStartsOneRunButNoneWhilePaused() {
-        Feed feed = mirrored(TRIGGER);
+    @ParameterizedTest
+    @ValueSource(strings = {TRIGGER, LOG})
+    void eachChangeStartsARunButNoneWhilePaused(String delta) {
+        Feed feed = mirrored(delta);
         for (int id = 1; id <= 3; id++) {
             putOffFiring(feed);
             feed.change("INSERT INTO %s VALUES (" + id + ")").awaitApplied(id + 1);

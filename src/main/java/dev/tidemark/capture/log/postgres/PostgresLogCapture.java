@@ -193,6 +193,14 @@ class PostgresLogCapture implements CaptureProvider {
         };
     }
 
+    /** A commit is announced when it is in the log, which may be before the snapshot of the run that it starts sees it. */
+    @Override
+    public boolean hasChanges(CapturedSubscription subscription, Position position) {
+        return chunks.withoutChanges(Map.of(
+                        subscription.id(), PostgresLogPosition.of(position).horizon()))
+                .isEmpty();
+    }
+
     @Override
     public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
         return new PostgresLogRun(context(subscription), writer).read(request, plan);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.sink.postgres.PostgresSinkContract;
 import dev.tidemark.store.journal.Feed;
+import dev.tidemark.support.Response;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +46,38 @@ class HistoryIT extends PostgresSinkContract {
         assertThat(dwh.strings("SELECT v FROM %s WHERE id = 1 AND valid_from = '%s'"
                         .formatted(table(feed), api.get(feed.path + "/runs/2").text("/startedAt"))))
                 .containsExactly("x");
+    }
+
+    @Test
+    void keepsAVersionForEachTransactionOnceWhateverIsReadAgain() {
+        Feed feed =
+                history(feed("id int PRIMARY KEY, v text", LOG, ALL_VERSIONS).change("INSERT INTO %s VALUES (1, 'a')"));
+        feed.change("UPDATE %s SET v = 'b'")
+                .change("BEGIN; UPDATE %s SET v = 'unseen'; UPDATE %s SET v = 'a'; COMMIT")
+                .change("UPDATE %s SET v = v")
+                .change("UPDATE %s SET id = 2")
+                .change("INSERT INTO %s VALUES (1, 'c')")
+                .load();
+        List<String> expected = List.of("1 a next", "1 b next", "1 a deleted", "1 c current", "2 a current");
+        assertThat(versions(feed)).isEqualTo(expected);
+        String committedAt = Response.parse(api.get(feed.path + "/runs/2/packages/1")
+                        .body()
+                        .lines()
+                        .findFirst()
+                        .orElseThrow())
+                .get("_committed_at")
+                .asString();
+        assertThat(dwh.strings("SELECT v FROM %s WHERE valid_from = '%s'".formatted(table(feed), committedAt)))
+                .containsExactly("b");
+
+        feed.load("REPEAT");
+        assertThat(versions(feed)).isEqualTo(expected);
+
+        feed.change("UPDATE %s SET v = 'd' WHERE id = 2")
+                .change("UPDATE %s SET v = 'e' WHERE id = 2")
+                .load("FULL");
+        feed.load();
+        assertThat(versions(feed)).endsWith("1 c current", "2 a next", "2 e current");
     }
 
     @Test
