@@ -53,7 +53,7 @@ apiKeys: {}
 #    role: CONSUMER     # or ADMIN or VIEWER
 #    existingSecret: tidemark-keys
 #    secretKey: airflow # default: the key's name
-#    # Only for consumers; so are areas and characteristics.
+#    # Only for consumers; so are areas, characteristics and replications.
 #    subscribers: [nightly]
 #    entities: ["orders*"]
 

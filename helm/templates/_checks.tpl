@@ -33,8 +33,8 @@ Refuses values that cannot work, and says what to do. The schema checks only spe
 {{- end }}
 {{- $entries := dict }}
 {{- range $name, $key := $v.apiKeys }}
-{{- if and (ne (upper $key.role) "CONSUMER") (pick $key "subscribers" "entities" "areas" "characteristics") }}
-{{- fail (printf "Only a CONSUMER can be limited to subscribers, entities, areas or characteristics. Remove those lists from apiKeys.%s, or change its role." $name) }}
+{{- if and (ne (upper $key.role) "CONSUMER") (pick $key "subscribers" "entities" "areas" "characteristics" "replications") }}
+{{- fail (printf "Only a CONSUMER can be limited to subscribers, entities, areas, characteristics or replications. Remove those lists from apiKeys.%s, or change its role." $name) }}
 {{- end }}
 {{- $entry := printf "%s/%s" $key.existingSecret (default $name $key.secretKey) }}
 {{- if hasKey $entries $entry }}

@@ -45,7 +45,12 @@ public interface Source extends AutoCloseable {
         return List.of();
     }
 
-    /** Fixes the present instant for later reads of any tables. Empty where the source cannot. */
+    /** Whether a snapshot shows the origin as of one instant, which a table outside transactions does not. */
+default boolean isTransactional(Relation relation) {
+return relation.kind() != Relation.Kind.FOREIGN_TABLE;
+}
+
+/** Fixes the present instant for later reads of any tables. Empty where the source cannot. */
     default Optional<PinnedSource> pin() {
         return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.api.rest;
 
+import dev.tidemark.replication.plan.TablePlanner;
 import dev.tidemark.http.Caller;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.replication.state.ReplicatedTables;
@@ -21,9 +22,7 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Keeps the routes for single tables away from the entities and subscriptions that replications own. */
 @Component
 class OwnedEntities implements HandlerInterceptor, WebMvcConfigurer {
-    /** Every owned entity's name ends like this, so no other request costs a query. */
-    private static final Predicate<String> MAY_BE_OWNED =
-            Pattern.compile("\\.\\p{XDigit}{12}$").asPredicate();
+    
 
     private final ReplicatedTables tables;
 
@@ -41,7 +40,7 @@ class OwnedEntities implements HandlerInterceptor, WebMvcConfigurer {
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         if (request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE) instanceof Map<?, ?> names
                 && names.get("entity") instanceof String entity
-                && MAY_BE_OWNED.test(entity)) {
+                ) {
             tables.ownerOf(entity).ifPresent(owner -> {
                 throw ProblemCode.CONFLICT.because("The entity '" + entity + "' is a table of the replication '" + owner
                         + "'. Use " + Replication.path(owner) + ".");
@@ -55,7 +54,7 @@ class OwnedEntities implements HandlerInterceptor, WebMvcConfigurer {
                             caller.name(),
                             caller.subscribers(),
                             caller.entities()
-                                    .and(name -> !MAY_BE_OWNED.test(name)
+                                    .and(name -> !TablePlanner.mayBeOwned(name)
                                             || !owned.get().contains(name)),
                             caller.replications()));
         }

@@ -1,5 +1,6 @@
 package dev.tidemark.observability.metrics;
 
+import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunEnded;
 import dev.tidemark.engine.run.RunError;
@@ -25,13 +26,22 @@ class RunMeters {
     private final MeterRegistry registry;
     private final ConcurrentMap<SubscriptionId, Meters> meters = new ConcurrentHashMap<>();
 
-    RunMeters(MeterRegistry registry) {
-        this.registry = registry;
-    }
+    private final ReplicatedTables replicated;
+
+RunMeters(MeterRegistry registry, ReplicatedTables replicated) {
+this.registry = registry;
+this.replicated = replicated;
+}
+
+/** The labels under which the runs of all tables of a replication are counted together. */
+static SubscriptionId ofAllTables(String replication) {
+return new SubscriptionId("replication", replication);
+}
 
     @EventListener
     void count(RunEnded event) {
-        meters.computeIfAbsent(event.run().subscription(), Meters::new).count(event.run());
+        SubscriptionId id = replicated.ownerOf(event.run().entity()).map(RunMeters::ofAllTables).orElse(event.run().subscription());
+meters.computeIfAbsent(id, Meters::new).count(event.run());
     }
 
     Set<SubscriptionId> counted() {

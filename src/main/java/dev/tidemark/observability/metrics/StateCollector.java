@@ -1,5 +1,8 @@
 package dev.tidemark.observability.metrics;
 
+import dev.tidemark.replication.state.ReplicatedTables;
+import dev.tidemark.replication.ReplicationViews;
+import dev.tidemark.replication.ReplicationView;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
@@ -33,7 +36,9 @@ class StateCollector implements MultiCollector {
 
     private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
     private final HealthQueries healthQueries;
-    private final Spill spill;
+    private final ReplicationViews replications;
+private final ReplicatedTables replicated;
+private final Spill spill;
     private final Outbox outbox;
     private final RunMeters runMeters;
     private final Clock clock;
@@ -41,13 +46,15 @@ class StateCollector implements MultiCollector {
 
     StateCollector(
             HealthQueries healthQueries,
-            Spill spill,
+            ReplicationViews replications, ReplicatedTables replicated, Spill spill,
             Outbox outbox,
             RunMeters runMeters,
             Clock clock,
             ObjectProvider<PrometheusRegistry> prometheus) {
         this.healthQueries = healthQueries;
-        this.spill = spill;
+        this.replications = replications;
+this.replicated = replicated;
+this.spill = spill;
         this.outbox = outbox;
         this.runMeters = runMeters;
         this.clock = clock;
@@ -78,7 +85,14 @@ class StateCollector implements MultiCollector {
     private MetricSnapshots read() {
         // The names are taken first, so that a subscription that is registered meanwhile does not look dropped.
         Set<SubscriptionId> dropped = new HashSet<>(runMeters.counted());
-        List<SubscriptionHealth> all = healthQueries.all();
+        Set<String> owned = replicated.ownedEntities();
+List<SubscriptionHealth> all = healthQueries.all().stream().filter(health -> !owned.contains(health.id().entity())).toList();
+List<ReplicationView> declared = replications.following("", name -> true).toList();
+declared.forEach(replication -> {
+SubscriptionId id = RunMeters.ofAllTables(replication.name());
+dropped.remove(id);
+runMeters.startAtZero(id);
+});
         for (SubscriptionHealth health : all) {
             dropped.remove(health.id());
             runMeters.startAtZero(health.id());
@@ -86,6 +100,6 @@ class StateCollector implements MultiCollector {
         dropped.forEach(runMeters::forget);
         Instant now = clock.instant();
         return StateGauges.of(
-                all, spill.storedBytes(), spill.quotaBytes(), outbox.oldest().orElse(now), now);
+                all, declared, spill.storedBytes(), spill.quotaBytes(), outbox.oldest().orElse(now), now);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.observability.metrics;
 
+import dev.tidemark.replication.ReplicationView;
 import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.observability.health.SubscriptionHealth;
@@ -34,7 +35,7 @@ final class StateGauges {
     }
 
     static MetricSnapshots of(
-            List<SubscriptionHealth> subscriptions,
+            List<SubscriptionHealth> subscriptions, List<ReplicationView> replications,
             long spillBytes,
             long quotaBytes,
             Instant oldestEvent,
@@ -47,7 +48,8 @@ final class StateGauges {
                 "notification_age_seconds",
                 "Age of the oldest event that the webhook has not accepted, or 0",
                 Math.max(0, Duration.between(oldestEvent, now).toSeconds())));
-        all.addStatus();
+        all.gauges.addAll(ReplicationGauges.of(replications, now));
+all.addStatus();
         all.addHealing(now);
         all.addComparison();
         all.add(
@@ -162,11 +164,11 @@ final class StateGauges {
         return gauge(name, help).dataPoint(point(Labels.EMPTY, value)).build();
     }
 
-    private static GaugeSnapshot.Builder gauge(String name, String help) {
+    static GaugeSnapshot.Builder gauge(String name, String help) {
         return GaugeSnapshot.builder().name("tidemark_" + name).help(help);
     }
 
-    private static GaugeDataPointSnapshot point(Labels labels, Number value) {
+    static GaugeDataPointSnapshot point(Labels labels, Number value) {
         return GaugeDataPointSnapshot.builder()
                 .labels(labels)
                 .value(value.doubleValue())

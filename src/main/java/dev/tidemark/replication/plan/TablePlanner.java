@@ -1,5 +1,6 @@
 package dev.tidemark.replication.plan;
 
+import java.util.regex.Pattern;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Delta;
@@ -39,7 +40,9 @@ public class TablePlanner {
     private static final int TABLE_CHARACTERS = 28;
     private static final int DIGEST_CHARACTERS = 12;
 
-    private final MethodChooser methods;
+    private static final Pattern ENDS_IN_DIGEST = Pattern.compile("\\.\\p{XDigit}{" + DIGEST_CHARACTERS + "}$");
+
+private final MethodChooser methods;
     private final Sources sources;
     private final Entities entities;
     private final SettingsCheck settings;
@@ -74,7 +77,12 @@ public class TablePlanner {
                 replication);
     }
 
-    /**
+    /** Whether an entity's name could be one of these, which spares most others a query. */
+public static boolean mayBeOwned(String entity) {
+return ENDS_IN_DIGEST.matcher(entity).find();
+}
+
+/**
      * @param before the table's present plan, whose automatic method is kept since a change costs a load
      * @param admitted the columns that HOLD lets through; null for a new table
      */
@@ -118,7 +126,7 @@ public class TablePlanner {
                         .toList()
                 : List.of();
         return new TablePlan(
-                choice,
+                choice, source.isTransactional(relation),
                 key,
                 columns(selection, table, all, held),
                 held,

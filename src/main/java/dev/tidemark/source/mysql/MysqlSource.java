@@ -1,5 +1,6 @@
 package dev.tidemark.source.mysql;
 
+import dev.tidemark.source.Relation;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
@@ -56,6 +57,14 @@ public final class MysqlSource extends JdbcSource {
     }
 
     @Override
+public boolean isTransactional(Relation relation) {
+return !(relation.origin() instanceof Origin.Table named) || call(connection -> {
+MysqlTable table = new MysqlCatalog(connection).find(named.name());
+return table.isView() || table.isInnoDb();
+});
+}
+
+@Override
     public boolean hides(Origin.Table table) {
         return call(connection -> {
             try {
