@@ -55,6 +55,21 @@ spec:
           annotations:
             summary: 'The target of {{ $which }} does not take its runs.'
             description: The target's error names the cause. Once that is gone, it catches up by itself.
+        - alert: TidemarkReplicationUnhealthy
+          expr: max by (namespace, service, replication) (tidemark_replication_status{ {{- $ours }}, status=~"FAILED|DEGRADED"}) == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: 'The replication {{ "{{ $labels.replication }}" }} is failing, or cannot read some of its tables.'
+            description: Its error, or that of the table, names the cause. Each run tries again.
+        - alert: TidemarkReplicationStale
+          expr: >-
+            max by (namespace, service, replication) (tidemark_replication_lag_seconds{ {{- $ours }}}) > {{ int64 $limits.maxSuccessAgeSeconds }}
+            unless max by (namespace, service, replication) (tidemark_replication_status{ {{- $ours }}, status="PAUSED"}) == 1
+          labels: {severity: warning}
+          annotations:
+            summary: 'The replication {{ "{{ $labels.replication }}" }} has not completed a run for too long.'
+            description: Look at its schedule, or at the job that starts its runs.
         - alert: TidemarkSubscriptionStale
           expr: >-
             {{ $subscription }} (tidemark_subscription_last_success_age_seconds{ {{- $ours }}}) > {{ int64 $limits.maxSuccessAgeSeconds }}

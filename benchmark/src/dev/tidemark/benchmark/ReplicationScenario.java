@@ -71,7 +71,8 @@ final class ReplicationScenario implements Scenario {
         List<String> statements = new ArrayList<>(List.of("CREATE SCHEMA " + schema));
         for (int i = 0; i < tables; i++) {
             statements.add("CREATE TABLE %s.t%d (id int PRIMARY KEY, v text)".formatted(schema, i));
-            statements.add("INSERT INTO %s.t%d SELECT n, md5(n::text) FROM generate_series(1, 100) n".formatted(schema, i));
+            statements.add(
+                    "INSERT INTO %s.t%d SELECT n, md5(n::text) FROM generate_series(1, 100) n".formatted(schema, i));
         }
         source.execute(statements.toArray(String[]::new));
         return Contender.of(tables + " tables", tables, round -> load(service, schema, 100L * tables))

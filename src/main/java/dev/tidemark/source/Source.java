@@ -46,11 +46,11 @@ public interface Source extends AutoCloseable {
     }
 
     /** Whether a snapshot shows the origin as of one instant, which a table outside transactions does not. */
-default boolean isTransactional(Relation relation) {
-return relation.kind() != Relation.Kind.FOREIGN_TABLE;
-}
+    default boolean isTransactional(Relation relation) {
+        return relation.kind() != Relation.Kind.FOREIGN_TABLE;
+    }
 
-/** Fixes the present instant for later reads of any tables. Empty where the source cannot. */
+    /** Fixes the present instant for later reads of any tables. Empty where the source cannot. */
     default Optional<PinnedSource> pin() {
         return Optional.empty();
     }

@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Money moves between tables under different methods, and the target must show the same sum at every moment. */
@@ -105,6 +107,28 @@ class OneInstantIT extends ReplicationTestBase {
                         .hasMessageContaining("Try again");
             }
         }
+    }
+
+    @Test
+    @Tag("slow")
+    void withTheLogWhereTheConnectionAllowsIt() {
+        api.delete(path).expect(200);
+        dwh.execute(named("DROP SCHEMA $s CASCADE"));
+        api.put(
+                        path,
+                        body(
+                                "{'connection':'%s','tables':['$s.*'],'target':{'connection':'$dwh'},'overrides':{'savings':{'delta':{'method':'TRIGGER'}}}}"),
+                        connection(db.settings().withUnboundedSlot()))
+                .expect(201);
+        assertThat(tables("method")).isEqualTo(Map.of("checking", "LOG", "savings", "TRIGGER", "fees", "COMPARE"));
+        underWrites(() -> {
+            run();
+            run();
+            assertThat(api.post(path + "/verify").expect(200).text("/equal")).isEqualTo("true");
+        });
+        assertThat(api.delete(path).json().has("pending")).isFalse();
+        assertThat(db.strings("SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))
+                .isEmpty();
     }
 
     @Test

@@ -118,18 +118,20 @@ class ReplicationIT extends ReplicationTestBase {
     }
 
     @Test
-void metricsCountItsTablesTogether() {
-sql(TWO_TABLES);
-put(",'method':'COMPARE'").expect(201);
-run();
-assertThat(api.root().get("/actuator/prometheus").lines()).filteredOn(line -> line.contains('"' + name)).contains(
-named("tidemark_replication_tables{replication=\"$s\",status=\"ACTIVE\"} 2.0"),
-named("tidemark_replication_unconfirmed_runs{replication=\"$s\"} 1.0"),
-named("tidemark_rows_total{entity=\"replication\",subscriber=\"$s\"} 3.0"))
-.noneMatch(line -> line.contains(name + ".a"));
-}
+    void metricsCountItsTablesTogether() {
+        sql(TWO_TABLES);
+        put(",'method':'COMPARE'").expect(201);
+        run();
+        assertThat(api.root().get("/actuator/prometheus").lines())
+                .filteredOn(line -> line.contains('"' + name))
+                .contains(
+                        named("tidemark_replication_tables{replication=\"$s\",status=\"ACTIVE\"} 2.0"),
+                        named("tidemark_replication_unconfirmed_runs{replication=\"$s\"} 1.0"),
+                        named("tidemark_rows_total{entity=\"replication\",subscriber=\"$s\"} 3.0"))
+                .noneMatch(line -> line.contains(name + ".a"));
+    }
 
-@Test
+    @Test
     void tablesComeAndGo() {
         sql(TWO_TABLES);
         mirror(",'exclude':['b'],'schedule':{'every':'1h'}").expect(201);

@@ -1,17 +1,15 @@
 package dev.tidemark.api.rest;
 
-import dev.tidemark.replication.plan.TablePlanner;
 import dev.tidemark.http.Caller;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.replication.plan.TablePlanner;
 import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.replication.state.Replication;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -22,7 +20,6 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Keeps the routes for single tables away from the entities and subscriptions that replications own. */
 @Component
 class OwnedEntities implements HandlerInterceptor, WebMvcConfigurer {
-    
 
     private final ReplicatedTables tables;
 
@@ -39,8 +36,7 @@ class OwnedEntities implements HandlerInterceptor, WebMvcConfigurer {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         if (request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE) instanceof Map<?, ?> names
-                && names.get("entity") instanceof String entity
-                ) {
+                && names.get("entity") instanceof String entity) {
             tables.ownerOf(entity).ifPresent(owner -> {
                 throw ProblemCode.CONFLICT.because("The entity '" + entity + "' is a table of the replication '" + owner
                         + "'. Use " + Replication.path(owner) + ".");

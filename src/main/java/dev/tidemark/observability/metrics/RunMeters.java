@@ -1,12 +1,12 @@
 package dev.tidemark.observability.metrics;
 
-import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunEnded;
 import dev.tidemark.engine.run.RunError;
 import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.replication.state.ReplicatedTables;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -28,20 +28,23 @@ class RunMeters {
 
     private final ReplicatedTables replicated;
 
-RunMeters(MeterRegistry registry, ReplicatedTables replicated) {
-this.registry = registry;
-this.replicated = replicated;
-}
+    RunMeters(MeterRegistry registry, ReplicatedTables replicated) {
+        this.registry = registry;
+        this.replicated = replicated;
+    }
 
-/** The labels under which the runs of all tables of a replication are counted together. */
-static SubscriptionId ofAllTables(String replication) {
-return new SubscriptionId("replication", replication);
-}
+    /** The labels under which the runs of all tables of a replication are counted together. */
+    static SubscriptionId ofAllTables(String replication) {
+        return new SubscriptionId("replication", replication);
+    }
 
     @EventListener
     void count(RunEnded event) {
-        SubscriptionId id = replicated.ownerOf(event.run().entity()).map(RunMeters::ofAllTables).orElse(event.run().subscription());
-meters.computeIfAbsent(id, Meters::new).count(event.run());
+        SubscriptionId id = replicated
+                .ownerOf(event.run().entity())
+                .map(RunMeters::ofAllTables)
+                .orElse(event.run().subscription());
+        meters.computeIfAbsent(id, Meters::new).count(event.run());
     }
 
     Set<SubscriptionId> counted() {

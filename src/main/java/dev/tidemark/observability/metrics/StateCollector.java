@@ -1,13 +1,13 @@
 package dev.tidemark.observability.metrics;
 
-import dev.tidemark.replication.state.ReplicatedTables;
-import dev.tidemark.replication.ReplicationViews;
-import dev.tidemark.replication.ReplicationView;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
 import dev.tidemark.observability.notification.Outbox;
 import dev.tidemark.problem.Failures;
+import dev.tidemark.replication.ReplicationView;
+import dev.tidemark.replication.ReplicationViews;
+import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.store.spill.Spill;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -37,8 +37,8 @@ class StateCollector implements MultiCollector {
     private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
     private final HealthQueries healthQueries;
     private final ReplicationViews replications;
-private final ReplicatedTables replicated;
-private final Spill spill;
+    private final ReplicatedTables replicated;
+    private final Spill spill;
     private final Outbox outbox;
     private final RunMeters runMeters;
     private final Clock clock;
@@ -46,15 +46,17 @@ private final Spill spill;
 
     StateCollector(
             HealthQueries healthQueries,
-            ReplicationViews replications, ReplicatedTables replicated, Spill spill,
+            ReplicationViews replications,
+            ReplicatedTables replicated,
+            Spill spill,
             Outbox outbox,
             RunMeters runMeters,
             Clock clock,
             ObjectProvider<PrometheusRegistry> prometheus) {
         this.healthQueries = healthQueries;
         this.replications = replications;
-this.replicated = replicated;
-this.spill = spill;
+        this.replicated = replicated;
+        this.spill = spill;
         this.outbox = outbox;
         this.runMeters = runMeters;
         this.clock = clock;
@@ -86,13 +88,16 @@ this.spill = spill;
         // The names are taken first, so that a subscription that is registered meanwhile does not look dropped.
         Set<SubscriptionId> dropped = new HashSet<>(runMeters.counted());
         Set<String> owned = replicated.ownedEntities();
-List<SubscriptionHealth> all = healthQueries.all().stream().filter(health -> !owned.contains(health.id().entity())).toList();
-List<ReplicationView> declared = replications.following("", name -> true).toList();
-declared.forEach(replication -> {
-SubscriptionId id = RunMeters.ofAllTables(replication.name());
-dropped.remove(id);
-runMeters.startAtZero(id);
-});
+        List<SubscriptionHealth> all = healthQueries.all().stream()
+                .filter(health -> !owned.contains(health.id().entity()))
+                .toList();
+        List<ReplicationView> declared =
+                replications.following("", name -> true).toList();
+        declared.forEach(replication -> {
+            SubscriptionId id = RunMeters.ofAllTables(replication.name());
+            dropped.remove(id);
+            runMeters.startAtZero(id);
+        });
         for (SubscriptionHealth health : all) {
             dropped.remove(health.id());
             runMeters.startAtZero(health.id());
@@ -100,6 +105,11 @@ runMeters.startAtZero(id);
         dropped.forEach(runMeters::forget);
         Instant now = clock.instant();
         return StateGauges.of(
-                all, declared, spill.storedBytes(), spill.quotaBytes(), outbox.oldest().orElse(now), now);
+                all,
+                declared,
+                spill.storedBytes(),
+                spill.quotaBytes(),
+                outbox.oldest().orElse(now),
+                now);
     }
 }

@@ -1,9 +1,9 @@
 package dev.tidemark.observability.metrics;
 
-import dev.tidemark.replication.ReplicationView;
 import dev.tidemark.capture.compare.LastComparison;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.replication.ReplicationView;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -35,7 +35,8 @@ final class StateGauges {
     }
 
     static MetricSnapshots of(
-            List<SubscriptionHealth> subscriptions, List<ReplicationView> replications,
+            List<SubscriptionHealth> subscriptions,
+            List<ReplicationView> replications,
             long spillBytes,
             long quotaBytes,
             Instant oldestEvent,
@@ -49,7 +50,7 @@ final class StateGauges {
                 "Age of the oldest event that the webhook has not accepted, or 0",
                 Math.max(0, Duration.between(oldestEvent, now).toSeconds())));
         all.gauges.addAll(ReplicationGauges.of(replications, now));
-all.addStatus();
+        all.addStatus();
         all.addHealing(now);
         all.addComparison();
         all.add(

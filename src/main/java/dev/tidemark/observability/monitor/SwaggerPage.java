@@ -20,8 +20,16 @@ import org.springframework.context.annotation.Configuration;
 /** Fits Swagger UI to a newcomer's first calls. */
 @Configuration(proxyBeanMethods = false)
 class SwaggerPage {
-    private static final List<String> READING_ORDER =
-            List.of("Entities", "Rows", "Runs", "Subscriptions", "Connections", "Targets", "Staging", "Master data");
+    private static final List<String> READING_ORDER = List.of(
+            "Entities",
+            "Rows",
+            "Runs",
+            "Subscriptions",
+            "Replications",
+            "Connections",
+            "Targets",
+            "Staging",
+            "Master data");
 
     /** Swagger UI takes every media type with "json" in its name for one document, and heads rows with an error. */
     private static final String ROWS_AS_TEXT = """

@@ -19,12 +19,13 @@ import org.jspecify.annotations.Nullable;
  * How one table is replicated.
  *
  * @param transactional whether a snapshot of the source covers it
-* @param key empty where the table is read whole
+ * @param key empty where the table is read whole
  * @param columns the only ones to read; empty for all, future ones too
  * @param masks those that the definition asks for
  */
 public record TablePlan(
-        MethodChoice choice, boolean transactional,
+        MethodChoice choice,
+        boolean transactional,
         List<String> key,
         List<String> columns,
         List<String> heldColumns,
@@ -45,15 +46,17 @@ public record TablePlan(
     public TablePlan resolvedBy(DefinedEntity entity) {
         MethodChoice resolved =
                 new MethodChoice(entity.definition().delta(), choice.reason(), choice.pinnable(), choice.automatic());
-        return new TablePlan(resolved, transactional, key, columns, heldColumns, filters, masks, target, entity.warnings());
+        return new TablePlan(
+                resolved, transactional, key, columns, heldColumns, filters, masks, target, entity.warnings());
     }
 
     /** Why the table is not read at the instant of the others. */
     public Optional<String> inconsistency(String table) {
         if (!transactional) {
-return Optional.of("The table " + table + " is stored outside the source's transactions, so no snapshot covers it.");
-}
-return choice.pinnable()
+            return Optional.of(
+                    "The table " + table + " is stored outside the source's transactions, so no snapshot covers it.");
+        }
+        return choice.pinnable()
                 ? Optional.empty()
                 : Optional.of(
                         "The table " + table + " uses " + method() + ", which reads it at an instant of its own.");

@@ -1,6 +1,5 @@
 package dev.tidemark.replication.plan;
 
-import java.util.regex.Pattern;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Delta;
@@ -30,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -42,7 +42,7 @@ public class TablePlanner {
 
     private static final Pattern ENDS_IN_DIGEST = Pattern.compile("\\.\\p{XDigit}{" + DIGEST_CHARACTERS + "}$");
 
-private final MethodChooser methods;
+    private final MethodChooser methods;
     private final Sources sources;
     private final Entities entities;
     private final SettingsCheck settings;
@@ -78,11 +78,11 @@ private final MethodChooser methods;
     }
 
     /** Whether an entity's name could be one of these, which spares most others a query. */
-public static boolean mayBeOwned(String entity) {
-return ENDS_IN_DIGEST.matcher(entity).find();
-}
+    public static boolean mayBeOwned(String entity) {
+        return ENDS_IN_DIGEST.matcher(entity).find();
+    }
 
-/**
+    /**
      * @param before the table's present plan, whose automatic method is kept since a change costs a load
      * @param admitted the columns that HOLD lets through; null for a new table
      */
@@ -126,7 +126,8 @@ return ENDS_IN_DIGEST.matcher(entity).find();
                         .toList()
                 : List.of();
         return new TablePlan(
-                choice, source.isTransactional(relation),
+                choice,
+                source.isTransactional(relation),
                 key,
                 columns(selection, table, all, held),
                 held,

@@ -81,9 +81,9 @@ public class ReplicatedTables {
 
     /** The replication that owns an entity. */
     public Optional<String> ownerOf(String entity) {
-if (!TablePlanner.mayBeOwned(entity)) {
-return Optional.empty();
-}
+        if (!TablePlanner.mayBeOwned(entity)) {
+            return Optional.empty();
+        }
         return state.sql("SELECT replication FROM replication_table WHERE entity = ?")
                 .param(entity)
                 .query((row, n) -> row.getString(1))

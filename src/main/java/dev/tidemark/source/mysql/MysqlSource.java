@@ -1,10 +1,10 @@
 package dev.tidemark.source.mysql;
 
-import dev.tidemark.source.Relation;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.PinnedSource;
+import dev.tidemark.source.Relation;
 import dev.tidemark.source.SourceLimits;
 import dev.tidemark.source.jdbc.JdbcSession;
 import dev.tidemark.source.jdbc.JdbcSource;
@@ -57,14 +57,15 @@ public final class MysqlSource extends JdbcSource {
     }
 
     @Override
-public boolean isTransactional(Relation relation) {
-return !(relation.origin() instanceof Origin.Table named) || call(connection -> {
-MysqlTable table = new MysqlCatalog(connection).find(named.name());
-return table.isView() || table.isInnoDb();
-});
-}
+    public boolean isTransactional(Relation relation) {
+        return !(relation.origin() instanceof Origin.Table named)
+                || call(connection -> {
+                    MysqlTable table = new MysqlCatalog(connection).find(named.name());
+                    return table.isView() || table.isInnoDb();
+                });
+    }
 
-@Override
+    @Override
     public boolean hides(Origin.Table table) {
         return call(connection -> {
             try {
