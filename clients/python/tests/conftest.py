@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support import ADMIN_KEY, READER_KEY, Proxy, Service, Table, free_port, running, wait_until
+from support import ADMIN_KEY, BUCKET_SECRET, READER_KEY, STRANGER_KEY, Proxy, Service, Table, free_port, running, wait_until
 
 from tidemark import Client, TidemarkError
 
@@ -26,6 +26,7 @@ def plain_environment():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("TIDEMARK_URL", raising=False)
         patch.delenv("TIDEMARK_KEY", raising=False)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("no_proxy", "127.0.0.1")
         yield
 
@@ -33,7 +34,7 @@ def plain_environment():
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
-    service = Service(folder, port=free_port(), database_port=free_port())
+    service = Service(folder, port=free_port(), database_port=free_port(), bucket_port=free_port())
     settings = {
         "server.address": "127.0.0.1",
         "server.port": service.port,
@@ -43,7 +44,16 @@ def service(tmp_path_factory):
         "tidemark.security.keys.admin.role": "ADMIN",
         "tidemark.security.keys.reader.secret": READER_KEY,
         "tidemark.security.keys.reader.role": "CONSUMER",
+        "tidemark.security.keys.stranger.secret": STRANGER_KEY,
+        "tidemark.security.keys.stranger.role": "CONSUMER",
+        "tidemark.security.keys.stranger.subscribers": "nobody",
+        "tidemark.embedded.demo": "true",
     }
+    buckets = {"bucket": ("lake", BUCKET_SECRET), "absent": ("absent", BUCKET_SECRET), "refusing": ("lake", "wrong")}
+    for name, (bucket, secret) in buckets.items():
+        lake = {"kind": "ICEBERG", "target": "true", "url": f"s3://{bucket}/warehouse", "password": secret}
+        lake |= {"username": "tidemark", "endpoint": f"http://127.0.0.1:{service.bucket_port}"}
+        settings |= {f"tidemark.connections.{name}.{setting}": value for setting, value in lake.items()}
     command = service_command() + [f"--{name}={value}" for name, value in settings.items()]
     log = folder / "service.log"
     with running(command, log, cwd=folder) as process, Client(service.url, ADMIN_KEY, retry_for=0) as client:

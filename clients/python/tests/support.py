@@ -15,6 +15,8 @@ import httpx
 import psycopg
 
 ADMIN_KEY = "the-admin-key-of-these-tests"
+BUCKET_SECRET = "the-secret-of-the-test-bucket"
+STRANGER_KEY = "a-key-that-reaches-no-subscription"
 READER_KEY = "the-reader-key-of-these-tests"
 PATIENCE = 300
 
@@ -53,6 +55,7 @@ class Service:
     folder: Path
     port: int
     database_port: int
+    bucket_port: int
 
     @property
     def url(self):

@@ -77,6 +77,8 @@ springdoc:
 
 logging:
   level:
+    # Its messages can hold values of rows.
+    org.apache.iceberg: "off"
     org.hibernate: warn
     org.flywaydb: warn
     com.zaxxer.hikari: warn

@@ -73,6 +73,15 @@ final class Service implements AutoCloseable {
         return subscription;
     }
 
+    /** Extracts one run, which must have that many rows, and has it applied to the target. */
+    void apply(String subscription, long rows) throws Exception {
+        JsonNode run = post(subscription + "/runs", "{}");
+        JsonNode target = post(subscription + "/target/apply", "{}");
+        if (run.path("rows").asLong() != rows || !target.path("appliedRun").equals(run.path("number"))) {
+            throw new IllegalStateException("Expected " + rows + " applied rows: " + run + " " + target);
+        }
+    }
+
     /** Each round is the initial load of a new subscriber. */
     Contender load(String name, String entity, long rows, String... curlOptions) {
         String prefix = "/subscriptions/" + entity + "/load-" + UUID.randomUUID() + "-";

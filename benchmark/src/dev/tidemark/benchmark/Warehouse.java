@@ -1,6 +1,5 @@
 package dev.tidemark.benchmark;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,10 +17,6 @@ record Warehouse(Database database, Service service) {
 
     /** Extracts and applies one run, which must have that many rows. */
     void load(String subscription, long rows) throws Exception {
-        JsonNode run = service.post(subscription + "/runs", "{}");
-        JsonNode target = service.post(subscription + "/target/apply", "{}");
-        if (run.path("rows").asLong() != rows || !target.path("appliedRun").equals(run.path("number"))) {
-            throw new IllegalStateException("Expected " + rows + " applied rows: " + run + " " + target);
-        }
+        service.apply(subscription, rows);
     }
 }

@@ -2,8 +2,10 @@ package dev.tidemark.embedded;
 
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Sources;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -19,13 +21,14 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-/** A small shop that keeps changing, as the connection {@code shop}, and an empty warehouse, as {@code dwh}. */
+/** A small shop that keeps changing, as the connection {@code shop}, an empty warehouse {@code dwh}, and a {@code lake}. */
 final class DemoShop implements AutoCloseable {
     static final String ROLE = "demo";
 
     private static final Logger LOG = LoggerFactory.getLogger(DemoShop.class);
     private static final String SHOP = "shop";
     private static final String WAREHOUSE = "dwh";
+    private static final String LAKE = "lake";
 
     private final ScheduledExecutorService clerk =
             Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("demo-shop-"));
@@ -36,6 +39,9 @@ final class DemoShop implements AutoCloseable {
         boolean wanted =
                 Objects.requireNonNullElse(settings.demo(), sources.all().isEmpty());
         this.shop = wanted ? open(postgres, sources) : null;
+        if (wanted && sources.find(LAKE).isEmpty()) {
+            sources.add(LAKE, ConnectionSettings.lake("file:///" + folderOfLake(settings)));
+        }
     }
 
     /** Empty if the demo is off. */
@@ -82,6 +88,16 @@ final class DemoShop implements AutoCloseable {
             }
             failing = true;
         }
+    }
+
+    /** Without its first slash, which a Windows path lacks too. */
+    private static String folderOfLake(EmbeddedSettings settings) {
+        return Path.of(settings.directory(), LAKE)
+                .toAbsolutePath()
+                .normalize()
+                .toString()
+                .replace(File.separatorChar, '/')
+                .replaceFirst("^/", "");
     }
 
     private static ConnectionSettings settingsOf(Login login) {

@@ -4,14 +4,14 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 
 /** Days and microseconds from ISO 8601, several times faster than a formatter. What does not fit throws. */
-final class IsoTimes {
+public final class IsoTimes {
     private static final long MICROS_A_DAY = 86_400_000_000L;
     private static final int MICRO_DIGITS = 6;
 
     private IsoTimes() {}
 
     /** The infinities become the largest number and its negative, as DuckDB writes and reads them. */
-    static int epochDay(String date) {
+    public static int epochDay(String date) {
         return switch (date) {
             case "infinity" -> Integer.MAX_VALUE;
             case "-infinity" -> -Integer.MAX_VALUE;
@@ -19,7 +19,7 @@ final class IsoTimes {
         };
     }
 
-    static long epochMicros(String timestamp) {
+    public static long epochMicros(String timestamp) {
         if (timestamp.endsWith("infinity")) {
             return timestamp.startsWith("-") ? -Long.MAX_VALUE : Long.MAX_VALUE;
         }
@@ -29,7 +29,7 @@ final class IsoTimes {
                 Math.multiplyExact(epochDay(timestamp, time), MICROS_A_DAY), microsOfDay(timestamp, time + 1, end));
     }
 
-    static long microsOfDay(String time) {
+    public static long microsOfDay(String time) {
         return microsOfDay(time, 0, time.length());
     }
 

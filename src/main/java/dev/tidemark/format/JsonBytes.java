@@ -7,12 +7,12 @@ import java.util.Base64;
 import java.util.HexFormat;
 
 /** Finds and unescapes values in JSON that Tidemark wrote itself, which is valid and has no spaces. */
-final class JsonBytes {
+public final class JsonBytes {
 
     private JsonBytes() {}
 
     /** The position behind the string, array, object, number or literal that starts at {@code at}. */
-    static int endOfValue(byte[] json, int at) {
+    public static int endOfValue(byte[] json, int at) {
         if (json[at] == '"') {
             return endOfString(json, at);
         }
@@ -43,22 +43,22 @@ final class JsonBytes {
         return end + 1;
     }
 
-    static boolean isNull(byte[] json, int at) {
+    public static boolean isNull(byte[] json, int at) {
         return json[at] == 'n';
     }
 
     /** A number, a literal, or a string that needs no escapes, without its quotes. */
-    static String ascii(byte[] json, int from, int to) {
+    public static String ascii(byte[] json, int from, int to) {
         int quote = json[from] == '"' ? 1 : 0;
         return new String(json, from + quote, to - from - 2 * quote, StandardCharsets.ISO_8859_1);
     }
 
-    static byte[] binary(byte[] json, int from, int to) {
+    public static byte[] binary(byte[] json, int from, int to) {
         return Base64.getDecoder().decode(Arrays.copyOfRange(json, from + 1, to - 1));
     }
 
     /** Appends the content of a string as UTF-8, or any other value as it stands. */
-    static void unescape(byte[] json, int from, int to, JsonBuffer out) {
+    public static void unescape(byte[] json, int from, int to, JsonBuffer out) {
         if (json[from] != '"') {
             out.put(json, from, to - from);
             return;

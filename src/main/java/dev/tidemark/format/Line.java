@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Where the value of each field lies in one line of NDJSON. */
-final class Line {
+public final class Line {
     private static final int ABSENT = -1;
 
     private final List<Column> fields = new ArrayList<>();
@@ -17,7 +17,7 @@ final class Line {
     private final int[] from;
     private final int[] to;
 
-    Line(RowSchema schema) {
+    public Line(RowSchema schema) {
         if (!schema.operationField().equals(RowSchema.NO_OPERATION_FIELD)) {
             fields.add(Column.of(schema.operationField(), ColumnType.TEXT, "text"));
         }
@@ -40,12 +40,12 @@ final class Line {
     }
 
     /** The operation field, the columns, the change time if there is one, and the fields of a version. */
-    List<Column> fields() {
+    public List<Column> fields() {
         return fields;
     }
 
     /** Reads the line that starts at {@code start}, and returns where the next one starts. */
-    int read(byte[] json, int start) {
+    public int read(byte[] json, int start) {
         Arrays.fill(from, ABSENT);
         int field = -1;
         int at = start;
@@ -72,15 +72,15 @@ final class Line {
     }
 
     /** True also for a field that the line lacks, as a delete lacks all but the key. */
-    boolean isNull(int field) {
+    public boolean isNull(int field) {
         return from[field] == ABSENT;
     }
 
-    int from(int field) {
+    public int from(int field) {
         return from[field];
     }
 
-    int to(int field) {
+    public int to(int field) {
         return to[field];
     }
 }

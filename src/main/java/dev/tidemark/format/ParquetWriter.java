@@ -2,28 +2,23 @@ package dev.tidemark.format;
 
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
-import dev.tidemark.rows.Compression;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.RowSchema;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -201,24 +196,5 @@ final class ParquetWriter implements RowWriter {
             pages.flushToFileWriter(target);
             target.endBlock();
         }
-    }
-
-    /** The library's own codecs need Hadoop. */
-    private static final class ZstdPages implements BytesInputCompressor {
-
-        @Override
-        public BytesInput compress(BytesInput page) throws IOException {
-            ByteArrayOutputStream plain = new ByteArrayOutputStream(Math.toIntExact(page.size()));
-            page.writeAllTo(plain);
-            return BytesInput.from(Compression.compress(plain.toByteArray(), plain.size()));
-        }
-
-        @Override
-        public CompressionCodecName getCodecName() {
-            return CompressionCodecName.ZSTD;
-        }
-
-        @Override
-        public void release() {}
     }
 }

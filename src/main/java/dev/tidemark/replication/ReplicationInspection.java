@@ -77,6 +77,7 @@ public class ReplicationInspection {
                     table.name(),
                     error == null ? ReplicationView.TableStatus.PENDING : ReplicationView.TableStatus.FAILED,
                     plan,
+                    null,
                     0,
                     null,
                     error));

@@ -83,6 +83,7 @@ public record ReplicationView(
             @Nullable String methodReason,
             List<String> key,
             @Nullable String targetTable,
+            @Nullable String metadataLocation,
             long rows,
             @Nullable LoadProgress progress,
             Map<String, Mask> mask,
@@ -94,13 +95,14 @@ public record ReplicationView(
                 String table,
                 TableStatus status,
                 @Nullable TablePlan plan,
+                @Nullable String metadataLocation,
                 long rows,
                 @Nullable LoadProgress progress,
                 @Nullable RunError error) {
             return plan == null
                     ? new TableState(
-                            table, status, null, null, List.of(), null, rows, progress, Map.of(), List.of(), List.of(),
-                            error)
+                            table, status, null, null, List.of(), null, null, rows, progress, Map.of(), List.of(),
+                            List.of(), error)
                     : new TableState(
                             table,
                             status,
@@ -108,6 +110,7 @@ public record ReplicationView(
                             plan.choice().reason(),
                             plan.key(),
                             plan.target() == null ? null : plan.target().table(),
+                            metadataLocation,
                             rows,
                             progress,
                             plan.masks(),

@@ -1,6 +1,7 @@
 package dev.tidemark.replication;
 
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.replication.plan.TablePlan;
 import dev.tidemark.replication.plan.TableSelection;
 import dev.tidemark.replication.state.ReplicatedTable;
 import dev.tidemark.replication.state.ReplicatedTables;
@@ -8,11 +9,14 @@ import dev.tidemark.replication.state.Replication;
 import dev.tidemark.replication.state.ReplicationRun;
 import dev.tidemark.replication.state.ReplicationRunStore;
 import dev.tidemark.replication.state.ReplicationStore;
+import dev.tidemark.sink.TargetDefinition;
+import dev.tidemark.sink.TargetGroups;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -26,9 +30,16 @@ public class ReplicationViews {
     private final ReplicationStore store;
     private final ReplicatedTables tables;
     private final ReplicationRunStore runs;
+    private final TargetGroups targets;
     private final Clock clock;
 
-    ReplicationViews(ReplicationStore store, ReplicatedTables tables, ReplicationRunStore runs, Clock clock) {
+    ReplicationViews(
+            ReplicationStore store,
+            ReplicatedTables tables,
+            ReplicationRunStore runs,
+            TargetGroups targets,
+            Clock clock) {
+        this.targets = targets;
         this.store = store;
         this.tables = tables;
         this.runs = runs;
@@ -111,16 +122,21 @@ public class ReplicationViews {
                 : ReplicationView.ReplicationStatus.ACTIVE;
     }
 
-    private static ReplicationView.TableState state(
+    private ReplicationView.TableState state(
             ReplicatedTable table, ReplicatedTables.@Nullable TableProgress progress, boolean running) {
         ReplicationView.LoadProgress load = progress == null || progress.loadedRows() == null
                 ? null
                 : new ReplicationView.LoadProgress(
                         progress.loadedRows(), progress.estimatedRows(), progress.startedAt());
+        boolean inLake = Optional.ofNullable(table.plan())
+                .map(TablePlan::target)
+                .filter(target -> target.kind() == TargetDefinition.Kind.ICEBERG)
+                .isPresent();
         return ReplicationView.TableState.of(
                 table.name(),
                 status(table, progress != null && progress.loaded(), running),
                 table.plan(),
+                inLake ? targets.metadataLocation(table.subscription()).orElse(null) : null,
                 table.rows(),
                 load,
                 table.error());

@@ -2,6 +2,7 @@ package dev.tidemark.sink;
 
 import dev.tidemark.definition.subscription.SubscriptionId;
 import java.util.List;
+import java.util.Optional;
 
 /** Opens the sinks for some kinds of target. Each factory is a Spring bean. */
 public interface SinkFactory {
@@ -12,6 +13,11 @@ public interface SinkFactory {
 
     /** Gives one sink for resolved targets that share a connection. It does not connect. */
     Sink open(List<Target> targets);
+
+    /** Where readers find the table's metadata, as last seen. It asks only the state database. */
+    default Optional<String> metadataLocation(TargetDefinition resolved) {
+        return Optional.empty();
+    }
 
     /** Whether its sinks keep tables for their own use, which must go with the subscription. */
     default boolean keepsWorkTables() {

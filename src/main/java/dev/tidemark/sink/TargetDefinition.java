@@ -20,6 +20,8 @@ public record TargetDefinition(
         @Nullable String table,
         @Nullable Mode mode,
         @Nullable Naming names,
+        @Nullable Write write,
+        @Nullable List<String> partitionBy,
         @Nullable String area,
         @Nullable String characteristic,
         @Nullable String dateFrom,
@@ -36,6 +38,7 @@ public record TargetDefinition(
     @Schema(name = "TargetKind")
     public enum Kind {
         TABLE("connection", "table", "mode", "names"),
+        ICEBERG("connection", "table", "mode", "names", "write", "partitionBy"),
         STAGING("area", "table"),
         ATTRIBUTES("characteristic", "columns", "dateFrom", "dateTo"),
         TEXTS("characteristic", "columns", "language", "short", "medium", "long"),
@@ -61,6 +64,15 @@ public record TargetDefinition(
         Map<Object, Object> fields = new HashMap<>(fields());
         fields.putAll(values);
         return Json.MAPPER.convertValue(fields, TargetDefinition.class);
+    }
+
+    /** How a row leaves an Iceberg table. */
+    @Schema(name = "IcebergWrite")
+    public enum Write {
+        /** A delete file names its position. */
+        DELETES,
+        /** Its data file is written again without it, for engines that read no delete files. */
+        COPY
     }
 
     public Naming naming() {

@@ -131,6 +131,12 @@ public class TargetGroups {
         return new GroupApplied(batches.size());
     }
 
+    public Optional<String> metadataLocation(SubscriptionId id) {
+        return store.find(id)
+                .map(TargetStore.Stored::definition)
+                .flatMap(definition -> sinks.factory(definition).metadataLocation(definition));
+    }
+
     public RowDifferences compare(SubscriptionId id, LiveRows rows) {
         return open(List.of(store.find(id).orElseThrow(Sink::incomparable))).compare(id, rows);
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingFor why a HELD target takes no run now, or why a STALE one gets none
  * @param columnNames the name in the target for each column whose own name the target cannot take
  * @param schemaChange the most recent change of the source's columns
+ * @param metadataLocation the current metadata file of an Iceberg table
  */
 @Schema(name = "Target")
 public record TargetView(
@@ -37,7 +38,8 @@ public record TargetView(
         @Nullable Failure error,
         @Nullable LastSchemaChange schemaChange,
         List<String> warnings,
-        Map<String, String> columnNames) {
+        Map<String, String> columnNames,
+        @Nullable String metadataLocation) {
 
     @Schema(name = "TargetStatus")
     public enum Status {

@@ -24,11 +24,13 @@ class TargetViews {
     private final Backlog backlog;
     private final Subscriptions subscriptions;
     private final Runs runs;
+    private final Sinks sinks;
 
     /** @param staleness why the subscription's runs do not reflect its source; null if they do */
     record Assessment(TargetView view, @Nullable Problem staleness) {}
 
-    TargetViews(Backlog backlog, Subscriptions subscriptions, Runs runs) {
+    TargetViews(Backlog backlog, Subscriptions subscriptions, Runs runs, Sinks sinks) {
+        this.sinks = sinks;
         this.backlog = backlog;
         this.subscriptions = subscriptions;
         this.runs = runs;
@@ -72,7 +74,10 @@ class TargetViews {
                 seen.error(),
                 subscription.lastSchemaChange(),
                 warnings,
-                bookmark.details().renamedColumns());
+                bookmark.details().renamedColumns(),
+                sinks.factory(target.definition())
+                        .metadataLocation(target.definition())
+                        .orElse(null));
         return new Assessment(view, staleness);
     }
 

@@ -63,6 +63,9 @@ public abstract class SinkContract extends TargetTest {
     /** Makes the sink refuse the value {@code refused}. */
     protected abstract void constrain(Feed feed);
 
+    /** Ends a refusal that a sink without constraints cannot tie to one value. */
+    protected void relent(Feed feed) {}
+
     /** Makes it look as if another installation had committed this run last, and had been seen so long ago. */
     protected abstract void writtenBy(Feed feed, Ancestry other, long run, Duration ago);
 
@@ -125,6 +128,7 @@ public abstract class SinkContract extends TargetTest {
         feed.apply().expect(422);
         assertThat(rows(feed)).containsExactly("1 a", "2 b");
 
+        relent(feed);
         feed.change("UPDATE %s SET v = 'mended' WHERE id = 1; INSERT INTO %s VALUES (2, 'back')")
                 .load();
 

@@ -44,6 +44,7 @@ final class AccessRules {
         definitions();
         subscriptions();
         targets();
+        iceberg();
         replications();
     }
 
@@ -109,6 +110,19 @@ final class AccessRules {
         allow(ADMINS, POST, REPLICATION + "/admit");
         allow(ADMINS, PUT, REPLICATION);
         allow(ADMINS, DELETE, REPLICATION);
+    }
+
+    /** A table's metadata has the bounds of its columns, which are values of rows. */
+    private void iceberg() {
+        String namespaces = "/iceberg/v1/{lake}/namespaces";
+        allow(
+                EVERY_ROLE,
+                GET,
+                "/iceberg/v1/config",
+                namespaces,
+                namespaces + "/{namespace}",
+                namespaces + "/{namespace}/tables");
+        allow(OWNERS, GET, namespaces + "/{namespace}/tables/{table}");
     }
 
     private void allow(Access access, HttpMethod method, String... paths) {

@@ -76,7 +76,8 @@ public record ReplicationDefinition(
             @Nullable String connection,
             @Nullable String schema,
             TargetDefinition.@Nullable Mode mode,
-            Naming names) {
+            Naming names,
+            TargetDefinition.@Nullable Write write) {
         public ReplicationTarget {
             kind = Objects.requireNonNullElse(kind, TargetDefinition.Kind.TABLE);
             names = Objects.requireNonNullElse(names, Naming.KEEP);
@@ -86,6 +87,7 @@ public record ReplicationDefinition(
             Map<String, Object> fields = new HashMap<>(Map.of("kind", kind, "table", table.toString()));
             fields.computeIfAbsent("connection", field -> connection);
             fields.computeIfAbsent("mode", field -> mode);
+            fields.computeIfAbsent("write", field -> write);
             fields.computeIfAbsent("names", field -> names == Naming.KEEP ? null : names);
             return Json.MAPPER.convertValue(fields, TargetDefinition.class);
         }

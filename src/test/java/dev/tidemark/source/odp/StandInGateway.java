@@ -106,7 +106,11 @@ final class StandInGateway implements AutoCloseable {
                 ConnectionSettings.Kind.ODP,
                 "1",
                 4,
-                false);
+                false,
+                null,
+                null,
+                null,
+                Map.of());
     }
 
     /** The next request for this page of a read, counted from 1, meets the fault. */

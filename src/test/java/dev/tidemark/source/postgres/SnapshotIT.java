@@ -20,6 +20,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -192,7 +193,11 @@ class SnapshotIT extends SourceTest {
                 ConnectionSettings.Kind.JDBC,
                 null,
                 1,
-                false);
+                false,
+                null,
+                null,
+                null,
+                Map.of());
         SourceLimits brief = new SourceLimits(
                 Duration.ofMillis(600), LIMITS.readTimeout(), LIMITS.lockTimeout(), LIMITS.maxRowSize());
         try (PostgresSource small = open(one, brief)) {

@@ -1,0 +1,5 @@
+/** Reads and writes the data files and delete files of an Iceberg table. */
+@NullMarked
+package dev.tidemark.sink.iceberg.files;
+
+import org.jspecify.annotations.NullMarked;
