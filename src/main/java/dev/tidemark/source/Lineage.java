@@ -3,6 +3,7 @@ package dev.tidemark.source;
 import dev.tidemark.rows.Column;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the names, in the source's order
  * @param ids for each column that has one, an identity that outlasts a rename
  * @param inputs the identities of the columns that the SQL behind the origin finds by name
+ * @param generatedFrom for each generated column, the origin's columns that its expression reads
  * @param logic a digest of the SQL behind the origin; null if nobody has looked
  * @param appendOnly whether a new column can stand only behind all older ones
  */
@@ -19,6 +21,7 @@ public record Lineage(
         List<String> columns,
         Map<String, ColumnId> ids,
         Map<String, ColumnId> inputs,
+        Map<String, List<String>> generatedFrom,
         @Nullable String logic,
         boolean appendOnly) {
 
@@ -27,7 +30,11 @@ public record Lineage(
 
     /** For a source that tells nothing but names and their order. */
     public static Lineage ofNames(List<Column> columns) {
-        return new Lineage(Column.names(columns), Map.of(), Map.of(), null, false);
+        return new Lineage(Column.names(columns), Map.of(), Map.of(), Map.of(), null, false);
+    }
+
+    public boolean isGeneratedFromAny(String column, Set<String> others) {
+        return generatedFrom.getOrDefault(column, List.of()).stream().anyMatch(others::contains);
     }
 
     /** Whether the SQL behind the origin is what it was, and its names find the columns that they found. */

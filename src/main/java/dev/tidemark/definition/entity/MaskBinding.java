@@ -60,6 +60,11 @@ record MaskBinding(Lineage lineage, Map<String, Mask> masks, Map<String, String>
                 }
             }
         }
+        now.generatedFrom().keySet().stream()
+                .filter(name -> !nextMasks.containsKey(name)
+                        && now.isGeneratedFromAny(name, nextMasks.keySet())
+                        && !wasDerivedFromMasked(formerName(name, now).orElse(name)))
+                .forEach(suspects::add);
         return new Followed(new MaskBinding(now, nextMasks, nextInherited, nextAdded), suspects);
     }
 
@@ -112,12 +117,23 @@ record MaskBinding(Lineage lineage, Map<String, Mask> masks, Map<String, String>
                         .anyMatch(known -> known.table().equals(id.table()));
     }
 
-    /** Whether a masked column was dropped. Its values may have been copied to a new column before. */
+    /** Whether an admin has left this column unmasked as it is. A lineage of bare names knows only that it was there. */
+    private boolean wasDerivedFromMasked(String name) {
+        return lineage.ids().isEmpty()
+                ? lineage.columns().contains(name)
+                : lineage.isGeneratedFromAny(name, masks.keySet());
+    }
+
+    /**
+     * Whether a masked column was dropped, even if a new one has its name. Its values may have been copied to another
+     * new column before.
+     */
     private boolean hasLostColumn(Lineage now) {
-        return presentMasks().keySet().stream()
-                .anyMatch(name -> !now.columns().contains(name)
-                        && !(lineage.ids().containsKey(name)
-                                && now.ids().containsValue(lineage.ids().get(name))));
+        return presentMasks().keySet().stream().anyMatch(name -> {
+            ColumnId id = lineage.ids().get(name);
+            boolean nameIsGone = !now.columns().contains(name);
+            return id == null ? nameIsGone : !now.ids().containsValue(id) && (nameIsGone || isInKnownTable(name, now));
+        });
     }
 
     /** Without identities, only unmasked columns that went and new ones at the end leave the other names beyond doubt. */

@@ -33,7 +33,7 @@ final class MysqlLineage {
             return Lineage.ofNames(relation.columns());
         }
         String logic = Dependencies.of(from, words -> named(connection, words)).digest();
-        return new Lineage(Column.names(relation.columns()), Map.of(), Map.of(), logic, false);
+        return new Lineage(Column.names(relation.columns()), Map.of(), Map.of(), Map.of(), logic, false);
     }
 
     private static List<Dependency> named(Connection connection, Set<String> words) throws SQLException {

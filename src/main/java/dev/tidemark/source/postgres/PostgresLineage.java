@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.postgresql.core.Field;
 
@@ -43,12 +45,19 @@ final class PostgresLineage {
               AND lower(p.proname) = ANY (?) AND (lower(n.nspname) = ANY (?) OR pg_function_is_visible(p.oid))
               AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (p.tableoid, p.oid, 'e'))""";
 
+    /** It reads the parsed expression, since pg_depend records these columns differently before version 15. */
+    private static final String GENERATED = """
+            SELECT adrelid, adnum, input[1]::int
+            FROM pg_attrdef, regexp_matches(adbin::text, ':varattno ([0-9]+)', 'g') input
+            WHERE adrelid = ANY (?::oid[])""";
+
     /** @param tree a view's parsed query, which refers to columns by number and so outlasts their renaming */
     private record Found(long oid, Dependency relation, String tree, List<Integer> numbers) {}
 
     private final Connection connection;
     private final String database;
     private final Map<Long, Found> relations = new TreeMap<>();
+    private final Set<String> tableOids = new TreeSet<>();
     private boolean callsFunctions;
 
     private PostgresLineage(Connection connection) throws SQLException {
@@ -62,15 +71,17 @@ final class PostgresLineage {
         PostgresLineage reader = new PostgresLineage(connection);
         List<String> names = Column.names(relation.columns());
         if (relation.kind() == Relation.Kind.TABLE || relation.kind() == Relation.Kind.PARTITIONED_TABLE) {
-            return new Lineage(names, reader.ids(names, from, ""), Map.of(), null, true);
+            Map<String, ColumnId> ids = reader.ids(names, from, "");
+            return new Lineage(names, ids, Map.of(), reader.generatedFrom(ids), null, true);
         }
         Dependencies dependencies = Dependencies.of(from, reader::named);
         // A function finds columns by name each time it runs, so no tree tells what it reads.
         String trees = Dependencies.digest(List.of(
                 reader.relations.values().stream().map(Found::tree).toList(),
                 reader.callsFunctions ? dependencies.digest() : ""));
+        Map<String, ColumnId> ids = reader.ids(names, from, trees);
         return new Lineage(
-                names, reader.ids(names, from, trees), reader.inputs(dependencies), dependencies.digest(), false);
+                names, ids, reader.inputs(dependencies), reader.generatedFrom(ids), dependencies.digest(), false);
     }
 
     /** A view keeps its oid when it is replaced, so its columns keep their identity only while all {@code trees} do. */
@@ -83,9 +94,29 @@ final class PostgresLineage {
             boolean stored = found != null && found.tree().isEmpty();
             if (oid != 0 && field.getPositionInTable() > 0) {
                 ids.put(field.getColumnLabel(), id(oid, stored ? "" : trees, field.getPositionInTable()));
+                tableOids.add(Long.toString(oid));
             }
         }
         return ids;
+    }
+
+    private Map<String, List<String>> generatedFrom(Map<String, ColumnId> ids) throws SQLException {
+        Set<Map.Entry<ColumnId, ColumnId>> reads = Set.copyOf(PostgresSql.list(
+                connection,
+                GENERATED,
+                (row, number) ->
+                        Map.entry(id(row.getLong(1), "", row.getInt(2)), id(row.getLong(1), "", row.getInt(3))),
+                "{" + String.join(",", tableOids) + "}"));
+        Map<String, List<String>> generated = new TreeMap<>();
+        reads.stream().map(Map.Entry::getKey).distinct().forEach(column -> {
+            List<String> inputs = namesOf(ids, input -> reads.contains(Map.entry(column, input)));
+            namesOf(ids, column::equals).forEach(name -> generated.put(name, inputs));
+        });
+        return generated;
+    }
+
+    private static List<String> namesOf(Map<String, ColumnId> ids, Predicate<ColumnId> test) {
+        return ids.keySet().stream().filter(name -> test.test(ids.get(name))).toList();
     }
 
     private Map<String, ColumnId> inputs(Dependencies dependencies) {

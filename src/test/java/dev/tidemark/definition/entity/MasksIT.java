@@ -85,6 +85,7 @@ class MasksIT extends ServiceTest {
     @ValueSource(
             strings = {
                 "ALTER TABLE $t ADD extra text",
+                "ALTER TABLE $t ADD loud text GENERATED ALWAYS AS (upper(note)) STORED",
                 "ALTER TABLE $t RENAME note TO remark",
                 "ALTER TABLE $t DROP email",
                 "ALTER TABLE $t ADD e text; UPDATE $t SET e = email; ALTER TABLE $t DROP email; ALTER TABLE $t RENAME e TO email",
@@ -100,6 +101,8 @@ class MasksIT extends ServiceTest {
     @ValueSource(
             strings = {
                 "ALTER TABLE $t ADD mail text; UPDATE $t SET mail = email; ALTER TABLE $t DROP email",
+                "ALTER TABLE $t ADD mail text; UPDATE $t SET mail = email; ALTER TABLE $t DROP email, ADD email text",
+                "ALTER TABLE $t ADD folded text GENERATED ALWAYS AS (lower(email)) STORED",
                 "CREATE TABLE $t_2 AS SELECT id, note, email AS mail, note AS email FROM $t; DROP TABLE $t; ALTER TABLE $t_2 RENAME TO $t",
                 "ALTER TABLE $t RENAME id TO x; ALTER TABLE $t RENAME email TO id"
             })
@@ -107,6 +110,20 @@ class MasksIT extends ServiceTest {
         define("'table':'$t'," + MASKED).expect(201);
         sql(change);
         assertNoRows();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'table':'$t'", "'query':'SELECT * FROM $t'"})
+    void aColumnThatComesToBeGeneratedFromAMaskedOneWaitsForAnAdmin(String origin) {
+        sql("ALTER TABLE $t ADD part text GENERATED ALWAYS AS (lower(note)) STORED");
+        define(origin + "," + MASKED).expect(201);
+
+        sql("ALTER TABLE $t ALTER part SET EXPRESSION AS (split_part(email, '@', 2))");
+        assertNoRows();
+
+        assertThat(define(origin + "," + MASKED).expect(200).body()).contains("[part] unmasked");
+        sql("ALTER TABLE $t RENAME part TO domain; ALTER TABLE $t RENAME email TO mail");
+        assertThat(delta().expect(200).body()).contains("example").doesNotContain(SECRET);
     }
 
     @Test
