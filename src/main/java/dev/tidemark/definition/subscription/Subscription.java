@@ -78,7 +78,7 @@ public class Subscription {
 
     private Instant[] healedAt = {};
 
-    /** Columns that the reader has got since its last load, and no longer gets. */
+    /** Columns that the reader once got and no longer gets. A table keeps their last values, even through a load. */
     private String[] droppedColumns = {};
 
     /** Changes of the columns that only empty runs have told. Such a run confirms itself, so nobody may have looked. */
@@ -192,7 +192,6 @@ public class Subscription {
     public void loaded() {
         reloadReason = null;
         loadsAll = false;
-        droppedColumns = new String[0];
     }
 
     public boolean loadsAll() {

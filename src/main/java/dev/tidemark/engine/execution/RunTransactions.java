@@ -146,6 +146,10 @@ public class RunTransactions {
         if (context.run().type() == RunType.INIT
                 || (context.replaces() && !context.settings().followsChanges())) {
             subscription.loaded();
+            // A change of the settings asks for no reload while a load is under way, but this one had begun before.
+            if (subscription.settings().isWiderThan(context.settings())) {
+                healing.reload(subscription, "The subscription's columns were widened while it was loading.");
+            }
         }
         if (!run.hasContent()) {
             emptyRuns.mergeBefore(run);

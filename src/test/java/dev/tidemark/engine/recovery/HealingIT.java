@@ -7,6 +7,8 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.NumberedRows;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -132,6 +134,17 @@ class HealingIT extends NumberedRows {
     }
 
     @Test
+    void aNameThatComesBackAfterALoadIsLoadedSinceATableMayHaveKeptItsOldValues() {
+        copy.sync();
+        db.execute("ALTER TABLE " + table + " RENAME note TO remark");
+        copy.sync();
+
+        db.execute("ALTER TABLE " + table + " ADD note text");
+
+        assertThat(copy.sync()).hasSize(3);
+    }
+
+    @Test
     void widerColumnsLoadByThemselvesAndAPutWithoutABodyChangesNothing() {
         String registered = api.put(reader, "{\"columns\":[\"id\"],\"schedule\":{\"every\":\"1h\"}}")
                 .expect(201)
@@ -141,6 +154,19 @@ class HealingIT extends NumberedRows {
 
         api.put(reader, "{}").expect(200);
         api.put(reader + "?reinit=true", "{}").expect(200);
+
+        assertEqualToSource();
+    }
+
+    @Test
+    void columnsThatAreWidenedDuringTheInitialLoadAreLoadedToo() throws SQLException {
+        api.put(reader, "{\"columns\":[\"id\"]}").expect(201);
+        try (Connection blocker = STATE.begin("LOCK TABLE spill_package IN SHARE MODE")) {
+            api.header("Prefer", "wait=0").post(reader + "/runs").expect(202);
+            await().until(() -> run(1).text("/status").equals("RUNNING"));
+            api.put(reader, "{}").expect(200);
+            blocker.rollback();
+        }
 
         assertEqualToSource();
     }
