@@ -32,6 +32,11 @@ class ContinuousIT extends TargetTest {
         }
         assertThat(listed(feed.path + "/runs", "rows")).containsExactly("1", "1", "1", "0");
         assertThat(api.get(feed.path).text("/schedule/continuous")).isEqualTo("true");
+        assertThat(api.root()
+                        .get("/monitor/" + feed.name + "/" + feed.name)
+                        .expect(200)
+                        .body())
+                .contains("continuous,");
 
         api.post(feed.path + "/pause").expect(200);
         putOffFiring(feed);

@@ -14,7 +14,9 @@ import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.ReaderCopy;
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
+import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.scheduling.CaptureUpkeep;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
@@ -25,6 +27,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -38,6 +41,9 @@ class MysqlTriggerDbaIT extends MysqlTestBase {
 
     @Autowired
     private Captures captures;
+
+    @Autowired
+    private Subscriptions subscriptions;
 
     @Test
     void theListedGrantsAreEnough() throws SQLException {
@@ -64,6 +70,29 @@ class MysqlTriggerDbaIT extends MysqlTestBase {
         String log = logName();
         api.delete(replica.path()).expect(200);
         patiently().until(() -> installed(log).isEmpty());
+    }
+
+    @Test
+    void aContinuousScheduleIsToldOfChangesUntilTheyAreRead() {
+        sql(TABLE);
+        Replica replica = follow(TRIGGERS_ALONE);
+        Replica other = loaded("other");
+        BooleanSupplier changed = () -> {
+            Subscription subscription = subscriptions.get(new SubscriptionId(name, "reader"));
+            CapturedSubscription captured = subscriptions.captured(subscription);
+            return captures.of(captured.entity()).hasChanges(captured, subscription.position());
+        };
+        assertThat(changed.getAsBoolean()).isFalse();
+
+        sql("DELETE FROM $t WHERE id = 1");
+        assertThat(changed.getAsBoolean()).isTrue();
+        other.sync();
+        assertThat(changed.getAsBoolean())
+                .as("once another reader has numbered the change")
+                .isTrue();
+
+        replica.sync();
+        assertThat(changed.getAsBoolean()).isFalse();
     }
 
     @Test
