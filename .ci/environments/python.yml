@@ -14,8 +14,6 @@ dependencies:
   # Checks and tests. A new release of a check must not fail an old commit.
   - mypy=1.20
   - psycopg
-  - pyiceberg
   - pytest
   - ruff=0.16
-  - seaweedfs
   - types-pyyaml

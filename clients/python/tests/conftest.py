@@ -6,7 +6,18 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support import ADMIN_KEY, BUCKET_SECRET, READER_KEY, STRANGER_KEY, Proxy, Service, Table, free_port, running, wait_until
+from support import (
+    ADMIN_KEY,
+    BUCKET_SECRET,
+    READER_KEY,
+    STRANGER_KEY,
+    Proxy,
+    Service,
+    Table,
+    free_port,
+    running,
+    wait_until,
+)
 
 from tidemark import Client, TidemarkError
 

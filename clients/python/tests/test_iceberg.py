@@ -106,7 +106,9 @@ def test_it_equals_the_source_after_deltas_key_changes_compaction_and_a_heal(fee
     feed.put_target(**target).raise_for_status()
     feed.load()
     for n in range(1, 9):
-        feed.load(f"UPDATE {{t}} SET note = 'v{n}' WHERE id IN (1, {n + 100}); UPDATE {{t}} SET id = -id WHERE id = {n + 9}")
+        feed.load(
+            f"UPDATE {{t}} SET note = 'v{n}' WHERE id IN (1, {n + 100}); UPDATE {{t}} SET id = -id WHERE id = {n + 9}"
+        )
         assert feed.read() == feed.source()
     last = feed.load("DELETE FROM {t} WHERE id BETWEEN 200 AND 205")
     table = feed.catalog().load_table(feed.name)
@@ -115,7 +117,9 @@ def test_it_equals_the_source_after_deltas_key_changes_compaction_and_a_heal(fee
     from_file = StaticTable.from_metadata(last["metadataLocation"], table.io.properties).scan().to_arrow().sort_by("id")
     assert [tuple(row.values()) for row in from_file.to_pylist()] == feed.source()
 
-    feed.load("ALTER TABLE {t} DISABLE TRIGGER USER; DELETE FROM {t} WHERE id > 250; ALTER TABLE {t} ENABLE TRIGGER USER")
+    feed.load(
+        "ALTER TABLE {t} DISABLE TRIGGER USER; DELETE FROM {t} WHERE id > 250; ALTER TABLE {t} ENABLE TRIGGER USER"
+    )
     assert feed.read() == feed.source()
 
 
