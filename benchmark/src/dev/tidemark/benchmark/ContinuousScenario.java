@@ -36,7 +36,7 @@ final class ContinuousScenario implements Scenario {
                 | Commit to visible | Transactions a second | Median ms | 99th percentile ms | Most ms |
                 |---|--:|--:|--:|--:|
                 """);
-        for (String method : List.of("TRIGGER", "LOG")) {
+        for (String method : List.of("LOG", "TRIGGER")) {
             Database source = lab.database();
             source.execute("CREATE TABLE events (id bigserial PRIMARY KEY, written_at timestamptz, note text)");
             Database target = lab.database();
