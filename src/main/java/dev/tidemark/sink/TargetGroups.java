@@ -78,12 +78,6 @@ public class TargetGroups {
         targets.define(id, typed, true);
     }
 
-    public void remove(SubscriptionId id) {
-        if (store.find(id).isPresent()) {
-            targets.delete(id, true);
-        }
-    }
-
     /** Checks that the target would fit such a subscription, and changes nothing. */
     public void check(TargetDefinition typed, SubscribedTable subscribed) {
         targets.requireUnclaimed(

@@ -5,9 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.replication.plan.TablePlanner;
+import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.support.TestDatabase;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -192,6 +194,45 @@ class ReplicationIT extends ReplicationTestBase {
         run();
         assertThat(status()).isEqualTo("ACTIVE");
         assertMirrored("a");
+    }
+
+    @Test
+    void aTableThatStopsAtAGapNamesTheReplicationsRemedy() {
+        sql(TWO_TABLES);
+        mirror(",'method':'TRIGGER','onGap':'STOP'").expect(201);
+        run();
+        sql("ALTER TABLE $s.a DISABLE TRIGGER ALL; DELETE FROM $s.a; DELETE FROM $s.b");
+        run();
+        assertThat(tables("status")).isEqualTo(Map.of("a", "NEEDS_REINIT", "b", "ACTIVE"));
+        assertThat(tables("error/detail").get("a")).contains(path + "/reinit");
+        api.post(path + "/reinit", body("{'tables':['a']}")).expect(200);
+        run();
+        assertMirrored("a", "b");
+    }
+
+    @Test
+    @Tag("slow")
+    void oneScriptLetsTheDbaInstallAllTriggers() {
+        sql(TWO_TABLES);
+        String manual = connection(db.settings().installing(ConnectionSettings.Install.MANUAL));
+        api.put(
+                        path,
+                        body("{'connection':'%s','tables':['$s.*'],'method':'TRIGGER','target':{'connection':'$dwh'}}"),
+                        manual)
+                .expect(201);
+        assertThat(run().path("leftOut")).hasSize(2);
+        assertThat(tables("error/detail").get("a")).contains(path + "/capture-script");
+        assertThat(api.get(path + "/authorization").expect(200).body()).contains(name + ".a", name + ".b");
+
+        db.execute(api.get(path + "/capture-script").expect(200).body());
+        run();
+        assertMirrored("a", "b");
+        String removal =
+                api.get(path + "/capture-script?action=REMOVE").expect(200).body();
+        api.delete(path).expect(200);
+        db.execute(removal);
+        assertThat(db.strings("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'tidemark%'"))
+                .isEmpty();
     }
 
     @Test

@@ -155,7 +155,8 @@ public final class TableSelection {
     }
 
     boolean mayMaskLater(String table) {
-        return masked.all().stream().anyMatch(pattern -> pattern.reaches(QualifiedName.parse(table)));
+        return override(table).mask() != null
+                || masked.all().stream().anyMatch(pattern -> pattern.reaches(QualifiedName.parse(table)));
     }
 
     @Nullable

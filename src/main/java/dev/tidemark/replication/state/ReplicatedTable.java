@@ -2,6 +2,7 @@ package dev.tidemark.replication.state;
 
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunError;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.replication.plan.TablePlan;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +42,15 @@ public record ReplicatedTable(
 
     public boolean isReady() {
         return membership == Membership.INCLUDED && plannedFor != null;
+    }
+
+    /** The engine's remedies name routes for single tables, which the replication has in their place. */
+    Problem explain(Problem problem) {
+        String path = Replication.path(subscription.subscriber());
+        return problem.code()
+                .because(problem.detail()
+                        .replace(subscription.path(), path)
+                        .replace("/api/v1/entities/" + subscription.entity(), path));
     }
 
     public TablePlan readyPlan() {

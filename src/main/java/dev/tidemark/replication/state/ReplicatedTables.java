@@ -126,12 +126,17 @@ public class ReplicatedTables {
     }
 
     public void unplanned(ReplicatedTable table, Problem problem) {
-        update(table, "planned_for = NULL, error_json = ?", StateColumns.error(problem));
+        update(table, "planned_for = NULL, error_json = ?", StateColumns.error(table.explain(problem)));
     }
 
     /** For a table whose subscription has gone with all its runs. */
+    public void unsubscribed(ReplicatedTable table) {
+        update(table, "planned_for = NULL, fingerprint = NULL, sealed_run = 0");
+    }
+
+    /** For a table whose entity has gone too. */
     public void released(ReplicatedTable table) {
-        update(table, "plan_json = NULL, planned_for = NULL, fingerprint = NULL, sealed_run = 0");
+        update(table, "plan_json = NULL");
     }
 
     public void reinit(ReplicatedTable table) {
@@ -149,7 +154,7 @@ public class ReplicatedTables {
 
     /** @param problem null for a table that was read */
     public void read(ReplicatedTable table, @Nullable Problem problem) {
-        update(table, "error_json = ?", StateColumns.error(problem));
+        update(table, "error_json = ?", problem == null ? null : StateColumns.error(table.explain(problem)));
     }
 
     public void fingerprint(ReplicatedTable table, @Nullable String fingerprint) {

@@ -16,28 +16,28 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The right to work on one replication. It lapses when a person changes that, or another instance takes it over. */
-final class ReplicationLease implements InlineRuns.Coordinator {
+final class ReplicationLease {
     /** With the connections that split a large load, and the one for upkeep, a source sees fewer than ten. */
     static final int TABLES_AT_ONCE = 3;
 
-    /** How long all tables together may wait for a lock or a DBA before the run goes on without them. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration BRIEF_WAIT = Duration.ofMillis(500);
 
     private final Replication replication;
     private final UUID token;
     private final ReplicationStore store;
     private final TransactionTemplate transaction;
     private final Executor threads;
-    private final Clock clock;
+
     private final Cancellation cancellation = new Cancellation();
-    private final AtomicReference<@Nullable Instant> firstWait = new AtomicReference<>();
+    private final AtomicBoolean gaveUpWaiting = new AtomicBoolean();
+    private final Clock clock;
 
     ReplicationLease(
             Replication replication,
@@ -73,22 +73,41 @@ final class ReplicationLease implements InlineRuns.Coordinator {
         store.release(name(), token);
     }
 
-    @Override
-    public void fence() {
+    void fence() {
         renew();
         cancellation.check();
     }
 
-    @Override
-    public Cancellation cancellation() {
+    Cancellation cancellation() {
         return cancellation;
     }
 
-    @Override
-    public boolean mayWait() {
-        Instant now = clock.instant();
-        firstWait.compareAndSet(null, now);
-        return now.isBefore(Objects.requireNonNull(firstWait.get()).plus(PATIENCE));
+    /** For one table's run. Once a table has waited in vain, the others hardly wait, since the cause is likely the same. */
+    InlineRuns.Coordinator waitingUpTo(Duration patience) {
+        return new InlineRuns.Coordinator() {
+            private @Nullable Instant since;
+
+            @Override
+            public void fence() {
+                ReplicationLease.this.fence();
+            }
+
+            @Override
+            public Cancellation cancellation() {
+                return cancellation;
+            }
+
+            @Override
+            public boolean mayWait() {
+                Instant now = clock.instant();
+                since = Objects.requireNonNullElse(since, now);
+                if (now.isBefore(since.plus(gaveUpWaiting.get() ? BRIEF_WAIT : patience))) {
+                    return true;
+                }
+                gaveUpWaiting.set(true);
+                return false;
+            }
+        };
     }
 
     /** Runs the work in one state transaction, unless the lease has lapsed. */

@@ -15,6 +15,7 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.replication.state.ReplicatedTable;
 import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.source.Source;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -30,6 +31,14 @@ import org.springframework.stereotype.Component;
 @Component
 class TableReads {
     private static final RunRequest WHOLE = new RunRequest(RunType.FULL, null, null, null, null, null);
+
+    /** How long a load waits for a lock or a DBA before the run goes on without its table. */
+    private static final Duration LOAD_PATIENCE = Duration.ofSeconds(15);
+
+    /** A delta may wait for the log to be read up to its instant. */
+    private static final Duration DELTA_PATIENCE = Duration.ofMinutes(1);
+
+    private static final Duration PATIENCE_AFTER_FAILURE = Duration.ofSeconds(2);
 
     private final InlineRuns inline;
     private final Runs runs;
@@ -68,17 +77,18 @@ class TableReads {
 
     /** Waits for the run that an earlier worker began, and that the engine has taken over. */
     void awaitInherited(ReplicationLease lease, ReplicatedTable table) {
-        runs.newestFirst(table.subscription(), Long.MAX_VALUE, 1).forEach(run -> inline.await(run, lease));
+        runs.newestFirst(table.subscription(), Long.MAX_VALUE, 1)
+                .forEach(run -> inline.await(run, coordinator(lease, table, LOAD_PATIENCE)));
     }
 
     void load(ReplicationLease lease, ReplicatedTable table) {
-        inline.run(table.subscription(), RunRequest.DELTA, null, lease);
+        inline.run(table.subscription(), RunRequest.DELTA, null, coordinator(lease, table, LOAD_PATIENCE));
     }
 
     /** Returns false if the table had a gap and was loaded instead, at an instant of its own. */
     boolean catchUp(ReplicationLease lease, ReplicatedTable table, Subscription subscription, @Nullable Source pinned) {
         if (!table.readyPlan().isKeyless()) {
-            return inline.run(table.subscription(), RunRequest.DELTA, pinned, lease)
+            return inline.run(table.subscription(), RunRequest.DELTA, pinned, coordinator(lease, table, DELTA_PATIENCE))
                             .type()
                     != RunType.INIT;
         }
@@ -89,7 +99,11 @@ class TableReads {
         if (fingerprint == null || needsLoad(subscription) || !fingerprint.equals(table.fingerprint())) {
             // After a crash in between, no digest must vouch for a run that has other rows.
             lease.write(() -> tables.fingerprint(table, null));
-            inline.run(table.subscription(), needsLoad(subscription) ? RunRequest.DELTA : WHOLE, pinned, lease);
+            inline.run(
+                    table.subscription(),
+                    needsLoad(subscription) ? RunRequest.DELTA : WHOLE,
+                    pinned,
+                    coordinator(lease, table, DELTA_PATIENCE));
             lease.write(() -> tables.fingerprint(table, fingerprint));
         }
         return true;
@@ -114,6 +128,11 @@ class TableReads {
         Set<Long> unchanged = new HashSet<>();
         byMethod.values().forEach(alike -> unchanged.addAll(unchanged(alike, pinned)));
         return unchanged;
+    }
+
+    private static InlineRuns.Coordinator coordinator(
+            ReplicationLease lease, ReplicatedTable table, Duration patience) {
+        return lease.waitingUpTo(table.error() == null ? patience : PATIENCE_AFTER_FAILURE);
     }
 
     private Set<Long> unchanged(List<Subscription> alike, Source pinned) {

@@ -97,6 +97,7 @@ class TableSetup {
     void release(ReplicationLease lease, ReplicatedTable table) {
         unsubscribe(lease, table);
         entities.delete(table.subscription().entity());
+        lease.write(() -> tables.released(table));
     }
 
     private void unsubscribe(ReplicationLease lease, ReplicatedTable table) {
@@ -105,7 +106,7 @@ class TableSetup {
         if (pending != null) {
             throw ProblemCode.SUBSCRIPTION_DROPPING.because(pending);
         }
-        lease.write(() -> tables.released(table));
+        lease.write(() -> tables.unsubscribed(table));
     }
 
     /** A mask stays on a column that is renamed out of its pattern, and no new column takes over masked values unseen. */
