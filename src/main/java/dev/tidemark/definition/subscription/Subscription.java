@@ -261,6 +261,13 @@ public class Subscription {
         columnsJson = Json.write(columns);
     }
 
+    /** Notes the columns that an earlier subscription has written to the target. The next run strikes out those it has. */
+    public void inheritColumns(Set<String> written) {
+        droppedColumns = Stream.concat(Stream.of(droppedColumns), written.stream())
+                .distinct()
+                .toArray(String[]::new);
+    }
+
     public void waitFor(@Nullable String reason) {
         waitingFor = reason;
     }

@@ -168,6 +168,20 @@ class MirrorSchemaIT extends TargetTest {
     }
 
     @Test
+    void aColumnThatComesBackShowsNoValueThatAnEarlierSubscriptionWrote() {
+        Feed feed = loaded("id int PRIMARY KEY, note text", "(1, 'old')");
+        api.delete(feed.path).expect(200);
+        feed.change("ALTER TABLE %s DROP note");
+        api.put(feed.path).expect(201);
+        mirror(feed);
+        feed.load();
+
+        feed.change("ALTER TABLE %s ADD note text").load();
+
+        assertEqual(feed, "id, note");
+    }
+
+    @Test
     void anIdentityColumnOutsideTheKeyFollowsTheSource() {
         Feed feed =
                 feed("id int PRIMARY KEY, n int, v text").change("INSERT INTO %s VALUES (1, 10, 'a'), (2, 20, 'b')");
