@@ -78,6 +78,14 @@ notify:
   # The entry that holds the key to sign events with. Slack and Teams need none.
   secretKey: ""
 
+# Replications, entities and subscriptions that the service applies at its start, with the API's fields.
+tidemark: {}
+#  replications:
+#    shop:
+#      connection: shop
+#      target: {connection: dwh, schema: shop}
+#      schedule: {every: 10s}
+
 # Any other setting, as in application.yaml. It goes into a ConfigMap, and wins over the values above.
 config:
   logging:

@@ -113,3 +113,9 @@ metrics:
 
 nodeSelector:
   kubernetes.io/os: linux
+tidemark:
+  replications:
+    shop:
+      connection: shop
+      mask: {"*.ssn": NULL}
+      schedule: {every: 10s}

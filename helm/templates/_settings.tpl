@@ -31,6 +31,10 @@ spring.security.oauth2.resourceserver.jwt.audiences: {{ toJson .Values.oidc.audi
 tidemark.spill.active-key: {{ toString . | toJson }}
 {{- end }}
 tidemark.security.public-metrics: {{ .Values.metrics.public }}
+{{- with .Values.tidemark }}
+---
+{{ toYaml (dict "tidemark" .) }}
+{{- end }}
 {{- with .Values.config }}
 ---
 {{ toYaml . }}

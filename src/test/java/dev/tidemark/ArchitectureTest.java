@@ -34,6 +34,7 @@ class ArchitectureTest {
             Map.entry("engine", List.of("definition", "http")),
             Map.entry("sink", List.of("engine", "format")),
             Map.entry("replication", List.of("sink")),
+            Map.entry("declaration", List.of("replication")),
             Map.entry("observability", List.of("replication")),
             Map.entry("api", List.of("observability")),
             Map.entry("embedded", List.of("definition")),

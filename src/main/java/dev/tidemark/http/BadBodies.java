@@ -15,11 +15,11 @@ import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Says what is wrong with a JSON body, without repeating its values. */
-final class BadBodies {
+public final class BadBodies {
 
     private BadBodies() {}
 
-    static Problem explain(@Nullable Throwable cause) {
+    public static Problem explain(@Nullable Throwable cause) {
         if (!(cause instanceof JacksonException json)) {
             return ProblemCode.INVALID_REQUEST.because("This call needs a JSON object as its body.");
         }

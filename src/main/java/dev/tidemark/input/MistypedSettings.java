@@ -24,6 +24,10 @@ class MistypedSettings implements SmartInitializingSingleton {
     private static final ConfigurationPropertyName OURS = ConfigurationPropertyName.of("tidemark");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]+}");
 
+    /** Declarations are not bound like settings, and a slip in one stops the start. */
+    private static final Pattern DECLARATION =
+            Pattern.compile("tidemark(entities|stagingareas|characteristics|subscriptions|replications).*");
+
     private final Environment environment;
     private final BoundConfigurationProperties bound;
 
@@ -50,6 +54,7 @@ class MistypedSettings implements SmartInitializingSingleton {
                 .filter(IterableConfigurationPropertySource.class::isInstance)
                 .flatMap(source -> ((IterableConfigurationPropertySource) source).stream())
                 .filter(name -> OURS.isAncestorOf(name) && !read.contains(letters(name)))
+                .filter(name -> !DECLARATION.matcher(letters(name)).matches())
                 .map(ConfigurationPropertyName::toString)
                 .distinct()
                 .sorted()
