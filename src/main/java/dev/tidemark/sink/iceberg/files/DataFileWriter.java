@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -27,12 +26,15 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes rows into a table's partitions, in any order and in bounded memory. Rows of partitions that find no open file
  * are set aside in a few scratch files, each of which is then written in the same way.
  */
 public final class DataFileWriter implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DataFileWriter.class);
     private static final int OPEN_PARTITIONS = 32;
     private static final int SCRATCH_FILES = 16;
     private static final long BUFFER_BYTES = 24L * 1024 * 1024;
@@ -121,7 +123,13 @@ public final class DataFileWriter implements AutoCloseable {
     /** Gives up the files that are not complete. */
     @Override
     public void close() {
-        open.values().forEach(IOUtils::closeQuietly);
+        for (ParquetAppender file : open.values()) {
+            try {
+                file.close();
+            } catch (IOException | RuntimeException e) {
+                LOG.debug("Could not close an abandoned file: {}", e.getClass().getName());
+            }
+        }
     }
 
     private Object slot() {

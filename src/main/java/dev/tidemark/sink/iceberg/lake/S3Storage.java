@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -17,7 +16,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
-/** A bucket as Iceberg's storage. */
+/** Reaches the S3 server of a connection. */
 final class S3Storage {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
@@ -25,9 +24,7 @@ final class S3Storage {
     private S3Storage() {}
 
     static SupportsPrefixOperations open(ConnectionSettings settings) {
-        S3FileIO io = new S3FileIO(() -> client(settings));
-        io.initialize(Map.of());
-        return io;
+        return new BucketFileIO(() -> client(settings));
     }
 
     /** What a reader needs beside its own credentials. */
