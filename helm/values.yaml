@@ -34,6 +34,7 @@ connections: {}
 #    target: false      # whether targets may write here
 #    install: AUTO      # MANUAL leaves all DDL to the DBA
 #    poolSize: 20       # for each replica
+#    unboundedSlot: false  # true lets LOG use a server with no max_slot_wal_keep_size
 #    kind: JDBC         # ODP for SAP, with sapClient: "100"
 
 # JDBC drivers for databases other than PostgreSQL, MySQL and MariaDB. Use one of the two.

@@ -8,6 +8,9 @@ tidemark:
   compare:
     # A busy build machine must not use up the time for comparisons.
     credit: 1h
+  log:
+    # Small enough for a test to fill.
+    quota: 2MB
   source:
     # Above the 16 MB at which MySQL splits a row into packets.
     max-row-size: 32MB

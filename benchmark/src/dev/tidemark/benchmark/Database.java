@@ -70,6 +70,17 @@ record Database(Path programs, int port, String name, String password) implement
         return builder;
     }
 
+    /** Reads a slot with pgoutput, and discards what it gets. */
+    ProcessBuilder receive(String slot, String publication, String... more) {
+        ProcessBuilder receiver =
+                client("pg_recvlogical", "--dbname=" + name, "--slot=" + slot, "--start", "--no-loop");
+        receiver.command()
+                .addAll(List.of(
+                        "--option=proto_version=1", "--option=publication_names=" + publication, "--file=/dev/null"));
+        receiver.command().addAll(List.of(more));
+        return receiver;
+    }
+
     String psql(String... arguments) throws Exception {
         ProcessBuilder psql = client("psql", "--no-psqlrc", "--quiet", "-v", "ON_ERROR_STOP=1");
         psql.command().addAll(List.of(arguments));

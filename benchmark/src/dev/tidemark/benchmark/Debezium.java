@@ -15,12 +15,12 @@ import org.postgresql.Driver;
  * discarded. The clock runs from its first batch to its last record, which favours it.
  */
 public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
-    private static final String PUBLICATION = "benchmark";
+    static final String PUBLICATION = "benchmark";
 
     /** Stays where the changes begin; each round reads a copy of it. */
     private static final String BASE_SLOT = "benchmark_base";
 
-    private static final String ROUND_SLOT = "benchmark_round";
+    static final String ROUND_SLOT = "benchmark_round";
 
     private final long expected;
     private final CompletableFuture<String> result = new CompletableFuture<>();

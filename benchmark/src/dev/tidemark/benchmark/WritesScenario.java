@@ -4,7 +4,7 @@ import java.util.List;
 
 final class WritesScenario implements Scenario {
     private static final int CLIENTS = 4;
-    private static final List<String> KEYED_TABLES = List.of("accounts", "tellers", "branches");
+    static final List<String> KEYED_TABLES = List.of("accounts", "tellers", "branches");
 
     @Override
     public String description() {
@@ -20,7 +20,7 @@ final class WritesScenario implements Scenario {
             service.entity(table, "pgbench_" + table, Deltas.TRIGGER);
             service.follow(table, "reader");
         }
-        long transactions = lab.rows() / 100 / CLIENTS * CLIENTS;
+        long transactions = transactions(lab);
         lab.race(
                 "pgbench transactions",
                 pgbench("No triggers", plain, transactions),
@@ -29,14 +29,18 @@ final class WritesScenario implements Scenario {
         lab.race("Rows in one UPDATE", update("No triggers", plain, rows), update("Triggers", captured, rows));
     }
 
-    private static Database pgbenchDatabase(Lab lab) throws Exception {
+    static long transactions(Lab lab) {
+        return lab.rows() / 100 / CLIENTS * CLIENTS;
+    }
+
+    static Database pgbenchDatabase(Lab lab) throws Exception {
         Database database = lab.database();
         Command.run(
                 database.client("pgbench", "--initialize", "--quiet", "--scale=" + Math.max(1, lab.rows() / 100_000)));
         return database;
     }
 
-    private static Contender pgbench(String name, Database database, long transactions) {
+    static Contender pgbench(String name, Database database, long transactions) {
         return Contender.of(
                 name,
                 transactions,

@@ -30,6 +30,7 @@ final class BuiltInPostgres implements Closeable {
 
     /** Errors quote rows and statements, so the server logs only what ends a session or the server. */
     private static final String OPTIONS = "-c listen_addresses=" + HOST + " -c unix_socket_directories="
+            + " -c wal_level=logical -c max_slot_wal_keep_size=2GB"
             + " -c log_min_messages=fatal -c log_min_error_statement=panic -c log_checkpoints=off";
 
     private final DataFolder folder;
@@ -93,6 +94,13 @@ final class BuiltInPostgres implements Closeable {
                     e);
         }
         return login;
+    }
+
+    /** Lets the role use LOG. */
+    void allowReplication(String role) {
+        try (SingleConnectionDataSource session = login(SUPERUSER, SUPERUSER).session()) {
+            new JdbcTemplate(session).execute("ALTER ROLE " + role + " REPLICATION");
+        }
     }
 
     Path passwordFile(String role) {

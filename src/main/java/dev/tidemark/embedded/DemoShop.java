@@ -62,6 +62,7 @@ final class DemoShop implements AutoCloseable {
                     "Rename your connection, or leave tidemark.embedded.demo unset.");
         }
         Login login = postgres.database(SHOP, ROLE);
+        postgres.allowReplication(ROLE);
         sources.add(SHOP, settingsOf(login));
         sources.add(WAREHOUSE, settingsOf(postgres.database(WAREHOUSE, ROLE)).asTarget());
 

@@ -145,6 +145,10 @@ class BuiltInPostgresIT {
                     """).expect(201);
             Replica orders = new Replica(service.api(), "orders", "me", "id");
             assertThat(orders.sync()).hasSize(200);
+            service.api().put("/entities/logged", """
+        {"connection":"shop","table":"public.orders","delta":{"method":"LOG"}}""").expect(201);
+            Replica logged = new Replica(service.api(), "logged", "me", "id");
+            assertThat(logged.sync()).isNotEmpty();
             ProcessHandle orphan = postmaster(folder);
 
             service.kill();
@@ -152,6 +156,8 @@ class BuiltInPostgresIT {
             service.start();
 
             assertThat(runs(orphan)).isFalse();
+            await().until(() -> !logged.sync().isEmpty());
+            assertThat(service.api().items(logged.path() + "/runs")).noneMatch(run -> run.hasNonNull("healed"));
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> orders.sync().stream()
                             .anyMatch(row -> row.get("_op").asString().equals("D")));

@@ -1,5 +1,6 @@
 package dev.tidemark.api.delivery;
 
+import dev.tidemark.capture.Reloads;
 import dev.tidemark.definition.subscription.SettingsRequest;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.admission.RunStarter;
@@ -104,7 +105,10 @@ class DeltaReads {
             RunView sent = downloads.send(
                     run,
                     after == null ? Offset.START : after.offset(),
-                    new RowResponse(response, representation, picked.older()));
+                    new RowResponse(
+                            response,
+                            representation,
+                            picked.older() || run.warnings().contains(Reloads.NEXT_RUN)));
             if (ask.autoAck() && sent.confirmedAt() == null) {
                 confirmations.ack(id, sent.number(), false);
             }

@@ -34,6 +34,7 @@ class StateCollector implements MultiCollector {
     /** This is below Prometheus's timeout of 10 s, so that an outage is reported and does not fail the scrape. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    private final LogGauges logGauges;
     private final SimpleAsyncTaskExecutor reader = new SimpleAsyncTaskExecutor("metrics-");
     private final HealthQueries healthQueries;
     private final ReplicationViews replications;
@@ -45,6 +46,7 @@ class StateCollector implements MultiCollector {
     private CompletableFuture<MetricSnapshots> reading = CompletableFuture.completedFuture(StateGauges.unreadable());
 
     StateCollector(
+            LogGauges logGauges,
             HealthQueries healthQueries,
             ReplicationViews replications,
             ReplicatedTables replicated,
@@ -53,6 +55,7 @@ class StateCollector implements MultiCollector {
             RunMeters runMeters,
             Clock clock,
             ObjectProvider<PrometheusRegistry> prometheus) {
+        this.logGauges = logGauges;
         this.healthQueries = healthQueries;
         this.replications = replications;
         this.replicated = replicated;
@@ -104,12 +107,12 @@ class StateCollector implements MultiCollector {
         }
         dropped.forEach(runMeters::forget);
         Instant now = clock.instant();
-        return StateGauges.of(
+        return logGauges.addedTo(StateGauges.of(
                 all,
                 declared,
                 spill.storedBytes(),
                 spill.quotaBytes(),
                 outbox.oldest().orElse(now),
-                now);
+                now));
     }
 }

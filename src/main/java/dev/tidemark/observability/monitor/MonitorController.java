@@ -11,6 +11,7 @@ import dev.tidemark.http.Caller;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
 import dev.tidemark.sink.Targets;
+import dev.tidemark.store.journal.Journals;
 import dev.tidemark.store.spill.Spill;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
@@ -28,6 +29,7 @@ class MonitorController {
     private static final int RUNS_CHARTED = 100;
     private static final int RUNS_LISTED = 15;
 
+    private final Journals journals;
     private final HealthQueries healthQueries;
     private final SubscriptionViews views;
     private final Entities entities;
@@ -39,6 +41,7 @@ class MonitorController {
     private final Clock clock;
 
     MonitorController(
+            Journals journals,
             HealthQueries healthQueries,
             SubscriptionViews views,
             Entities entities,
@@ -48,6 +51,7 @@ class MonitorController {
             MonitorSettings settings,
             RunSettings limits,
             Clock clock) {
+        this.journals = journals;
         this.healthQueries = healthQueries;
         this.views = views;
         this.entities = entities;
@@ -73,7 +77,9 @@ class MonitorController {
                 .addAttribute("overview", Overview.of(visible, q))
                 .addAttribute("q", q);
         if (!request.isUserInRole("CONSUMER")) {
-            model.addAttribute("spillBytes", spill.storedBytes()).addAttribute("spillQuota", spill.quotaBytes());
+            model.addAttribute("spillBytes", spill.storedBytes())
+                    .addAttribute("spillQuota", spill.quotaBytes())
+                    .addAttribute("journals", journals.all());
         }
         return "monitor/overview";
     }

@@ -31,8 +31,9 @@ public class Chunks {
                     WHERE (n >= :fromEnd OR n = ANY (:fromOpen)) AND n < :toEnd AND n <> ALL (:toOpen))""";
 
     private static final String SUMMARY = """
-        SELECT coalesce(min(id), 0), coalesce(max(id), 0), coalesce(sum(entries), 0), coalesce(sum(stored_bytes), 0), min(gap)
-        FROM (SELECT id, entries, stored_bytes, gap FROM journal_chunk WHERE %s OFFSET 0) found""".formatted(BETWEEN);
+        SELECT coalesce(min(id), 0), coalesce(max(id), 0), coalesce(sum(entries), 0), coalesce(sum(stored_bytes), 0), min(gap),
+                coalesce(min(transactions[1]) FILTER (WHERE gap IS NOT NULL), 0)
+            FROM (SELECT id, entries, stored_bytes, gap, transactions FROM journal_chunk WHERE %s OFFSET 0) found""".formatted(BETWEEN);
 
     /** Each fetch is its own statement of about half a megabyte, so that a slow run holds no transaction. */
     private static final String FETCH = """
@@ -51,13 +52,15 @@ public class Chunks {
      *
      * @param entries those of the whole chunks, so perhaps too many
      * @param gap why one of the transactions could not be recorded
+     * @param firstGap the first such transaction in the log
      */
     public record Span(
             long first,
             long last,
             long entries,
             long storedBytes,
-            @Nullable String gap) {
+            @Nullable String gap,
+            long firstGap) {
         public boolean isEmpty() {
             return first == 0;
         }
@@ -85,8 +88,13 @@ public class Chunks {
                 .param("fromOpen", from.openNumbers())
                 .param("toEnd", to.end())
                 .param("toOpen", to.openNumbers())
-                .query((row, index) ->
-                        new Span(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getString(5)))
+                .query((row, index) -> new Span(
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        row.getLong(4),
+                        row.getString(5),
+                        row.getLong(6)))
                 .single();
     }
 

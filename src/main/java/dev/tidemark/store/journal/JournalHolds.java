@@ -22,10 +22,11 @@ public class JournalHolds {
             stage = CASE WHEN f.parts @> excluded.parts THEN f.stage ELSE 'NEW' END
         RETURNING\s""" + Feed.COLUMNS;
 
-    private static final String OLDEST_CHUNK = """
-        SELECT feed_id, transactions FROM journal_feed f, LATERAL (
-            SELECT id, feed_id, transactions FROM journal_chunk WHERE feed_id = f.id ORDER BY id LIMIT 1) c
-        WHERE journal = ? ORDER BY c.id LIMIT 1""";
+    private static final String OLDEST_OF_LARGEST_FEED = """
+            SELECT feed_id, transactions FROM journal_chunk
+            WHERE feed_id = (SELECT feed_id FROM journal_chunk JOIN journal_feed f ON f.id = feed_id WHERE journal = ?
+                             GROUP BY feed_id ORDER BY sum(stored_bytes) DESC LIMIT 1)
+            ORDER BY id LIMIT 1""";
 
     private final JdbcClient state;
     private final Chunks chunks;
@@ -131,15 +132,12 @@ public class JournalHolds {
                 .update();
     }
 
-    /** Gives up what the horizon sees, and deletes it unless others need it. */
-    @Transactional
+    /** Gives up what the horizon sees, and deletes it unless others need it. A large delete takes long, so the reader is not locked out. */
     public void keepFrom(JournalHold hold, Horizon horizon) {
-        lock(hold.journal());
-        JournalHold now = require(hold.subscription(), hold.load());
-        if (horizon.covers(now.keepFrom())) {
-            moveUp(now, horizon);
+        if (horizon.covers(hold.keepFrom())) {
+            moveUp(hold, horizon);
         }
-        prune(now.feeds());
+        prune(hold.feeds());
     }
 
     /** Ends a hold's claim, so that the subscription finds a gap. What only it needed is deleted at once. */
@@ -184,17 +182,21 @@ public class JournalHolds {
     }
 
     /**
-     * Brings a locked journal below its quota, and returns its size. Those who keep the oldest chunk only for a REPEAT
+     * Brings a locked journal below its quota, and returns its size. Those who keep the largest feed's oldest chunk only for a REPEAT
      * give that up, and those who have not read it lose their hold.
      */
     long enforceQuota(String journal) {
         long used = chunks.storedBytes(journal);
         while (used > settings.quota().toBytes()) {
-            Map.Entry<Long, List<Long>> oldest = state.sql(OLDEST_CHUNK)
+            Map.Entry<Long, List<Long>> oldest = state.sql(OLDEST_OF_LARGEST_FEED)
                     .param(journal)
                     .query((row, index) -> Map.entry(
                             row.getLong(1), List.of((Long[]) row.getArray(2).getArray())))
-                    .single();
+                    .optional()
+                    .orElse(null);
+            if (oldest == null) {
+                return 0;
+            }
             for (JournalHold hold : holding(List.of(oldest.getKey()))) {
                 if (!oldest.getValue().stream().allMatch(hold.reached()::sees)) {
                     lose(
@@ -221,10 +223,12 @@ public class JournalHolds {
                 .single();
     }
 
+    /** Does nothing if the hold has changed since it was read. */
     private void moveUp(JournalHold hold, Horizon horizon) {
         if (!horizon.equals(hold.keepFrom())) {
-            state.sql("UPDATE journal_hold SET keep_from_json = ? WHERE subscription_id = ?")
-                    .params(Json.write(horizon), hold.subscription())
+            state.sql(
+                            "UPDATE journal_hold SET keep_from_json = ? WHERE (subscription_id, load, keep_from_json) = (?, ?, ?)")
+                    .params(Json.write(horizon), hold.subscription(), hold.load(), Json.write(hold.keepFrom()))
                     .update();
         }
     }

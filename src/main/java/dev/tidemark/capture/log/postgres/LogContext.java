@@ -72,17 +72,9 @@ record LogContext(
                 .covers(holds.require(subscription.id(), position.load()).keepFrom());
     }
 
-    /** How many entries there may be between the horizons. Asks for a load if the log could not tell of a change. */
-    long entries(List<Feed> feeds, Horizon from, Horizon to) {
-        long entries = 0;
-        for (Feed feed : feeds) {
-            Chunks.Span span = chunks.between(feed.id(), from, to);
-            if (span.gap() != null) {
-                throw Reloads.because(span.gap());
-            }
-            entries += span.entries();
-        }
-        return entries;
+    boolean hasChanges(List<Feed> feeds, Horizon from, Horizon to) {
+        return feeds.stream()
+                .anyMatch(feed -> !chunks.between(feed.id(), from, to).isEmpty());
     }
 
     /** The source as it is now; reports a gap unless the log has told of every change since the position. */

@@ -196,9 +196,10 @@ class PostgresLogCapture implements CaptureProvider {
     /** A commit is announced when it is in the log, which may be before the snapshot of the run that it starts sees it. */
     @Override
     public boolean hasChanges(CapturedSubscription subscription, Position position) {
-        return chunks.withoutChanges(Map.of(
-                        subscription.id(), PostgresLogPosition.of(position).horizon()))
-                .isEmpty();
+        PostgresLogPosition from = PostgresLogPosition.of(position);
+        return from.reload() != null
+                || chunks.withoutChanges(Map.of(subscription.id(), from.horizon()))
+                        .isEmpty();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
 import dev.tidemark.capture.Position;
+import dev.tidemark.capture.Reloads;
 import dev.tidemark.capture.log.LogReaders;
 import dev.tidemark.capture.log.postgres.server.LogRequirements;
 import dev.tidemark.capture.log.postgres.server.PublicationState;
@@ -88,6 +89,9 @@ final class PostgresLogPlanner {
     /** @param memo where the log ended when the run was first planned, if it has been waiting for the reader */
     Planning delta(@Nullable String memo) {
         PostgresLogPosition from = PostgresLogPosition.of(request.position());
+        if (from.reload() != null) {
+            throw Reloads.because(from.reload());
+        }
         PublicationState now = source.callPinned(connection -> context.verified(connection, from));
         List<Feed> feeds = context.feeds(from);
         if (!isRecorded(feeds, now)) {
@@ -102,13 +106,13 @@ final class PostgresLogPlanner {
         Plan plan = Plan.of(to.stored(), NO_BOUNDS)
                 .selecting(from.pointer(), to.pointer())
                 .resumableIf(!context.allVersions());
-        boolean changed = !now.tables().equals(from.source().tables())
-                || context.entries(feeds, from.horizon(), to.horizon()) > 0;
+        boolean changed =
+                !now.tables().equals(from.source().tables()) || context.hasChanges(feeds, from.horizon(), to.horizon());
         long asked = memo == null ? now.logEnd() : Long.parseLong(memo);
         if (!context.journals().awaitPosition(context.name(), changed ? asked - CLOSE_BEHIND : asked, PATIENCE)) {
             return new Planning.Waiting("Waiting for the log's reader to catch up.", String.valueOf(asked));
         }
-        boolean empty = !changed && asked == now.logEnd() && context.entries(feeds, from.horizon(), to.horizon()) == 0;
+        boolean empty = !changed && asked == now.logEnd() && !context.hasChanges(feeds, from.horizon(), to.horizon());
         if (!context.reachesBackTo(from)) {
             throw PostgresLogRun.pruned();
         }

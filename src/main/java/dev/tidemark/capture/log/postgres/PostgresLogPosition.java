@@ -22,18 +22,20 @@ import tools.jackson.databind.JsonNode;
  *
  * @param load names the initial load that this position comes from
  * @param readTo for all versions, the place in the log; null for the latest
+ * @param reload why the next run must be a load
  */
 record PostgresLogPosition(
         int version,
         UUID load,
         TxSnapshot snapshot,
         @Nullable Long readTo,
-        PublicationState source) {
+        PublicationState source,
+        @Nullable String reload) {
     private static final int VERSION = 1;
 
     static PostgresLogPosition first(UUID load, Versions versions, PublicationState now) {
         return new PostgresLogPosition(
-                VERSION, load, now.snapshot(), versions == Versions.ALL ? Long.valueOf(0) : null, now);
+                VERSION, load, now.snapshot(), versions == Versions.ALL ? Long.valueOf(0) : null, now, null);
     }
 
     static PostgresLogPosition of(@Nullable Position position) {
@@ -47,8 +49,13 @@ record PostgresLogPosition(
 
     PostgresLogPosition movedTo(PublicationState now) {
         return readTo == null
-                ? new PostgresLogPosition(version, load, now.snapshot(), null, now)
-                : new PostgresLogPosition(version, load, snapshot, now.logEnd(), now);
+                ? new PostgresLogPosition(version, load, now.snapshot(), null, now, null)
+                : new PostgresLogPosition(version, load, snapshot, now.logEnd(), now, null);
+    }
+
+    /** For all versions: a place behind which only a load can go on. */
+    PostgresLogPosition endingAt(long place, String reason) {
+        return new PostgresLogPosition(version, load, snapshot, place, source, reason);
     }
 
     Horizon horizon() {

@@ -57,6 +57,7 @@ final class PostgresLogRun {
             // The wait also makes sure that no crash of the source can take back what the snapshot shows.
             while (!context.journals().awaitPosition(context.name(), now.logEnd(), PATIENCE)) {
                 writer.cancellation().check();
+                context.holds().require(subscription.id(), planned.load());
             }
             // The position is the snapshot that the rows come from, so nothing comes twice and no transaction by half.
             // A resumed run has rows of an earlier snapshot, and so goes only as far as its plan.
@@ -68,11 +69,14 @@ final class PostgresLogRun {
                             : planned.movedTo(now);
             if (loads) {
                 FullScan.read(snapshot, subscription, request, writer);
-            } else {
-                readChanges(snapshot, PostgresLogPosition.of(request.position()), to, PostgresLogRun::pruned);
             }
-            writer.withCompletion(() -> context.holds().reached(subscription.id(), to.load(), to.horizon()));
-            return plan.leadingTo(to.stored()).selecting(plan.from(), to.pointer());
+            PostgresLogPosition reached = loads
+                    ? to
+                    : readChanges(snapshot, PostgresLogPosition.of(request.position()), to, PostgresLogRun::pruned);
+            writer.withCompletion(() -> context.holds().reached(subscription.id(), reached.load(), reached.horizon()));
+            return plan.leadingTo(reached.stored())
+                    .selecting(plan.from(), reached.pointer())
+                    .warning(reached.reload() == null ? List.of() : List.of(Reloads.NEXT_RUN));
         }
     }
 
@@ -115,10 +119,11 @@ final class PostgresLogRun {
         }
     }
 
-    private void readChanges(
+    /** Returns how far it got. */
+    private PostgresLogPosition readChanges(
             PostgresSnapshot snapshot, PostgresLogPosition from, PostgresLogPosition to, Supplier<Problem> ifPruned) {
         List<Feed> feeds = context.feeds(to);
-        long entries = context.entries(feeds, from.horizon(), to.horizon());
+
         Runnable requireHeld = () -> {
             if (!context.reachesBackTo(from)) {
                 throw ifPruned.get();
@@ -126,14 +131,20 @@ final class PostgresLogRun {
         };
         if (context.allVersions()) {
             requireHeld.run();
-            new VersionReader(context, snapshot, feeds.get(0), writer).read(from, to, entries);
+            PostgresLogPosition reached = new VersionReader(context, snapshot, feeds.get(0), to, writer).read(from);
             requireHeld.run();
-            return;
+            return reached;
         }
         ChangedKeys keys = new ChangedKeys(snapshot, writer.cancellation());
         List<ChangedRows> changes = new ArrayList<>();
         for (int i = 0; i < feeds.size(); i++) {
             Feed feed = feeds.get(i);
+            String gap = context.chunks()
+                    .between(feed.id(), from.horizon(), to.horizon())
+                    .gap();
+            if (gap != null) {
+                throw Reloads.because(gap);
+            }
             List<Long> newMembers =
                     to.source().tables().get(i).newSince(from.source().tables().get(i));
             ChangedRows logged = keys.send(
@@ -142,5 +153,6 @@ final class PostgresLogRun {
         }
         requireHeld.run();
         ChangedKeyReader.read(snapshot, subscription, changes, writer);
+        return to;
     }
 }

@@ -1,56 +1,32 @@
 package dev.tidemark.capture.log.postgres;
 
+import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Reloads;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
-import dev.tidemark.capture.postgres.BaseColumn;
-import dev.tidemark.capture.postgres.ColumnVersion;
 import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.rows.Change;
-import dev.tidemark.rows.Column;
-import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
-import dev.tidemark.rows.Mask;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.rows.RowVersion;
-import dev.tidemark.source.Filter;
-import dev.tidemark.source.jdbc.Alias;
 import dev.tidemark.source.postgres.PostgresSnapshot;
-import dev.tidemark.source.postgres.PostgresSql;
+import dev.tidemark.store.journal.Chunks;
 import dev.tidemark.store.journal.Feed;
 import dev.tidemark.store.journal.JournalEntry;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Delivers every version of a table's rows. The journal has them as PostgreSQL printed them, so they go back to the
- * source in batches: it judges the filters, computes generated columns, and sends the rows just as for a load.
- */
+/** Delivers every version of a table's rows, from the journal and in batches. */
 final class VersionReader {
     private static final int BATCH_BYTES = 1 << 20;
-
-    private static final String FORMULAS = """
-        SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
-        WHERE adrelid = ?::bigint::oid AND attgenerated <> ''""";
-
-    /** Each image is a JSON array: the time of its commit, and then the feed's values. */
-    private static final String SELECT = """
-        SELECT {delivered}, {wanted} IS TRUE, 'epoch'::timestamptz + (image ->> 0)::bigint * interval '1 microsecond'
-        FROM jsonb_array_elements(current_setting('tidemark.versions')::jsonb) WITH ORDINALITY images(image, n),
-            LATERAL (SELECT *{computed} FROM (SELECT {recorded}) recorded) t
-        ORDER BY n""";
 
     /** @param number the entry's place in its transaction */
     private record Image(JournalEntry.Commit commit, JournalEntry.Kind kind, long number) {}
@@ -58,6 +34,9 @@ final class VersionReader {
     private final LogContext context;
     private final PostgresSnapshot snapshot;
     private final Feed feed;
+    private final PostgresLogPosition to;
+    private final PublishedTable table;
+    private final VersionQuery query;
     private final RunWriter writer;
     private final List<String> delivered;
     private final int[] key;
@@ -67,35 +46,70 @@ final class VersionReader {
     private @Nullable Image replacedImage;
     private @Nullable Image last;
 
-    VersionReader(LogContext context, PostgresSnapshot snapshot, Feed feed, RunWriter writer) {
+    VersionReader(LogContext context, PostgresSnapshot snapshot, Feed feed, PostgresLogPosition to, RunWriter writer) {
         this.context = context;
         this.snapshot = snapshot;
         this.feed = feed;
+        this.to = to;
         this.writer = writer;
-        delivered = context.subscription().columnsOf(snapshot);
-        key = context.subscription().entity().key().stream()
-                .mapToInt(delivered::indexOf)
-                .toArray();
+        CapturedSubscription subscription = context.subscription();
+        table = to.source().tables().get(0);
+        query = snapshot.call(connection ->
+                new VersionQuery(connection, subscription, snapshot.alias("t"), FeedSpec.of(feed), table));
+        delivered = subscription.columnsOf(snapshot).stream().filter(query::has).toList();
+        key = subscription.entity().key().stream().mapToInt(delivered::indexOf).toArray();
     }
 
-    void read(PostgresLogPosition from, PostgresLogPosition to, long entries) {
-        PublishedTable table = to.source().tables().get(0);
-        requireUnwritten(table, table.newSince(from.source().tables().get(0)));
-        String select = snapshot.call(connection -> select(connection, table));
+    /** Returns how far it got. A load loses the versions before it, so those that can be told are delivered first. */
+    PostgresLogPosition read(PostgresLogPosition from) {
+        requireUnwritten(table.newSince(from.source().tables().get(0)));
+        PostgresLogPosition end = end(from);
+        long entries = context.chunks()
+                .between(feed.id(), from.horizon(), end.horizon())
+                .entries();
+
+        if (end.reload() != null && (entries == 0 || hasLostColumns(from))) {
+            throw Reloads.because(end.reload());
+        }
         writer.begin(snapshot.alias("t").columns(delivered), entries);
-        context.chunks().read(feed, from.horizon(), to.horizon(), entry -> {
+        context.chunks().read(feed, from.horizon(), end.horizon(), entry -> {
             if (!from.snapshot().sees(entry.commit().transaction())) {
                 add(entry);
             }
             if (json.size() >= BATCH_BYTES) {
-                deliver(select);
+                deliver();
             }
         });
-        deliver(select);
+        deliver();
+        return end;
+    }
+
+    /** Whether a column that the reader has had, or that a filter needs, can no longer be computed. */
+    private boolean hasLostColumns(PostgresLogPosition from) {
+        return lacking().anyMatch(from.source().tables().get(0).columns()::containsKey);
+    }
+
+    private Stream<String> lacking() {
+        return Stream.concat(
+                        context.subscription().columnsOf(snapshot.relation()).stream(),
+                        new SilentChanges(context.subscription()).needed(table.name()).stream())
+                .filter(column -> !query.has(column));
+    }
+
+    private PostgresLogPosition end(PostgresLogPosition from) {
+        Chunks.Span span = context.chunks().between(feed.id(), from.horizon(), to.horizon());
+        if (span.gap() != null) {
+            return to.endingAt(span.firstGap(), span.gap());
+        }
+        return lacking()
+                .findFirst()
+                .map(column -> to.endingAt(
+                        to.horizon().end(), "The column '" + column + "' is new, so the journal lacks its versions."))
+                .orElse(to);
     }
 
     /** What was written to a partition before it was published is not in the log. */
-    private void requireUnwritten(PublishedTable table, List<Long> newMembers) {
+    private void requireUnwritten(List<Long> newMembers) {
         if (!newMembers.isEmpty()
                 && snapshot.call(connection -> Statements.exists(
                         connection,
@@ -104,77 +118,6 @@ final class VersionReader {
             throw Reloads.because(
                     "A new partition or child of " + table.name() + " was written before it was published.");
         }
-    }
-
-    private String select(Connection connection, PublishedTable table) throws SQLException {
-        FeedSpec spec = FeedSpec.of(feed);
-        if (!spec.masks().equals(writer.masking().masks())) {
-            throw Reloads.because("The entity's masks were changed, or a masked column was renamed.");
-        }
-        List<BaseColumn> columns = BaseColumn.of(connection, table.name());
-        Map<String, String> recorded = new LinkedHashMap<>();
-        for (FeedSpec.Recorded column : spec.columns()) {
-            String text = "(image ->> " + (recorded.size() + 1) + ")";
-            ColumnVersion now = table.columns().get(column.name());
-            boolean present = now != null && now.type() == column.type();
-            recorded.put(
-                    column.name(),
-                    !present
-                            ? ""
-                            : column.hashedAs() != null
-                                    ? text
-                                    : typed(text, BaseColumn.named(column.name(), columns, table.name())));
-        }
-        recorded.values().removeIf(String::isEmpty);
-        spec.masks().forEach((name, mask) -> {
-            if (mask == Mask.NULL) {
-                recorded.put(name, "NULL::text");
-            }
-        });
-        Map<String, String> computed = new LinkedHashMap<>();
-        // A formula can be computed only if the feed has all the other columns.
-        if (!table.unlogged().isEmpty()
-                && spec.masks().isEmpty()
-                && recorded.size() + table.unlogged().size() == columns.size()) {
-            PostgresSql.list(
-                            connection,
-                            FORMULAS,
-                            (row, number) -> Map.entry(row.getString(1), row.getString(2)),
-                            table.oid())
-                    .forEach(formula -> computed.put(
-                            formula.getKey(),
-                            typed(
-                                    "(" + formula.getValue() + ")",
-                                    BaseColumn.named(formula.getKey(), columns, table.name()))));
-        }
-        for (String name : Stream.concat(
-                        delivered.stream(), new SilentChanges(context.subscription()).needed(table.name()).stream())
-                .toList()) {
-            if (!recorded.containsKey(name) && !computed.containsKey(name)) {
-                throw Reloads.because(
-                        "The column '" + name + "' is new or has another type, so the journal lacks its versions.");
-            }
-        }
-        Alias t = snapshot.alias("t");
-        List<Filter> deletion = context.subscription().entity().delta().deletion();
-        return Statements.fill(
-                SELECT,
-                Map.of(
-                        "delivered", t.list(delivered),
-                        "wanted",
-                                "(" + t.matches(context.subscription().filters())
-                                        + (deletion.isEmpty() ? "" : " AND " + t.matches(deletion) + " IS NOT TRUE")
-                                        + ")",
-                        "recorded", Statements.join(recorded.entrySet(), ", ", VersionReader::named),
-                        "computed", Statements.join(computed.entrySet(), "", value -> ", " + named(value))));
-    }
-
-    private static String typed(String value, BaseColumn column) {
-        return value + "::" + column.type() + (column.collation() == null ? "" : " COLLATE " + column.collation());
-    }
-
-    private static String named(Map.Entry<String, String> value) {
-        return value.getValue() + " AS " + PostgresSql.identifier(value.getKey());
     }
 
     private void add(JournalEntry entry) {
@@ -197,22 +140,13 @@ final class VersionReader {
         json.put(']');
     }
 
-    private void deliver(String select) {
+    private void deliver() {
         if (batch.isEmpty()) {
             return;
         }
         json.put(']');
-        ChangedKeys.set(snapshot, "versions", json);
-        List<Column> columns = new ArrayList<>();
-        for (Column column : snapshot.alias("t").columns(delivered)) {
-            columns.add(
-                    writer.masking().covers(column.name())
-                            ? Column.of(column.name(), ColumnType.TEXT, "text")
-                            : column);
-        }
-        columns.add(Column.of("wanted", ColumnType.BOOLEAN, "boolean"));
-        columns.add(Column.of("committed_at", ColumnType.TIMESTAMP_TZ, "timestamp with time zone"));
-        try (RowCursor rows = snapshot.copy(select, columns)) {
+        ChangedKeys.set(snapshot, VersionQuery.BATCH, json);
+        try (RowCursor rows = snapshot.copy(query.select(delivered), query.columns(delivered))) {
             for (int i = 0; rows.next(); i++) {
                 deliver(batch.get(i), rows, "true".equals(rows.text(delivered.size())));
             }

@@ -168,6 +168,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
                 EXECUTE format('COMMENT ON PUBLICATION {name} IS %L', regexp_replace({comment}, ' ' || former[1] || '=[dni][0-9]*', '', 'g'));
                 SELECT c.oid INTO member FROM pg_class c
                 WHERE c.oid = former[1]::oid AND relreplident = 'f' AND pg_has_role(relowner, 'USAGE')
+                      AND pg_has_role((SELECT pubowner FROM pg_publication WHERE pubname = '{name}'), relowner, 'USAGE')
                   AND ({obstacle} IS NOT NULL OR NOT EXISTS (SELECT FROM pg_publication o WHERE {publishes}));
                 IF member IS NOT NULL THEN
                     EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY %s', member, coalesce(
