@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.Collections;
+import java.util.stream.StreamSupport;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
@@ -67,7 +69,7 @@ class TableUpkeep {
                 }
                 if (!nextSweep.getOrDefault(location, Instant.MIN).isAfter(clock.instant())) {
                     nextSweep.put(location, clock.instant().plus(settings.sweepInterval()));
-                    expire(open.table(), clock.instant().minus(settings.snapshotRetention()));
+                    expire(open.table(), keptSince(open.table(), settings, clock.instant()));
                     sweep(open);
                 }
                 return true;
@@ -147,7 +149,15 @@ class TableUpkeep {
         }
     }
 
-    /** The snapshot that was current at that time stays, since a query may have begun on it just then. */
+    /** From when on a table's snapshots stay. A query gets at least one sweep's interval, however fast commits come. */
+static Instant keptSince(Table table, IcebergSettings settings, Instant now) {
+Instant retained = now.minus(settings.snapshotRetention());
+return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+.skip(Math.max(0, settings.maxSnapshots() - 1)).findFirst()
+.map(oldest -> Collections.min(List.of(Instant.ofEpochMilli(oldest.timestampMillis()), now.minus(settings.sweepInterval()))))
+.filter(retained::isBefore).orElse(retained); }
+
+/** The snapshot that was current at that time stays, since a query may have begun on it just then. */
     static void expire(Table table, Instant before) {
         for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
             if (collectsGarbage(table) && snapshot.timestampMillis() <= before.toEpochMilli()) {

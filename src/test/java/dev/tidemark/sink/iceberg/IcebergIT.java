@@ -1,8 +1,5 @@
 package dev.tidemark.sink.iceberg;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.tidemark.sink.Ancestry;
 import dev.tidemark.sink.TargetTest;
 import dev.tidemark.sink.iceberg.files.TableEdit;
@@ -25,17 +22,25 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.util.FileSystemUtils;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+
+
+
+@Tag("slow")
 class IcebergIT extends TargetTest {
     private static final String COLUMNS = "id int PRIMARY KEY, v text";
     private static final String TWO_ROWS = "INSERT INTO %s VALUES (1, 'a'), (2, 'b')";
@@ -227,6 +232,17 @@ class IcebergIT extends TargetTest {
     }
 
     @Test
+void snapshotsBeyondTheLimitExpireEarlyButNotUnderARunningQuery() {
+Table table = lake.table(loaded(COLUMNS, TWO_ROWS, "").name);
+Instant last = Instant.ofEpochMilli(table.currentSnapshot().timestampMillis());
+Duration day = Duration.ofDays(1);
+Duration minute = Duration.ofMinutes(1);
+
+assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 100, minute), last)).isEqualTo(last.minus(day));
+assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last)).isEqualTo(last.minus(minute));
+assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last.plusSeconds(3600))).isEqualTo(last); }
+
+@Test
     void aWithdrawnColumnLeavesAllFilesTagsAndBounds() throws IOException {
         Feed feed = loaded(COLUMNS, "INSERT INTO %s VALUES (1, 'secret')", "");
         lake.change(
