@@ -55,7 +55,7 @@ def seaweed(service, tmp_path_factory):
 class Feed:
     def __init__(self, service, table, api):
         self.service, self.table, self.api = service, table, api
-        self.path = f"/subscriptions/{table.name}/lake"
+        self.path = f"/subscriptions/{table.name}/reader"
         self.name = f"shop.{table.name}"
         self.connection = "lake"
         api.put(self.path, json={}).raise_for_status()

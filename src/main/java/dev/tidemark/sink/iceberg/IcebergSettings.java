@@ -14,4 +14,5 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("tidemark.iceberg")
 record IcebergSettings(
         @DefaultValue("24h") Duration snapshotRetention,
-        @DefaultValue("100") int maxSnapshots, @DefaultValue("10m") Duration sweepInterval) {}
+        @DefaultValue("100") int maxSnapshots,
+        @DefaultValue("10m") Duration sweepInterval) {}

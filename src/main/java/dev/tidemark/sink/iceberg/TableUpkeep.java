@@ -9,15 +9,15 @@ import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.Collections;
-import java.util.stream.StreamSupport;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.ManifestContent;
@@ -150,14 +150,18 @@ class TableUpkeep {
     }
 
     /** From when on a table's snapshots stay. A query gets at least one sweep's interval, however fast commits come. */
-static Instant keptSince(Table table, IcebergSettings settings, Instant now) {
-Instant retained = now.minus(settings.snapshotRetention());
-return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
-.skip(Math.max(0, settings.maxSnapshots() - 1)).findFirst()
-.map(oldest -> Collections.min(List.of(Instant.ofEpochMilli(oldest.timestampMillis()), now.minus(settings.sweepInterval()))))
-.filter(retained::isBefore).orElse(retained); }
+    static Instant keptSince(Table table, IcebergSettings settings, Instant now) {
+        Instant retained = now.minus(settings.snapshotRetention());
+        return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+                .skip(Math.max(0, settings.maxSnapshots() - 1))
+                .findFirst()
+                .map(oldest -> Collections.min(
+                        List.of(Instant.ofEpochMilli(oldest.timestampMillis()), now.minus(settings.sweepInterval()))))
+                .filter(retained::isBefore)
+                .orElse(retained);
+    }
 
-/** The snapshot that was current at that time stays, since a query may have begun on it just then. */
+    /** The snapshot that was current at that time stays, since a query may have begun on it just then. */
     static void expire(Table table, Instant before) {
         for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
             if (collectsGarbage(table) && snapshot.timestampMillis() <= before.toEpochMilli()) {

@@ -1,5 +1,8 @@
 package dev.tidemark.sink.iceberg;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tidemark.sink.Ancestry;
 import dev.tidemark.sink.TargetTest;
 import dev.tidemark.sink.iceberg.files.TableEdit;
@@ -34,11 +37,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.util.FileSystemUtils;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-
-
 
 @Tag("slow")
 class IcebergIT extends TargetTest {
@@ -232,17 +230,21 @@ class IcebergIT extends TargetTest {
     }
 
     @Test
-void snapshotsBeyondTheLimitExpireEarlyButNotUnderARunningQuery() {
-Table table = lake.table(loaded(COLUMNS, TWO_ROWS, "").name);
-Instant last = Instant.ofEpochMilli(table.currentSnapshot().timestampMillis());
-Duration day = Duration.ofDays(1);
-Duration minute = Duration.ofMinutes(1);
+    void snapshotsBeyondTheLimitExpireEarlyButNotUnderARunningQuery() {
+        Table table = lake.table(loaded(COLUMNS, TWO_ROWS, "").name);
+        Instant last = Instant.ofEpochMilli(table.currentSnapshot().timestampMillis());
+        Duration day = Duration.ofDays(1);
+        Duration minute = Duration.ofMinutes(1);
 
-assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 100, minute), last)).isEqualTo(last.minus(day));
-assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last)).isEqualTo(last.minus(minute));
-assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last.plusSeconds(3600))).isEqualTo(last); }
+        assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 100, minute), last))
+                .isEqualTo(last.minus(day));
+        assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last))
+                .isEqualTo(last.minus(minute));
+        assertThat(TableUpkeep.keptSince(table, new IcebergSettings(day, 1, minute), last.plusSeconds(3600)))
+                .isEqualTo(last);
+    }
 
-@Test
+    @Test
     void aWithdrawnColumnLeavesAllFilesTagsAndBounds() throws IOException {
         Feed feed = loaded(COLUMNS, "INSERT INTO %s VALUES (1, 'secret')", "");
         lake.change(
