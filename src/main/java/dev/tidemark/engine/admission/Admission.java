@@ -1,6 +1,7 @@
 package dev.tidemark.engine.admission;
 
 import dev.tidemark.capture.RunType;
+import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.execution.RunExecutor;
@@ -24,6 +25,7 @@ import org.springframework.stereotype.Component;
 /** Decides, under a subscription's lock, which run answers a request: the open one, or a new one. */
 @Component
 public class Admission {
+    private final Installation installation;
     private final RunRepository repository;
     private final RunNumbers numbers;
     private final IdempotencyKeys keys;
@@ -34,6 +36,7 @@ public class Admission {
     private final Clock clock;
 
     Admission(
+            Installation installation,
             RunRepository repository,
             RunNumbers numbers,
             IdempotencyKeys keys,
@@ -42,6 +45,7 @@ public class Admission {
             RunExecutor executor,
             RunSettings limits,
             Clock clock) {
+        this.installation = installation;
         this.repository = repository;
         this.numbers = numbers;
         this.keys = keys;
@@ -88,6 +92,8 @@ public class Admission {
 
     /** Goes on with a run that has failed or lost its instance; one that cannot go on is replaced. */
     public Run revive(Subscription subscription, Run run) {
+        // The original of a restored state database may have ended this run with other rows.
+        installation.requireSettled();
         return dispatch(subscription, resume(subscription, run));
     }
 

@@ -4,7 +4,9 @@ import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.engine.run.Cancellations;
+import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunSettings;
+import dev.tidemark.problem.ProblemCode;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +28,7 @@ class Relocation implements SmartInitializingSingleton, DisposableBean {
     private static final Logger LOG = LoggerFactory.getLogger(Relocation.class);
     private static final String REASON = "The state database was restored or copied.";
 
+    private final RunRepository repository;
     private final Installation installation;
     private final Subscriptions subscriptions;
     private final Cancellations cancellations;
@@ -36,12 +39,14 @@ class Relocation implements SmartInitializingSingleton, DisposableBean {
             Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("relocation-"));
 
     Relocation(
+            RunRepository repository,
             Installation installation,
             Subscriptions subscriptions,
             Cancellations cancellations,
             Healing healing,
             RunSettings settings,
             TransactionTemplate transaction) {
+        this.repository = repository;
         this.installation = installation;
         this.subscriptions = subscriptions;
         this.cancellations = cancellations;
@@ -90,7 +95,12 @@ class Relocation implements SmartInitializingSingleton, DisposableBean {
     }
 
     private void distrust(Subscription subscription) {
-        cancellations.cancelOpen(subscription, true, REASON);
+        repository
+                .lockOpen(subscription.name())
+                .ifPresent(run -> cancellations.cancel(
+                        subscription,
+                        run,
+                        ProblemCode.INTERRUPTED.because(REASON + " Ask again for the run in its place.")));
         healing.reportGap(subscription, REASON);
     }
 }

@@ -95,9 +95,16 @@ public class Runs {
                 pause(change, Math.min(left, poll.toNanos()), current);
             }
             change = signals.nextChange(run.id());
-            current = get(run.subscription(), run.number());
+            current = find(run.subscription(), run.number()).orElseThrow(() -> vanished(run));
         }
         return current;
+    }
+
+    /** A caller who waits has done nothing wrong, unless the subscription is gone too. */
+    private Problem vanished(RunView run) {
+        subscriptions.get(run.subscription());
+        return ProblemCode.INTERRUPTED.because(
+                "Run " + run.number() + " is gone, as when the state database is restored. Ask again.");
     }
 
     private void pause(CountDownLatch change, long nanos, RunView run) {
