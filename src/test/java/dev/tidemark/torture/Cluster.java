@@ -3,6 +3,7 @@ package dev.tidemark.torture;
 import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.contract.Wire;
+import dev.tidemark.support.Api;
 import dev.tidemark.support.ServiceProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,13 +20,23 @@ final class Cluster implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofMinutes(5);
     static final Duration TAKEOVER = Duration.ofSeconds(2);
 
+    /** The targets' database, on the source's server. */
+    static final String WAREHOUSE = "warehouse";
+
     final CrashablePostgres source = new CrashablePostgres();
     final CrashablePostgres state = new CrashablePostgres();
     final Wire toSource = new Wire(source.settings());
     final Wire toState = new Wire(state.settings());
     final List<ServiceProcess> services = List.of(service(), service());
 
-    Cluster() throws IOException {}
+    Cluster() throws IOException {
+        source.jdbc().sql("CREATE DATABASE " + WAREHOUSE).update();
+    }
+
+    static void define(Api api, String entity, String table, String delta) {
+        api.put("/entities/" + entity, "{\"connection\":\"source\",\"table\":\"%s\",\"delta\":{%s}}", table, delta)
+                .expect(201);
+    }
 
     private ServiceProcess service() {
         return new ServiceProcess()
@@ -35,6 +46,20 @@ final class Cluster implements AutoCloseable {
                 .with(
                         "tidemark.connections.source.username",
                         toSource.settings().username())
+                .with("tidemark.connections.source.unbounded-slot", true)
+                .with("tidemark.log.takeover-after", TAKEOVER.toMillis() + "ms")
+                .with(
+                        "tidemark.connections.warehouse.url",
+                        toSource.settings().url().replace(CrashablePostgres.DATABASE, WAREHOUSE))
+                .with(
+                        "tidemark.connections.warehouse.username",
+                        toSource.settings().username())
+                .with("tidemark.connections.warehouse.target", true)
+                // A busy build machine must not use up the time for comparisons.
+                .with("tidemark.compare.credit", "1h")
+                .with("tidemark.targets.check-interval", "2s")
+                .with("tidemark.targets.max-retry-pause", "2s")
+                .with("tidemark.targets.takeover-after", "4s")
                 .with("springdoc.api-docs.enabled", false)
                 .with("tidemark.runs.heartbeat", TAKEOVER.dividedBy(4).toMillis() + "ms")
                 .with("tidemark.runs.takeover-after", TAKEOVER.toMillis() + "ms");
@@ -78,6 +103,23 @@ final class Cluster implements AutoCloseable {
                 .sql("SELECT count(*) FROM run WHERE " + condition)
                 .query(Long.class)
                 .single();
+    }
+
+    long lastRun(Feed feed) {
+        return state.jdbc()
+                .sql("SELECT coalesce(max(number), 0) FROM run WHERE entity = ? AND subscriber = 'tortured'")
+                .param(feed.entity())
+                .query(Long.class)
+                .single();
+    }
+
+    /** Those that wait for a person, each with its reason. */
+    List<String> stoppedSubscriptions() {
+        return state.jdbc()
+                .sql(
+                        "SELECT concat_ws(' ', entity, subscriber, reinit_reason) FROM subscription WHERE reinit_reason IS NOT NULL")
+                .query(String.class)
+                .list();
     }
 
     /** Runs whose packages come from more than one attempt. */

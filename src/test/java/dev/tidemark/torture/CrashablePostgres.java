@@ -44,7 +44,26 @@ final class CrashablePostgres implements AutoCloseable {
 
     /** Opens a connection for each use. */
     JdbcClient jdbc() {
-        return JdbcClient.create(new DriverManagerDataSource(url(DATABASE), USER, ""));
+        return jdbc(DATABASE);
+    }
+
+    JdbcClient jdbc(String database) {
+        return JdbcClient.create(new DriverManagerDataSource(url(database), USER, ""));
+    }
+
+    /** A database can be cloned only while nobody uses it. */
+    void backUp(String database) {
+        allowConnections(database, false);
+        terminateSessions(database);
+        maintenance().sql("CREATE DATABASE backup TEMPLATE " + database).update();
+        allowConnections(database, true);
+    }
+
+    /** Puts the last backup in the database's place, under the feet of whoever uses it. */
+    void restore(String database) {
+        allowConnections(database, false);
+        maintenance().sql("DROP DATABASE " + database + " WITH (FORCE)").update();
+        maintenance().sql("ALTER DATABASE backup RENAME TO " + database).update();
     }
 
     /** SIGQUIT ends every process with no checkpoint, so the next start recovers from the log. */
@@ -60,16 +79,24 @@ final class CrashablePostgres implements AutoCloseable {
     }
 
     void terminateSessions() {
+        terminateSessions(DATABASE);
+    }
+
+    private void terminateSessions(String database) {
         maintenance()
                 .sql("SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = ?")
-                .param(DATABASE)
+                .param(database)
                 .query(Long.class)
                 .single();
     }
 
     void allowConnections(boolean allowed) {
+        allowConnections(DATABASE, allowed);
+    }
+
+    private void allowConnections(String database, boolean allowed) {
         maintenance()
-                .sql("ALTER DATABASE " + DATABASE + " ALLOW_CONNECTIONS " + allowed)
+                .sql("ALTER DATABASE " + database + " ALLOW_CONNECTIONS " + allowed)
                 .update();
     }
 
@@ -88,13 +115,14 @@ final class CrashablePostgres implements AutoCloseable {
                 .setPGStartupWait(Cluster.PATIENCE)
                 // The default forgets commits in a crash. Going without fsync is safe while the machine stays up.
                 .setServerConfig("synchronous_commit", "on")
+                .setServerConfig("wal_level", "logical")
                 .setServerConfig("logging_collector", "on")
                 .setServerConfig("timezone", "UTC")
                 .start();
     }
 
     private JdbcClient maintenance() {
-        return JdbcClient.create(new DriverManagerDataSource(url("postgres"), USER, ""));
+        return jdbc("postgres");
     }
 
     private String url(String database) {

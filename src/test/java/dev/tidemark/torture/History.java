@@ -44,7 +44,7 @@ final class History {
         }
     }
 
-    record Row(Offset offset, Write write) {
+    record Row(Offset offset, Write write, JsonNode fields) {
         static Row of(JsonNode row) {
             return new Row(
                     new Offset(
@@ -55,7 +55,8 @@ final class History {
                             row.get("id").asLong(),
                             row.get("_op").asString().equals("D")
                                     ? 0
-                                    : row.get("token").asLong()));
+                                    : row.get("token").asLong()),
+                    row);
         }
     }
 
@@ -78,6 +79,10 @@ final class History {
         refusals.add(problem);
     }
 
+    synchronized List<String> refusals() {
+        return List.copyOf(refusals);
+    }
+
     synchronized void hungUp() {
         hangUps++;
     }
@@ -98,7 +103,7 @@ final class History {
         Map<Anomaly, List<String>> findings = new TreeMap<>();
         BiConsumer<Anomaly, Object> find = (anomaly, what) ->
                 findings.computeIfAbsent(anomaly, none -> new ArrayList<>()).add(what.toString());
-        Set<Write> copy = copy();
+        Set<Write> copy = copy().map(Row::write).collect(Collectors.toSet());
         present.stream().filter(write -> !copy.contains(write)).forEach(write -> find.accept(Anomaly.LOST, write));
         copy.stream()
                 .filter(write -> !present.contains(write))
@@ -121,15 +126,19 @@ final class History {
     }
 
     /** What a reader holds who applied the runs in order. */
-    private Set<Write> copy() {
-        Map<Long, Write> copy = new HashMap<>();
+    synchronized List<JsonNode> rows() {
+        return copy().map(Row::fields).toList();
+    }
+
+    private Stream<Row> copy() {
+        Map<Long, Row> copy = new HashMap<>();
         wholeRuns.stream().sorted(Comparator.comparingLong(WholeRun::number)).forEach(run -> {
             if (run.replace()) {
                 copy.clear();
             }
-            run.rows().forEach(row -> copy.put(row.write().id(), row.write()));
+            run.rows().forEach(row -> copy.put(row.write().id(), row));
         });
-        return copy.values().stream().filter(write -> !write.isDelete()).collect(Collectors.toSet());
+        return copy.values().stream().filter(row -> !row.write().isDelete());
     }
 
     private static <T> Stream<List<T>> sharing(Set<T> items, Function<T, Object> property) {

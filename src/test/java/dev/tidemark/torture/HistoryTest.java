@@ -2,6 +2,7 @@ package dev.tidemark.torture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.support.Response;
 import dev.tidemark.torture.History.Anomaly;
 import dev.tidemark.torture.History.Offset;
 import dev.tidemark.torture.History.Row;
@@ -10,12 +11,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** The torture test is only as good as its judge. */
 class HistoryTest {
     private static final Write FIRST = new Write(1, 10);
     private static final Write SECOND = new Write(2, 20);
     private static final Write DELETE_FIRST = new Write(1, 0);
+    private static final JsonNode NO_FIELDS = Response.parse("{}");
     private static final Set<Write> BOTH = Set.of(FIRST, SECOND);
 
     private final History history = new History();
@@ -56,7 +59,7 @@ class HistoryTest {
 
     @Test
     void findsAnOffsetThatChangedItsRow() {
-        history.saw(new Row(new Offset(1, 1, 1), SECOND));
+        history.saw(new Row(new Offset(1, 1, 1), SECOND, NO_FIELDS));
         read(1, FIRST);
         read(2, SECOND);
 
@@ -73,7 +76,7 @@ class HistoryTest {
 
     private void read(long run, Write... writes) {
         List<Row> rows = IntStream.range(0, writes.length)
-                .mapToObj(index -> new Row(new Offset(run, 1, index + 1), writes[index]))
+                .mapToObj(index -> new Row(new Offset(run, 1, index + 1), writes[index], NO_FIELDS))
                 .toList();
         rows.forEach(history::saw);
         history.readWhole(run, false, rows);

@@ -13,20 +13,26 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** A client of one subscription that hangs up, forgets to confirm, and writes down everything that it is given. */
 final class Reader {
+    /** The answers to a request that names a run which is gone. */
+    private static final Set<String> VANISHED = Set.of("NOT_FOUND", "EXPIRED", "RUN_CANCELLED", "SPILL_UNREADABLE");
+
     private final Api api;
     private final String subscription;
     private final History history;
+    private final boolean runsMayVanish;
     private final List<History.Row> received = new ArrayList<>();
 
-    Reader(Api api, String subscription, History history) {
+    Reader(Api api, Feed feed, boolean runsMayVanish) {
         this.api = api;
-        this.subscription = subscription;
-        this.history = history;
+        this.subscription = feed.subscription();
+        this.history = feed.history();
+        this.runsMayVanish = runsMayVanish;
     }
 
     void readCarelessly(Random random) {
@@ -53,7 +59,7 @@ final class Reader {
             try (BufferedReader body =
                     new BufferedReader(new InputStreamReader(delta.body(), StandardCharsets.UTF_8))) {
                 if (delta.statusCode() != 200) {
-                    refused(Response.parse(body.lines().collect(Collectors.joining())));
+                    refused(Response.parse(body.lines().collect(Collectors.joining())), !after.isEmpty());
                     return false;
                 }
                 long run = Long.parseLong(header(delta, "Tidemark-Run"));
@@ -85,14 +91,17 @@ final class Reader {
     private boolean confirm(long run) {
         Response ack = api.post(subscription + "/runs/" + run + "/ack");
         if (ack.status() != 200) {
-            refused(ack.json());
+            refused(ack.json(), true);
         }
         return ack.status() == 200;
     }
 
-    private void refused(JsonNode problem) {
+    private void refused(JsonNode problem, boolean namedARun) {
         received.clear();
-        if (!problem.path("retryable").asBoolean(false)) {
+        boolean vanished = runsMayVanish
+                && namedARun
+                && VANISHED.contains(problem.path("code").asString());
+        if (!vanished && !problem.path("retryable").asBoolean(false)) {
             history.wasRefused(problem.toString());
         }
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.torture;
 
+import static dev.tidemark.torture.Cluster.define;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +10,6 @@ import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
 import dev.tidemark.support.ServiceProcess;
 import dev.tidemark.torture.History.Anomaly;
-import dev.tidemark.torture.History.Write;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -25,13 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -45,18 +45,6 @@ class TortureIT {
     private static final long SEED = Long.getLong("tidemark.torture.seed", 1);
 
     private static final int BANK_STEPS = 6;
-    private static final int WRITERS = 4;
-    private static final int WRITER_STEPS_PER_FAULT = 20;
-
-    private record Feed(String entity, String table, String delta, History history) {
-        Feed(String entity, String table, String delta) {
-            this(entity, table, delta, new History());
-        }
-
-        String subscription() {
-            return "/subscriptions/" + entity + "/tortured";
-        }
-    }
 
     private Cluster cluster;
 
@@ -74,6 +62,7 @@ class TortureIT {
 
     @Test
     @Order(0)
+    @Tag("slow")
     void aScheduleFiresOnceThoughTwoInstancesRun() {
         Api api = cluster.keepRunning(2).api();
         Api other = cluster.services.get(1).api();
@@ -81,7 +70,9 @@ class TortureIT {
         define(api, "ticks", "ticks", "\"method\":\"NONE\"");
         String path = "/subscriptions/ticks/clock";
         Instant registered = Instant.now();
-        api.put(path, "{\"schedule\":{\"every\":\"2s\"}}").expect(201);
+        // Scheduled runs without rows would share one record.
+        api.put(path, "{\"initMode\":\"FULL_EACH_RUN\",\"schedule\":{\"every\":\"2s\"}}")
+                .expect(201);
 
         await().atMost(Cluster.PATIENCE).until(() -> other.items(path + "/runs").size() >= 4);
 
@@ -93,53 +84,37 @@ class TortureIT {
 
     @Test
     @Order(1)
+    @Tag("slow")
     void nothingIsLostInventedRepeatedOrRewrittenUnlessTheGuardIsOff() throws Exception {
         String additive = "\"method\":\"NUMERIC\",\"field\":\"id\",\"type\":\"ADDITIVE\"";
         Feed planted = new Feed("unguarded", "events", additive + ",\"guard\":false");
         List<Feed> feeds = List.of(
                 new Feed("triggered", "stock", "\"method\":\"TRIGGER\""),
+                new Feed("logged", "stock", "\"method\":\"LOG\""),
                 new Feed("compared", "stock", "\"method\":\"COMPARE\""),
                 // A comparison would hide a row that the guard has lost.
                 new Feed("stamped", "prices", "\"method\":\"TIMESTAMP\",\"field\":\"changed\",\"reconcile\":false"),
                 new Feed("counted", "events", additive),
                 planted);
-        Api api = cluster.keepRunning(2).api();
-        cluster.source.jdbc().sql(Writer.SCHEMA).update();
-        for (Feed feed : feeds) {
-            define(api, feed.entity(), feed.table(), feed.delta());
-            api.put(feed.subscription(), "{\"packageRows\":5}").expect(201);
-        }
 
         Random random = new Random(SEED);
         int underWay = 0;
-        try (Crowd writers = new Crowd();
-                Crowd readers = new Crowd()) {
-            writers.allow(WRITER_STEPS_PER_FAULT);
-            IntStream.range(0, WRITERS)
-                    .forEach(writer -> writers.add(random.nextLong(), own -> Writer.transact(cluster.source, own)));
-            for (Feed feed : feeds) {
-                cluster.services.forEach(
-                        service -> readers.add(random.nextLong(), reader(service, feed)::readCarelessly));
-            }
-            awaitANewRunOfEach(feeds, "the start");
-            commitBehindTheBackOf(planted);
+        Workload workload = new Workload(cluster, "shop", feeds, 5, false, random);
+        try (workload) {
+            workload.awaitANewRunOfEach("the start");
+            commitBehindTheBackOf(planted, workload);
             for (Fault fault : Fault.schedule(FAULTS, random)) {
-                // A service starts in half the time while the others rest.
-                writers.allow(0);
-                readers.allow(0);
-                cluster.keepRunning(2);
-                writers.allow(WRITER_STEPS_PER_FAULT);
-                readers.allow(Long.MAX_VALUE);
+                workload.resume();
                 System.out.printf("%tT %s%n", LocalTime.now(ZoneOffset.UTC), fault);
                 underWay += fault.strike(cluster, random) ? 1 : 0;
-                awaitANewRunOfEach(feeds, fault);
+                workload.awaitANewRunOfEach(fault);
             }
         }
         ServiceProcess survivor = cluster.keepRunning(1);
         Instant quiet = Instant.now().plusSeconds(1);
         feeds.forEach(feed -> await().atMost(Cluster.PATIENCE).until(() -> {
             // A timestamp pointer passes a second only once that has ended.
-            return Instant.now().isAfter(quiet) && reader(survivor, feed).isCaughtUp();
+            return Instant.now().isAfter(quiet) && new Reader(survivor.api(), feed, false).isCaughtUp();
         }));
 
         System.out.printf(
@@ -147,60 +122,25 @@ class TortureIT {
                         + " %d of them behind a stored package%n",
                 SEED, FAULTS, underWay, cluster.runs("attempt > 1"), cluster.runsResumedHalfway());
         SoftAssertions.assertSoftly(softly ->
-                feeds.forEach(feed -> softly.assertThat(judge(feed).keySet())
+                feeds.forEach(feed -> softly.assertThat(workload.judge(feed).keySet())
                         .as(feed.entity())
                         .isEqualTo(feed == planted ? Set.of(Anomaly.LOST) : Set.of())));
         assertThat(cluster.runs("attempt > 1")).as("runs that a fault hit").isPositive();
         assertThat(cluster.incidents()).isEmpty();
     }
 
-    /** A run that began after this call, so that whatever the fault left open has been brought to an end. */
-    private void awaitANewRunOfEach(List<Feed> feeds, Object after) {
-        Map<Feed, Long> begun = feeds.stream()
-                .collect(Collectors.toMap(feed -> feed, feed -> cluster.runs("entity = '" + feed.entity() + "'")));
-        begun.forEach((feed, runs) -> await(feed.entity() + " after " + after)
-                .atMost(Cluster.PATIENCE)
-                .until(() -> feed.history().lastWholeRun() > runs));
-    }
-
     /** The writers do this by chance. Once for certain, so that the planted fault never goes unnoticed by luck. */
-    private void commitBehindTheBackOf(Feed feed) throws SQLException {
-        try (Connection late = cluster.source.connect();
+    private void commitBehindTheBackOf(Feed feed, Workload workload) throws SQLException {
+        try (Connection late = workload.connect();
                 Statement statement = late.createStatement()) {
             late.setAutoCommit(false);
             ResultSet written = statement.executeQuery(Writer.EVENTS + " RETURNING id");
             written.next();
             long id = written.getLong(1);
-            cluster.source.jdbc().sql(Writer.EVENTS).update();
+            workload.write(Writer.EVENTS);
             await().atMost(Cluster.PATIENCE).until(() -> feed.history().hasSeenAnIdAbove(id));
             late.commit();
         }
-    }
-
-    private Map<Anomaly, List<String>> judge(Feed feed) {
-        Map<Anomaly, List<String>> findings = feed.history()
-                .judge(
-                        writes("SELECT id, CASE op WHEN 'D' THEN 0 ELSE token END FROM journal WHERE tbl = '"
-                                + feed.table() + "'"),
-                        writes("SELECT id, token FROM " + feed.table()),
-                        feed.delta().contains("ADDITIVE"));
-        System.out.printf("  %s: %s%n", feed.entity(), feed.history());
-        findings.forEach((anomaly, cases) -> System.out.printf(
-                "    %d %s, such as %s%n",
-                cases.size(), anomaly, cases.stream().distinct().limit(5).toList()));
-        return findings;
-    }
-
-    private Set<Write> writes(String query) {
-        return cluster.source
-                .jdbc()
-                .sql(query)
-                .query((row, index) -> new Write(row.getLong(1), row.getLong(2)))
-                .set();
-    }
-
-    private static Reader reader(ServiceProcess service, Feed feed) {
-        return new Reader(service.api(), feed.subscription(), feed.history());
     }
 
     @Test
@@ -291,6 +231,7 @@ class TortureIT {
 
     @Test
     @Order(4)
+    @Tag("slow")
     void anUnconfirmedDeltaIsRecoveredAfterAKillWhileTheSourceIsDown() {
         ServiceProcess service = cluster.keepRunning(1);
         Api api = service.api();
@@ -325,10 +266,5 @@ class TortureIT {
         } finally {
             cluster.source.allowConnections(true);
         }
-    }
-
-    private static void define(Api api, String entity, String table, String delta) {
-        api.put("/entities/" + entity, "{\"connection\":\"source\",\"table\":\"%s\",\"delta\":{%s}}", table, delta)
-                .expect(201);
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Random;
 
 /**
- * An application that changes three tables in transactions which linger, commit out of order or roll back. Each write
+ * An application that changes some tables in transactions which linger, commit out of order or roll back. Each write
  * has a token of its own and enters the journal in the same transaction, so that the source itself settles what became
  * of a commit whose answer was lost.
  */
@@ -16,22 +16,32 @@ final class Writer {
     /** So many that a lost change is seldom covered up by a later one. */
     private static final int KEYS = 500_000;
 
-    static final String SCHEMA = """
+    static final List<String> TABLES = List.of("stock", "prices", "events");
+
+    static final String SCHEMA =
+            """
             CREATE SEQUENCE tokens;
             CREATE TABLE journal (tbl text, op text, id bigint, token bigint);
-            CREATE TABLE stock (id bigint PRIMARY KEY, token bigint NOT NULL DEFAULT nextval('tokens'));
-            CREATE TABLE prices (id bigint PRIMARY KEY, token bigint NOT NULL DEFAULT nextval('tokens'),
-                                 changed timestamptz NOT NULL DEFAULT now());
-            CREATE TABLE events (id bigserial PRIMARY KEY, token bigint NOT NULL DEFAULT nextval('tokens'));
-            """;
+            CREATE TABLE stock (id bigint PRIMARY KEY, %1$s);
+            CREATE TABLE prices (id bigint PRIMARY KEY, %1$s, changed timestamptz NOT NULL DEFAULT now());
+            CREATE TABLE events (id bigserial PRIMARY KEY, %1$s);
+            """.formatted("token bigint NOT NULL DEFAULT nextval('tokens'), size int DEFAULT 1, weight int DEFAULT 2");
 
     static final String EVENTS = journalled("events", "U", "INSERT INTO events SELECT FROM generate_series(1, 10)");
+
+    /** So that no mishap finds a table empty. */
+    static final String FIRST_ROWS = String.join(
+            ";",
+            EVENTS,
+            upsert("stock", "SELECT generate_series(-50, -1)", ""),
+            upsert("prices", "SELECT generate_series(-50, -1)", ""));
 
     private static final String TEN_KEYS = "generate_series(%1$d, %1$d + 9)";
     private static final String NEXT_ROWS = "SELECT id FROM %s WHERE id >= %%1$d ORDER BY id LIMIT 3";
 
     private static final List<String> STATEMENTS = List.of(
             EVENTS,
+            Books.TRANSFER,
             upsert("stock", "SELECT " + TEN_KEYS, ""),
             upsert("stock", NEXT_ROWS.formatted("stock"), ""),
             journalled("stock", "D", "DELETE FROM stock WHERE id IN (" + NEXT_ROWS.formatted("stock") + ")"),
@@ -40,8 +50,8 @@ final class Writer {
 
     private Writer() {}
 
-    static void transact(CrashablePostgres source, Random random) {
-        try (Connection connection = source.connect();
+    static void transact(Workload workload, Random random) {
+        try (Connection connection = workload.connect();
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
             for (int transaction = 0; transaction < 3; transaction++) {
@@ -74,7 +84,7 @@ final class Writer {
                         + alsoSet);
     }
 
-    private static String journalled(String table, String operation, String write) {
+    static String journalled(String table, String operation, String write) {
         return "WITH written AS (" + write + " RETURNING id, token) INSERT INTO journal SELECT '" + table + "', '"
                 + operation + "', id, token FROM written";
     }
