@@ -112,7 +112,10 @@ def test_it_equals_the_source_after_deltas_key_changes_compaction_and_a_heal(fee
         assert feed.read() == feed.source()
     last = feed.load("DELETE FROM {t} WHERE id BETWEEN 200 AND 205")
     table = feed.catalog().load_table(feed.name)
-    assert "replace" in [snapshot.summary.operation.value for snapshot in table.snapshots()]
+    if "write" in target:
+        assert {snapshot.summary["total-delete-files"] for snapshot in table.snapshots()} == {"0"}
+    else:
+        assert "replace" in [snapshot.summary.operation.value for snapshot in table.snapshots()]
     assert feed.read(row_filter="id = 1") == [(1, "v8")]
     from_file = StaticTable.from_metadata(last["metadataLocation"], table.io.properties).scan().to_arrow().sort_by("id")
     assert [tuple(row.values()) for row in from_file.to_pylist()] == feed.source()
