@@ -79,6 +79,7 @@ logging:
   level:
     # Its messages can hold values of rows.
     org.apache.iceberg: "off"
+    com.github.shyiko: error
     org.hibernate: warn
     org.flywaydb: warn
     com.zaxxer.hikari: warn

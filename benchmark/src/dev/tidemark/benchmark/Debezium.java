@@ -3,6 +3,8 @@ package dev.tidemark.benchmark;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.format.Json;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
@@ -52,6 +54,12 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
     }
 
     private static Contender.OwnTiming fork(Database source, String snapshotMode, long rows) throws Exception {
+        return fork(config(source.url(), snapshotMode), rows);
+    }
+
+    static Contender.OwnTiming fork(Properties config, long rows) throws Exception {
+        StringWriter settings = new StringWriter();
+        config.store(settings, null);
         String output = Command.run(
                 Command.java(),
                 "-Xmx1g",
@@ -60,20 +68,21 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
                 "-cp",
                 System.getProperty("java.class.path"),
                 Debezium.class.getName(),
-                source.url(),
-                snapshotMode,
+                settings.toString(),
                 Long.toString(rows));
         String[] figures = output.substring(output.lastIndexOf('\n') + 1).split(" ");
         return new Contender.OwnTiming(
                 Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Long.parseLong(figures[2]));
     }
 
-    /** Takes a JDBC URL, a snapshot mode and the rows to wait for. Prints seconds, CPU seconds and peak bytes. */
+    /** Takes the connector's properties and the rows to wait for. Prints seconds, CPU seconds and peak bytes. */
     public static void main(String[] args) throws Exception {
-        Debezium consumer = new Debezium(Long.parseLong(args[2]));
+        Properties config = new Properties();
+        config.load(new StringReader(args[0]));
+        Debezium consumer = new Debezium(Long.parseLong(args[1]));
         String figures;
         try (DebeziumEngine<ChangeEvent<String, String>> engine = DebeziumEngine.create(Json.class)
-                .using(config(args[0], args[1]))
+                .using(config)
                 .using((ok, message, error) ->
                         consumer.result.completeExceptionally(new IllegalStateException(message, error)))
                 .notifying(consumer)
@@ -115,9 +124,7 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
 
     private static Properties config(String url, String snapshotMode) {
         Properties jdbc = Driver.parseURL(url, null);
-        Properties config = new Properties();
-        config.put("name", "benchmark");
-        config.put("topic.prefix", "benchmark");
+        Properties config = common();
         config.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");
         config.put("offset.storage", "org.apache.kafka.connect.storage.MemoryOffsetBackingStore");
         config.put("database.hostname", jdbc.getProperty("PGHOST"));
@@ -130,13 +137,21 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
         config.put("plugin.name", "pgoutput");
         config.put("publication.name", PUBLICATION);
         config.put("publication.autocreate.mode", "disabled");
+        config.put("snapshot.fetch.size", "10000");
         config.put("slot.name", ROUND_SLOT);
         config.put("slot.drop.on.stop", "true");
+        return config;
+    }
+
+    static Properties common() {
+        Properties config = new Properties();
+        config.put("name", "benchmark");
+        config.put("topic.prefix", "benchmark");
         config.put("tombstones.on.delete", "false");
         config.put("converter.schemas.enable", "false");
         config.put("max.batch.size", "8192");
         config.put("max.queue.size", "32768");
-        config.put("snapshot.fetch.size", "10000");
+
         config.put("poll.interval.ms", "10");
         return config;
     }

@@ -47,10 +47,7 @@ final class MysqlScenario implements Scenario {
 
     @Override
     public void run(Lab lab) throws Exception {
-        int port = Lab.freePort();
-        start(lab, port);
-        Path script = Files.writeString(lab.folder("script").resolve("orders.sql"), ORDERS.formatted(lab.rows()));
-        Command.run(client(port).redirectInput(script.toFile()));
+        int port = orders(lab);
 
         Service service = lab.service(
                 lab.database(),
@@ -69,7 +66,16 @@ final class MysqlScenario implements Scenario {
                 service.load("Tidemark", "orders", lab.rows()));
     }
 
-    private static void start(Lab lab, int port) throws Exception {
+    /** Starts a server with these further options and the table shop.orders, and gives its port. */
+    static int orders(Lab lab, String... options) throws Exception {
+        int port = Lab.freePort();
+        start(lab, port, options);
+        Path script = Files.writeString(lab.folder("script").resolve("orders.sql"), ORDERS.formatted(lab.rows()));
+        Command.run(client(port).redirectInput(script.toFile()));
+        return port;
+    }
+
+    private static void start(Lab lab, int port, String... options) throws Exception {
         Path folder = lab.folder("mariadb");
         String data = "--datadir=" + folder.resolve("data");
         // A starting server deletes the temporary tables that it finds, other servers' too.
@@ -84,23 +90,23 @@ final class MysqlScenario implements Scenario {
                 "--skip-test-db");
         // Debian keeps the server where only root's PATH looks.
         Path debian = Path.of("/usr/sbin/mariadbd");
-        Process server = Command.serve(
-                Command.of(List.of(
-                        Files.isExecutable(debian) ? debian.toString() : "mariadbd",
-                        "--no-defaults",
-                        data,
-                        temporary,
-                        USER,
-                        "--bind-address=127.0.0.1",
-                        "--port=" + port,
-                        "--socket=" + folder.resolve("socket"),
-                        "--innodb-buffer-pool-size=1G")),
-                folder.resolve("log"),
-                () -> Command.run(client(port, "-e", "DO 0")));
+        List<String> words = new ArrayList<>(List.of(
+                Files.isExecutable(debian) ? debian.toString() : "mariadbd",
+                "--no-defaults",
+                data,
+                temporary,
+                USER,
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--socket=" + folder.resolve("socket"),
+                "--innodb-buffer-pool-size=1G"));
+        words.addAll(List.of(options));
+        Process server =
+                Command.serve(Command.of(words), folder.resolve("log"), () -> Command.run(client(port, "-e", "DO 0")));
         lab.closeLater(() -> Command.stop(server));
     }
 
-    private static ProcessBuilder client(int port, String... arguments) {
+    static ProcessBuilder client(int port, String... arguments) {
         List<String> words = new ArrayList<>(List.of(
                 "mariadb",
                 "--no-defaults",

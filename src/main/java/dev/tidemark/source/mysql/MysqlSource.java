@@ -1,5 +1,6 @@
 package dev.tidemark.source.mysql;
 
+import dev.tidemark.problem.Problem;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
@@ -16,10 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL or MariaDB server, with what its triggers and pointers ask of it. */
 public final class MysqlSource extends JdbcSource {
+    static final String BEGIN_SNAPSHOT = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+
     private static final String UNIQUE_KEYS = """
         SELECT INDEX_NAME, COALESCE(COLUMN_NAME, '') FROM information_schema.STATISTICS
         WHERE NON_UNIQUE = 0 AND %s ORDER BY INDEX_NAME, SEQ_IN_INDEX""";
@@ -28,6 +32,9 @@ public final class MysqlSource extends JdbcSource {
 
     /** No other connection can join a transaction's view, so a pinned source reads all tables on this one. */
     private final @Nullable JdbcSession pinned;
+
+    /** Gives the pinned instant's place in the binary log, or fails with the reason why that is unknown. */
+    private final @Nullable Supplier<BinlogServer.Bounds> pinnedBounds;
 
     MysqlSource(String name, ConnectionSettings settings, SourceLimits limits) {
         super(
@@ -40,20 +47,66 @@ public final class MysqlSource extends JdbcSource {
                         new MysqlErrors(name)));
         grantsHash = new AtomicInteger();
         pinned = null;
+        pinnedBounds = null;
     }
 
-    private MysqlSource(MysqlSource original, JdbcSession pinned) {
+    private MysqlSource(MysqlSource original, JdbcSession pinned, Supplier<BinlogServer.Bounds> bounds) {
         super(original);
         this.grantsHash = original.grantsHash;
         this.pinned = pinned;
+        this.pinnedBounds = bounds;
     }
 
     @Override
     public Optional<PinnedSource> pin() {
-        return Optional.of(open(new Cancellation(), session -> {
-            MysqlSql.execute(session.connection(), "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-            return new PinnedSource(new MysqlSource(this, session), false, () -> !session.isAborted(), session.keep());
-        }));
+        return Optional.of(open(new Cancellation(), this::pin));
+    }
+
+    /** This source if it is pinned, and else a new instant of it. */
+    public PinnedSource pinned(Cancellation cancellation) {
+        JdbcSession session = pinned;
+        return session == null
+                ? open(cancellation, this::pin)
+                : new PinnedSource(this, false, () -> !session.isAborted(), () -> {});
+    }
+
+    /** Only LOG needs the instant's place in the binary log, so a server without one can still be pinned. */
+    private PinnedSource pin(JdbcSession session) throws SQLException {
+        Supplier<BinlogServer.Bounds> bounds;
+        try {
+            BinlogServer.Bounds found = session.call(connection -> new BinlogServer(connection).beginSnapshot());
+            bounds = () -> found;
+        } catch (Problem unknown) {
+            MysqlSql.execute(session.connection(), BEGIN_SNAPSHOT);
+            bounds = () -> {
+                throw unknown;
+            };
+        }
+        return new PinnedSource(
+                new MysqlSource(this, session, bounds), false, () -> !session.isAborted(), session.keep());
+    }
+
+    public boolean isPinned() {
+        return pinned != null;
+    }
+
+    /** The place in the binary log of the pinned instant, or else of the present. */
+    public BinlogServer.Bounds bounds() {
+        return pinnedBounds == null
+                ? callAsGranted(connection -> new BinlogServer(connection).settled())
+                : pinnedBounds.get();
+    }
+
+    /** Prepares a connection for the binary log, and refuses a URL that cannot have one. */
+    public BinlogStream binlog() {
+        return call(connection -> BinlogStream.to(
+                connection
+                        .unwrap(org.mariadb.jdbc.Connection.class)
+                        .getContext()
+                        .getConf(),
+                !MysqlSql.map(connection, "SHOW SESSION STATUS LIKE 'Ssl_cipher'")
+                        .containsValue(""),
+                limits()));
     }
 
     @Override

@@ -203,6 +203,9 @@ class StandardDialect implements Dialect {
             if (statement != null) {
                 statement.cancel();
             }
+        } catch (RuntimeException e) {
+            // On a broken connection, some drivers fail with an unchecked exception.
+            throw new SQLException(e);
         } finally {
             connection.abort(work -> new Thread(work, "abort-" + endpoint.name()).start());
         }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** A replication of MySQL or MariaDB, whose tables share one connection. */
 class MysqlReplicationIT extends MysqlTestBase {
     @Test
-    void comparesAllTablesAndInstallsNothing() {
+    void comparesAllTablesOfAUserWhoMayOnlySelect() {
         TestDatabase dwh = newDatabase();
         sql(
                 "CREATE TABLE $t_a (id int PRIMARY KEY, v int)",
@@ -27,8 +27,13 @@ class MysqlReplicationIT extends MysqlTestBase {
                 "INSERT INTO $t_0 VALUES (3)",
                 "CREATE TABLE $t_c (id int PRIMARY KEY) ENGINE = MyISAM");
         String path = "/replications/" + name;
-        api.put(path, named("""
-        {"connection":"%s","tables":["$t_*"],"overrides":{"$t_0":{"key":["id"]}},"target":{"connection":"%s","schema":"copy"}}"""), asRoot, connection(dwh.settings().asTarget())).expect(201);
+        api.put(
+                        path,
+                        named("""
+        {"connection":"%s","tables":["$t_*"],"overrides":{"$t_0":{"key":["id"]}},"target":{"connection":"%s","schema":"copy"}}"""),
+                        connection(mysql.newUser("SELECT").settings()),
+                        connection(dwh.settings().asTarget()))
+                .expect(201);
         api.post(path + "/runs").expect(201);
         assertThat(api.get(path).json().path("tables").findValuesAsString("method"))
                 .hasSize(4)

@@ -42,6 +42,17 @@ public record TestMysql(String name, String user, String password) implements Te
         return new TestMysql(name, "root", "");
     }
 
+    /** Ends the calling test if the server is one of your own that does not log rows. */
+    public TestMysql withBinaryLog() {
+        try {
+            return strings("SELECT @@log_bin AND @@binlog_format = 'ROW'").contains("1")
+                    ? this
+                    : Programs.missing("a binary log of rows");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     /** This database as a new user sees it, who holds these privileges on it. */
     TestMysql newUser(String privileges) {
         TestMysql other = new TestMysql(name, Unique.name("user"), Unique.name("secret"));
@@ -114,8 +125,14 @@ public record TestMysql(String name, String user, String password) implements Te
         if (!TestPostgres.dockerAnswers()) {
             return null;
         }
-        MariaDBContainer container =
-                new MariaDBContainer("mariadb:10.11").withUsername("root").withPassword("");
+        MariaDBContainer container = new MariaDBContainer("mariadb:10.11")
+                .withUsername("root")
+                .withPassword("")
+                .withCommand(
+                        "--log-bin=binlog",
+                        "--binlog-format=ROW",
+                        "--log-bin-trust-function-creators",
+                        "--max-allowed-packet=64M");
         container.start();
         return container.getHost() + ":" + container.getMappedPort(3306);
     }
@@ -145,6 +162,9 @@ public record TestMysql(String name, String user, String password) implements Te
                 "--socket=" + home.resolve("socket"),
                 "--max-connections=400",
                 "--max-allowed-packet=64M",
+                "--log-bin=binlog",
+                "--binlog-format=ROW",
+                "--log-bin-trust-function-creators",
                 // Not UTC, so that a session which is not pinned shows.
                 "--default-time-zone=+09:00");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
