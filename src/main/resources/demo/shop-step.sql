@@ -3,9 +3,11 @@
 DELETE FROM orders WHERE id = (SELECT min(id) FROM orders);
 
 -- One new order as a rule, and two while someone's deletes are being made up for.
+-- The customers are drawn in a subquery, or PostgreSQL would sort by the amount's own random() and take the least.
 INSERT INTO orders (customer_id, amount)
-SELECT id, 5 + random() * 495 FROM customers ORDER BY random()
-LIMIT (SELECT least(2, 200 - count(*)) FROM (SELECT FROM orders LIMIT 200) AS present);
+SELECT id, 5 + random() * 495
+FROM (SELECT id FROM customers ORDER BY random()
+      LIMIT (SELECT least(2, 200 - count(*)) FROM (SELECT FROM orders LIMIT 200) AS present)) AS buyers;
 
 UPDATE orders SET status = 'SHIPPED', updated_at = now()
 WHERE id = (SELECT min(id) FROM orders WHERE status = 'PAID');

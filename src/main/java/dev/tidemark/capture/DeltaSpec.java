@@ -12,22 +12,52 @@ import org.jspecify.annotations.Nullable;
 /** The {@code delta} part of an entity's definition, as it is typed and stored. Null means that a field is left out. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record DeltaSpec(
+        @Schema(
+                description = "TRIGGER and LOG record each change, NUMERIC, CALDAY and TIMESTAMP follow a column, "
+                        + "COMPARE compares all rows, ODP asks SAP, and NONE has no deltas")
         DeltaMethod method,
-        @Nullable String field,
-        @Nullable String timeField,
-        @Nullable String fallbackField,
-        @Nullable String zone,
-        @Nullable String rangeBy,
-        @Nullable Type type,
-        @Nullable Long safetyUpper,
-        @Nullable Long safetyLower,
-        @Nullable Boolean guard,
 
-        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) @Nullable
+        @Schema(description = "The watermark: a column that grows with every change") @Nullable
+        String field,
+
+        @Schema(description = "For TIMESTAMP: a column with the time, beside a day in field") @Nullable
+        String timeField,
+
+        @Schema(description = "The column to use where field has no value") @Nullable
+        String fallbackField,
+
+        @Schema(description = "The time zone of days and of columns without one; by default the server's") @Nullable
+        String zone,
+
+        @Schema(description = "For NUMERIC: keeps a watermark for each value of this column") @Nullable
+        String rangeBy,
+
+        @Schema(
+                description = "NEW_STATUS (the default) delivers a row's latest state, and ADDITIVE each row "
+                        + "exactly once")
+        @Nullable
+        Type type,
+
+        @Schema(description = "Delays rows: how far the upper bound is lowered, in counts, days or seconds") @Nullable
+        Long safetyUpper,
+
+        @Schema(description = "Repeats rows: how far before the pointer a run starts, in counts, days or seconds")
+        @Nullable
+        Long safetyLower,
+
+        @Schema(description = "Whether the watermark waits for open transactions; true by default") @Nullable
+        Boolean guard,
+
+        @Schema(description = "Conditions that mark a row as deleted")
+        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+        @Nullable
         List<Filter> deletedWhen,
 
-        @Nullable List<BaseTable> tables,
-        @Nullable Boolean reconcile) {
+        @Schema(description = "For a view or query: the tables under it whose changes count") @Nullable
+        List<BaseTable> tables,
+
+        @Schema(description = "Whether comparisons add what the method misses, such as deletes") @Nullable
+        Boolean reconcile) {
 
     @Schema(name = "DeltaType")
     public enum Type {
@@ -37,17 +67,19 @@ public record DeltaSpec(
 
     /**
      * A table under a view or query.
-     *
-     * @param key entity key column to this table's column
-     * @param via for a looked-up table: the keyed table that refers to it
-     * @param join column of {@code via} to this table's column
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record BaseTable(
-            String table,
-            @Nullable Map<String, String> key,
-            @Nullable String via,
-            @Nullable Map<String, String> join) {}
+            @Schema(description = "The table's name") String table,
+
+            @Schema(description = "For each key column of the entity, this table's column") @Nullable
+            Map<String, String> key,
+
+            @Schema(description = "For a looked-up table: the keyed table that refers to it") @Nullable
+            String via,
+
+            @Schema(description = "For each joined column of via, this table's column") @Nullable
+            Map<String, String> join) {}
 
     /** With every default spelled out. */
     static DeltaSpec of(Delta delta, @Nullable Boolean reconcile) {

@@ -2,9 +2,6 @@ package dev.tidemark.http;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.swagger.v3.oas.annotations.OpenAPIDefinition;
-import io.swagger.v3.oas.annotations.info.Info;
-import io.swagger.v3.oas.annotations.servers.Server;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
 import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
@@ -20,14 +17,6 @@ import tools.jackson.databind.cfg.EnumFeature;
 
 /** How requests are read on every route. */
 @Configuration(proxyBeanMethods = false)
-@OpenAPIDefinition(servers = @Server(url = "/"), info = @Info(title = "Tidemark", version = "v1", description = """
-            What changed since you last asked, deletes included. The examples work on the demo shop:
-
-            1. **Entities**: `PUT /entities/orders`
-            2. **Rows**: `POST /subscriptions/orders/nightly/delta` gives every row
-            3. **Runs**: `POST /subscriptions/orders/nightly/runs/1/ack`
-            4. **Rows**: `delta` again gives only what changed
-            """))
 class HttpConventions implements WebMvcConfigurer {
 
     @Override

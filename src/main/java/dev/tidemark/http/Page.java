@@ -3,6 +3,7 @@ package dev.tidemark.http;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Function;
@@ -13,8 +14,12 @@ import org.springframework.web.util.UriUtils;
 
 /** One page of a list. {@code next} is the address of the following page, or null on the last. */
 public record Page<T>(
-        List<T> items,
-        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable String next) {
+        @Schema(description = "The items of this page") List<T> items,
+
+        @Schema(description = "The address of the following page, or null on the last")
+        @JsonInclude(JsonInclude.Include.ALWAYS)
+        @Nullable
+        String next) {
     public static final String DEFAULT_LIMIT = "500";
     private static final int MAX_LIMIT = 5000;
 

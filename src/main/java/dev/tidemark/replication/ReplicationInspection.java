@@ -14,6 +14,7 @@ import dev.tidemark.replication.state.ReplicationStore;
 import dev.tidemark.source.ListedTable;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Sources;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -29,13 +30,19 @@ import org.springframework.stereotype.Service;
 public class ReplicationInspection {
     /**
      * What a definition would do.
-     *
-     * @param missingPrivileges for the methods shown; a table's methodReason names those for a better one
      */
     public record ReplicationPlan(
-            String name,
+            @Schema(description = "The replication's name") String name,
+
+            @Schema(description = "The declaration, with its defaults filled in")
             ReplicationDefinition definition,
+
+            @Schema(description = "The tables that it would take, each with its method")
             List<ReplicationView.TableState> tables,
+
+            @Schema(
+                    description = "What the role lacks for the methods shown; a table's methodReason names those for a "
+                            + "better one")
             List<Privilege> missingPrivileges) {}
 
     /** A definition that fits its source, with the tables that it takes now. */

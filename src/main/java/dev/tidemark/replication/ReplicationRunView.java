@@ -8,19 +8,35 @@ import java.util.List;
 
 /**
  * A run with what it delivers.
- *
- * @param rows all records, deletes included
- * @param tables those with something to deliver. One that was loaded or read twice in this run comes more than once, in the order to apply
  */
 @Schema(name = "ReplicationRunWithTables")
-public record ReplicationRunView(@JsonUnwrapped ReplicationRun run, long rows, List<DeliveredTable> tables) {
+public record ReplicationRunView(
+        @JsonUnwrapped ReplicationRun run,
+
+        @Schema(description = "All records, deletes included")
+        long rows,
+
+        @Schema(
+                description = "The tables with something to deliver, in the order to apply. One that was loaded or "
+                        + "read twice comes more than once")
+        List<DeliveredTable> tables) {
     /**
      * The rows of one table.
-     *
-     * @param replace whether they are the table's whole content
-     * @param href the address of the rows
      */
-    public record DeliveredTable(String table, long rows, long deletes, boolean replace, String href) {}
+    public record DeliveredTable(
+            @Schema(description = "The table's name in the source")
+            String table,
+
+            @Schema(description = "Its records, deletes included")
+            long rows,
+
+            @Schema(description = "How many of the records are deletes")
+            long deletes,
+
+            @Schema(description = "Whether the rows are the table's whole content")
+            boolean replace,
+
+            @Schema(description = "The address of the rows") String href) {}
 
     static ReplicationRunView of(ReplicationRun run, List<RunParts.RunPart> parts) {
         return new ReplicationRunView(

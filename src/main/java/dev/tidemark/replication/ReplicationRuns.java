@@ -13,6 +13,7 @@ import dev.tidemark.replication.state.RunParts;
 import dev.tidemark.replication.state.Verification;
 import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.TargetDefinition;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -27,14 +28,21 @@ public class ReplicationRuns {
 
     /**
      * The answer to a verification.
-     *
-     * @param run the run that compares; its record keeps the result
-     * @param equal null while the comparison is going
-     * @param repaired whether the tables that differed have been loaded again since
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record VerificationView(
-            long run, @Nullable Boolean equal, boolean repaired, List<Verification.VerifiedTable> tables) {}
+            @Schema(description = "The run that compares; its record keeps the result")
+            long run,
+
+            @Schema(description = "Whether the target equals the source; left out while the comparison is going")
+            @Nullable
+            Boolean equal,
+
+            @Schema(description = "Whether the tables that differed have been loaded again since")
+            boolean repaired,
+
+            @Schema(description = "The result for each table")
+            List<Verification.VerifiedTable> tables) {}
 
     private final ReplicationStore store;
     private final ReplicationRunStore runs;

@@ -14,35 +14,61 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A replication at one moment.
- *
- * @param error why the last run failed, or what a drop waits for
- * @param consistent whether all tables that can be read are delivered as of one instant
- * @param inconsistency why they are not
- * @param asOf the instant of the last complete run
- * @param lagSeconds the time since then
- * @param run the run that is going or about to
- * @param oldestUnconfirmedRun the run that a reader needs next
- * @param tables null in the list of replications
  */
 @Schema(name = "Replication")
 public record ReplicationView(
-        String name,
+        @Schema(description = "The replication's name") String name,
+
+        @Schema(description = "The connection of its source")
         String connection,
+
+        @Schema(
+                description = "FAILED if the last run failed as a whole, DEGRADED if a table cannot be read while "
+                        + "the others go on")
         ReplicationStatus status,
-        @Nullable RunError error,
+
+        @Schema(description = "Why the last run failed, or what a drop waits for") @Nullable
+        RunError error,
+
+        @Schema(description = "Whether new runs are stopped")
         boolean paused,
+
+        @Schema(description = "Whether all tables that can be read are delivered as of one instant")
         boolean consistent,
-        @Nullable String inconsistency,
-        @Nullable Instant asOf,
-        @Nullable Double lagSeconds,
-        @Nullable Long run,
+
+        @Schema(description = "Why the tables are not all of one instant") @Nullable
+        String inconsistency,
+
+        @Schema(description = "The instant of the last complete run") @Nullable
+        Instant asOf,
+
+        @Schema(description = "The seconds since asOf") @Nullable
+        Double lagSeconds,
+
+        @Schema(description = "The run that is going or about to") @Nullable
+        Long run,
+
+        @Schema(description = "How many complete runs wait for their confirmation")
         int unconfirmedRuns,
-        @Nullable Long oldestUnconfirmedRun,
-        @Nullable Instant nextRunAt,
-        Instant createdAt,
+
+        @Schema(description = "The run that a reader needs next") @Nullable
+        Long oldestUnconfirmedRun,
+
+        @Schema(description = "When the schedule starts the next run") @Nullable
+        Instant nextRunAt,
+
+        @Schema(description = "When it was created") Instant createdAt,
+
+        @Schema(description = "The declaration, with its defaults filled in")
         ReplicationDefinition definition,
+
+        @Schema(description = "How many tables have each status")
         Map<TableStatus, Long> tableCounts,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<TableState> tables) {
+
+        @Schema(description = "The state of each table; left out in the list of replications")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        List<TableState> tables) {
 
     /** The first that applies. */
     public enum ReplicationStatus {
@@ -70,26 +96,46 @@ public record ReplicationView(
 
     /**
      * One table.
-     *
-     * @param methodReason why no better method was taken, and what would allow one
-     * @param rows the records delivered since its last load, that load included
-     * @param progress of the load that is under way
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record TableState(
+            @Schema(description = "The table's name in the source")
             String table,
+
+            @Schema(description = "PENDING waits for its load, and HELD waits to be admitted")
             TableStatus status,
-            @Nullable DeltaMethod method,
-            @Nullable String methodReason,
+
+            @Schema(description = "How its changes are found") @Nullable
+            DeltaMethod method,
+
+            @Schema(description = "Why no better method was taken, and what would allow one") @Nullable
+            String methodReason,
+
+            @Schema(description = "The columns that identify a row; empty if the table is read whole")
             List<String> key,
-            @Nullable String targetTable,
-            @Nullable String metadataLocation,
+
+            @Schema(description = "Its name in the target") @Nullable
+            String targetTable,
+
+            @Schema(description = "The current metadata file of its Iceberg table") @Nullable
+            String metadataLocation,
+
+            @Schema(description = "The records delivered since its last load, that load included")
             long rows,
-            @Nullable LoadProgress progress,
-            Map<String, Mask> mask,
+
+            @Schema(description = "How far the load that is under way has come") @Nullable
+            LoadProgress progress,
+
+            @Schema(description = "Its masked columns") Map<String, Mask> mask,
+
+            @Schema(description = "New columns that wait to be admitted")
             List<String> heldColumns,
+
+            @Schema(description = "What may lose rows or be slow")
             List<String> warnings,
-            @Nullable RunError error) {
+
+            @Schema(description = "Why it cannot be read") @Nullable
+            RunError error) {
 
         static TableState of(
                 String table,
@@ -122,7 +168,11 @@ public record ReplicationView(
 
     /** How far a load has come. */
     public record LoadProgress(
-            long rows,
-            @Nullable Long estimatedRows,
-            @Nullable Instant startedAt) {}
+            @Schema(description = "The rows read so far") long rows,
+
+            @Schema(description = "The source's estimate of all rows") @Nullable
+            Long estimatedRows,
+
+            @Schema(description = "When the load began") @Nullable
+            Instant startedAt) {}
 }

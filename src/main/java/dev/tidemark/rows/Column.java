@@ -1,6 +1,7 @@
 package dev.tidemark.rows;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,26 +9,39 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column with its logical type, which its source resolves. Code behind the source decides by these facts, never by
  * {@code sourceType}. In an array, they describe the elements.
- *
- * @param sourceType the type as the source spells it in DDL, such as {@code numeric(12,2)[]}
- * @param precision the declared digits of a decimal; null if it is unbounded or no decimal
- * @param length the most characters of a text; null if it is unbounded or no text
- * @param fractionDigits the digits of a second that a time or timestamp keeps; null if that is unknown
- * @param traits null if only the spelling is known, as in what the first release stored; a {@link RowSchema} then
- *     resolves the type
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Column(
-        String name,
+        @Schema(description = "The column's name") String name,
+
+        @Schema(description = "Its logical type, or that of an array's elements")
         ColumnType type,
-        boolean array,
+
+        @Schema(description = "Whether it holds arrays") boolean array,
+
+        @Schema(description = "The type as the source spells it in DDL, such as numeric(12,2)[]")
         String sourceType,
-        @Nullable Integer precision,
-        @Nullable Integer scale,
-        boolean nullable,
-        @Nullable Integer length,
-        @Nullable Integer fractionDigits,
-        @Nullable List<ColumnTrait> traits) {
+
+        @Schema(description = "The declared digits of a decimal; null if it is unbounded or no decimal") @Nullable
+        Integer precision,
+
+        @Schema(description = "The digits of a decimal behind the point") @Nullable
+        Integer scale,
+
+        @Schema(description = "Whether it can be NULL") boolean nullable,
+
+        @Schema(description = "The most characters of a text; null if it is unbounded or no text") @Nullable
+        Integer length,
+
+        @Schema(description = "The digits of a second that a time or timestamp keeps; null if that is unknown")
+        @Nullable
+        Integer fractionDigits,
+
+        @Schema(
+                description = "What else is known of the type, such as that a text is JSON; null in what the first "
+                        + "release stored")
+        @Nullable
+        List<ColumnTrait> traits) {
 
     public Column(
             String name,

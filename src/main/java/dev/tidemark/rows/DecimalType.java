@@ -1,10 +1,16 @@
 package dev.tidemark.rows;
 
 import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.math.BigDecimal;
 
 /** The precision and scale that an entity declares for a decimal column, typically a computed one. */
-public record DecimalType(int precision, int scale) {
+public record DecimalType(
+        @Schema(description = "How many digits there are in all")
+        int precision,
+
+        @Schema(description = "How many of them are behind the point")
+        int scale) {
     /** Most readers of Parquet take no wider decimal. */
     private static final int MAX_PRECISION = 38;
 

@@ -2,6 +2,7 @@ package dev.tidemark.rows;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -11,18 +12,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * The shape of one run's rows. A line holds the operation field, then the columns in this order (only the key for a
  * delete), then the change time field if there is one, then the {@link #VERSION_FIELDS} if it has versions.
- *
- * @param vendor whose spelling each column's {@code sourceType} uses: postgresql, mysql, mariadb or odp
- * @param versions ALL, or else null
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record RowSchema(
+        @Schema(description = "Whose spelling each column's sourceType uses, such as postgresql")
         String vendor,
+
+        @Schema(description = "The columns, in the order of a row")
         List<Column> columns,
+
+        @Schema(description = "The columns that identify a row; a delete has only these")
         List<String> key,
+
+        @Schema(description = "The field that holds U for an upsert or D for a delete")
         String operationField,
-        @Nullable String changeTimeField,
-        @Nullable Versions versions) {
+
+        @Schema(description = "The field with the time of the change, if there is one") @Nullable
+        String changeTimeField,
+
+        @Schema(description = "ALL if the rows are every version of a key, or else null") @Nullable
+        Versions versions) {
     public static final String DEFAULT_OPERATION_FIELD = "_op";
 
     /** Stands for the operation field in plain rows, which have none. No subscription can choose this name. */

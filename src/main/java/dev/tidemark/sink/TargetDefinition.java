@@ -15,25 +15,73 @@ import org.jspecify.annotations.Nullable;
 /** A subscription's target as a user defines it. Each kind takes some of the fields. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record TargetDefinition(
+        @Schema(
+                description = "TABLE or ICEBERG for a copy, STAGING for an ETL, and ATTRIBUTES, TEXTS or HIERARCHY "
+                        + "for master data")
         Kind kind,
-        @Nullable String connection,
-        @Nullable String table,
-        @Nullable Mode mode,
-        @Nullable Naming names,
-        @Nullable Write write,
-        @Nullable List<String> partitionBy,
-        @Nullable String area,
-        @Nullable String characteristic,
-        @Nullable String dateFrom,
-        @Nullable String dateTo,
-        @Nullable String language,
-        @JsonProperty("short") @Nullable String shortText,
-        @JsonProperty("medium") @Nullable String mediumText,
-        @JsonProperty("long") @Nullable String longText,
-        @Nullable String hierarchy,
-        @Nullable String node,
-        @Nullable String parent,
-        @Nullable Map<String, String> columns) {
+
+        @Schema(description = "For TABLE and ICEBERG: a connection that targets may write to") @Nullable
+        String connection,
+
+        @Schema(description = "For TABLE, ICEBERG and STAGING: the table to write") @Nullable
+        String table,
+
+        @Schema(
+                description = "OVERWRITE (the default) mirrors the source, APPEND only inserts, and HISTORY keeps "
+                        + "every version")
+        @Nullable
+        Mode mode,
+
+        @Schema(description = "KEEP (the default), or SNAKE_CASE to turn InvoiceId into invoice_id") @Nullable
+        Naming names,
+
+        @Schema(
+                description = "For ICEBERG: whether old rows go by delete files (DELETES) or by rewriting data "
+                        + "files (COPY)")
+        @Nullable
+        Write write,
+
+        @Schema(description = "For ICEBERG: what the table is partitioned by") @Nullable
+        List<String> partitionBy,
+
+        @Schema(description = "For STAGING: the staging area") @Nullable
+        String area,
+
+        @Schema(description = "For master data: the characteristic to load") @Nullable
+        String characteristic,
+
+        @Schema(description = "For ATTRIBUTES: the column with the first day on which a row holds") @Nullable
+        String dateFrom,
+
+        @Schema(description = "For ATTRIBUTES: the column with the last day on which a row holds") @Nullable
+        String dateTo,
+
+        @Schema(description = "For TEXTS: the column with the language") @Nullable
+        String language,
+
+        @Schema(description = "For TEXTS: the column with the short text") @JsonProperty("short") @Nullable
+        String shortText,
+
+        @Schema(description = "For TEXTS: the column with the medium text") @JsonProperty("medium") @Nullable
+        String mediumText,
+
+        @Schema(description = "For TEXTS: the column with the long text") @JsonProperty("long") @Nullable
+        String longText,
+
+        @Schema(description = "For HIERARCHY: its name") @Nullable
+        String hierarchy,
+
+        @Schema(description = "For HIERARCHY: the column with the node") @Nullable
+        String node,
+
+        @Schema(description = "For HIERARCHY: the column with the node's parent, which is empty for a root") @Nullable
+        String parent,
+
+        @Schema(
+                description = "For ATTRIBUTES and TEXTS: the entity's column for each key column or attribute that "
+                        + "has another name")
+        @Nullable
+        Map<String, String> columns) {
 
     @Schema(name = "TargetKind")
     public enum Kind {

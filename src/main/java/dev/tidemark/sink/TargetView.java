@@ -11,35 +11,56 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A target at one moment. The counts start anew whenever the target is built again from its first run.
- *
- * @param appliedRun this run and all before it have been applied; null before the first
- * @param appliedAt when the last run with rows was applied
- * @param asOf the target holds every change that the source had delivered by then; null before the first load
- * @param runs how many runs with rows were applied
- * @param rows their records, deletes included
- * @param waitingFor why a HELD target takes no run now, or why a STALE one gets none
- * @param columnNames the name in the target for each column whose own name the target cannot take
- * @param schemaChange the most recent change of the source's columns
- * @param metadataLocation the current metadata file of an Iceberg table
  */
 @Schema(name = "Target")
 public record TargetView(
-        String entity,
-        String subscriber,
+        @Schema(description = "The entity's name") String entity,
+        @Schema(description = "The reader's name") String subscriber,
         @JsonUnwrapped TargetDefinition definition,
+
+        @Schema(
+                description = "CURRENT has every run, BEHIND has one to apply, HELD waits for a staging cycle, and "
+                        + "STALE does not follow its source")
         Status status,
-        @Nullable Long appliedRun,
-        @Nullable Instant appliedAt,
-        @Nullable Instant asOf,
+
+        @Schema(description = "This run and all before it have been applied; null before the first") @Nullable
+        Long appliedRun,
+
+        @Schema(description = "When the last run with rows was applied") @Nullable
+        Instant appliedAt,
+
+        @Schema(
+                description = "The target holds every change that the source had delivered by then; null before the"
+                        + " first load")
+        @Nullable
+        Instant asOf,
+
+        @Schema(description = "How many runs with rows were applied")
         long runs,
+
+        @Schema(description = "The records of the applied runs, deletes included")
         long rows,
+
+        @Schema(description = "How many of the records were deletes")
         long deletes,
-        @Nullable String waitingFor,
-        @Nullable Failure error,
-        @Nullable LastSchemaChange schemaChange,
+
+        @Schema(description = "Why a HELD target takes no run now, or why a STALE one gets none") @Nullable
+        String waitingFor,
+
+        @Schema(description = "Why the last apply failed") @Nullable
+        Failure error,
+
+        @Schema(description = "The most recent change of the source's columns") @Nullable
+        LastSchemaChange schemaChange,
+
+        @Schema(description = "What could not be kept as the source has it")
         List<String> warnings,
+
+        @Schema(description = "The name in the target for each column whose own name the target cannot take")
         Map<String, String> columnNames,
-        @Nullable String metadataLocation) {
+
+        @Schema(description = "The current metadata file of an Iceberg table") @Nullable
+        String metadataLocation) {
 
     @Schema(name = "TargetStatus")
     public enum Status {
@@ -51,13 +72,22 @@ public record TargetView(
         STALE
     }
 
-    /** @param run null if the failure was not one run's */
     @Schema(name = "TargetFailure")
     public record Failure(
+            @Schema(description = "The stable name of the cause")
             ProblemCode code,
+
+            @Schema(description = "The cause and the remedy, for a person")
             String detail,
+
+            @Schema(description = "Whether it can pass with nobody changing anything")
             boolean retryable,
-            @Nullable Long run,
+
+            @Schema(description = "The run that was refused; null if the failure was not one run's") @Nullable
+            Long run,
+
+            @Schema(description = "How often it has been tried")
             int attempts,
-            Instant at) {}
+
+            @Schema(description = "When it failed") Instant at) {}
 }

@@ -3,6 +3,7 @@ package dev.tidemark.source;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -22,18 +23,46 @@ public class Discovery {
     /** A thread for each ping, so that sources which are down time out side by side. */
     private final Executor pings = new SimpleAsyncTaskExecutor("ping-");
 
-    /** @param error why it is not reachable */
     public record ConnectionView(
+            @Schema(description = "The name that definitions use")
             String name,
+
+            @Schema(description = "The kind of system, such as postgresql")
             String vendor,
+
+            @Schema(description = "Whether it answered just now")
             boolean reachable,
-            @Nullable String error,
+
+            @Schema(description = "Why it is not reachable") @Nullable
+            String error,
+
+            @Schema(description = "Whether targets may write here")
             boolean target,
+
+            @Schema(description = "Who installs the capture: Tidemark (AUTO) or a DBA (MANUAL)")
             ConnectionSettings.Install install) {}
 
-    public record TableView(String name, Relation.Kind kind, List<String> key, List<DeltaField> deltaFields) {}
+    public record TableView(
+            @Schema(description = "The name to give as an entity's table")
+            String name,
 
-    record DeltaField(String field, String method, boolean nullable) {}
+            @Schema(description = "Whether it is a table or a view, and of which sort")
+            Relation.Kind kind,
+
+            @Schema(description = "Its primary key; empty if it has none")
+            List<String> key,
+
+            @Schema(description = "The columns that could serve as a watermark")
+            List<DeltaField> deltaFields) {}
+
+    record DeltaField(
+            @Schema(description = "The column's name") String field,
+
+            @Schema(description = "The delta method that suits its type")
+            String method,
+
+            @Schema(description = "Whether it can be NULL, which a watermark does not see")
+            boolean nullable) {}
 
     Discovery(Sources sources) {
         this.sources = sources;

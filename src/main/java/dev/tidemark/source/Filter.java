@@ -12,11 +12,22 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @Schema(example = "{\"field\":\"status\",\"op\":\"EQ\",\"value\":\"new\"}")
 public record Filter(
-        @Nullable String field,
-        @Nullable Op op,
-        @Nullable Object value,
-        @Nullable List<Filter> anyOf,
-        @Nullable List<Filter> allOf) {
+        @Schema(description = "The column to test") @Nullable
+        String field,
+
+        @Schema(description = "The comparison") @Nullable Op op,
+
+        @Schema(
+                description = "What to compare with: a list for IN, NOT_IN and BETWEEN, and nothing for IS_NULL and"
+                        + " NOT_NULL")
+        @Nullable
+        Object value,
+
+        @Schema(description = "In place of a condition: filters of which one must hold") @Nullable
+        List<Filter> anyOf,
+
+        @Schema(description = "In place of a condition: filters that must all hold") @Nullable
+        List<Filter> allOf) {
 
     public enum Op {
         EQ,

@@ -1,8 +1,17 @@
 package dev.tidemark.source;
 
+import io.swagger.v3.oas.annotations.media.Schema;
+
 /**
  * One privilege that our role needs in a source.
- *
- * @param grant the statement that gives it
  */
-public record Privilege(String privilege, String object, boolean held, String grant) {}
+public record Privilege(
+        @Schema(description = "The privilege, such as SELECT")
+        String privilege,
+
+        @Schema(description = "What it is needed on") String object,
+
+        @Schema(description = "Whether the connection's role has it")
+        boolean held,
+
+        @Schema(description = "The statement that gives it") String grant) {}

@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -71,6 +73,54 @@ class OpenApiIT extends ServiceTest {
     }
 
     @Test
+    void everyOperationParameterAndFieldSaysWhatItMeans() {
+        Map<String, JsonNode> parts = new TreeMap<>();
+        ApiSurface.forEachOperation(document, (route, operation) -> {
+            parts.put(route, operation);
+            operation
+                    .path("parameters")
+                    .forEach(parameter ->
+                            parts.put(route + " " + parameter.path("name").asString(), parameter));
+        });
+        document.at("/components/schemas")
+                .forEachEntry((name, schema) -> schema.findValues("properties")
+                        .forEach(fields ->
+                                fields.forEachEntry((field, property) -> parts.put(name + "." + field, property))));
+
+        assertThat(parts).containsKeys("Run.replace", "GET /api/v1/entities limit");
+        parts.values().removeIf(part -> !part.path("description").asString().isBlank());
+        assertThat(parts.keySet()).as("without a description").isEmpty();
+    }
+
+    @Test
+    void aFieldIsRequiredUnlessItCanBeLeftOut() {
+        assertThat(required("ReplicationDefinition")).containsExactly("connection");
+        assertThat(required("StagingAreaDefinition")).containsExactlyInAnyOrder("connection", "schema");
+        assertThat(required("SettingsRequest")).isEmpty();
+        assertThat(required("TargetDefinition")).containsExactly("kind");
+        assertThat(required("Run")).contains("number", "status", "replace").doesNotContain("error", "id");
+        assertThat(required("Entity")).contains("name", "connection").doesNotContain("table");
+    }
+
+    @Test
+    void everyOperationDeclaresItsSuccessAndItsProblems() {
+        ApiSurface.forEachOperation(document, (route, operation) -> {
+            assertThat(operation.path("responses").propertyNames())
+                    .as(route)
+                    .anyMatch(status -> status.startsWith("2"));
+            assertThat(operation
+                            .at("/responses/default/content/application~1problem+json/schema/$ref")
+                            .asString())
+                    .as(route)
+                    .isEqualTo("#/components/schemas/Problem");
+        });
+        assertThat(api.get("/entities/" + unique("absent")).expect(404).json().propertyNames())
+                .containsAll(required("Problem"))
+                .isSubsetOf(
+                        document.at("/components/schemas/Problem/properties").propertyNames());
+    }
+
+    @Test
     void swaggerUiStartsWithTheEntitiesAndTakesRowsForText() {
         assertThat(document.at("/tags/0/name").asString()).isEqualTo("Entities");
         assertThat(api.root()
@@ -85,5 +135,14 @@ class OpenApiIT extends ServiceTest {
         assertThat(document.at("/components/securitySchemes/bearer/scheme").asString())
                 .isEqualTo("bearer");
         assertThat(document.at("/security/0").has("bearer")).isTrue();
+    }
+
+    private List<String> required(String schema) {
+        return document.at("/components/schemas")
+                .required(schema)
+                .path("required")
+                .valueStream()
+                .map(JsonNode::asString)
+                .toList();
     }
 }

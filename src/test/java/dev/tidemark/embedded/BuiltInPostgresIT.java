@@ -128,6 +128,9 @@ class BuiltInPostgresIT {
             assertThat(shop.string("SELECT count(*) || ' from ' || min(id) FROM payments"))
                     .isEqualTo("10000 from 301");
             assertThat(shop.strings("SELECT DISTINCT status FROM orders")).hasSize(3);
+            // Four in five amounts are 100 or more, so this is ten deviations below what is expected.
+            assertThat(shop.number("SELECT count(*) FROM orders WHERE amount >= 100"))
+                    .isGreaterThan(100);
         }
     }
 

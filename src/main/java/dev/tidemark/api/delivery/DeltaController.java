@@ -23,7 +23,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "Rows", description = "What changed, as NDJSON, CSV or Parquet")
+@Tag(name = "Rows")
 class DeltaController {
     enum Ack {
         MANUAL,
@@ -37,7 +37,10 @@ class DeltaController {
     }
 
     @PostMapping("/api/v1/subscriptions/{entity}/{subscriber}/delta")
-    @Operation(summary = "Read what changed: every row the first time, and the same run again until you confirm it")
+    @Operation(
+            summary = "Read what changed: every row the first time, and the same run again until you confirm it",
+            description = "If `Tidemark-Replace` is true, drop what you have. Upsert each row whose `_op` is U, and"
+                    + " delete each key whose `_op` is D. Then confirm the run that `Tidemark-Run` names.")
     @ReturnsRows
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             description = "Registers an unknown subscriber; for a known one it must agree",
@@ -54,15 +57,22 @@ class DeltaController {
                     String after,
             @RequestParam(defaultValue = "0s") @Parameter(description = "How long to wait for a first change")
                     String wait,
-            @RequestParam(defaultValue = "900s") @Parameter(description = "0 waits for ever") String prepareTimeout,
-            @RequestParam(required = false) @Nullable Integer packageRows,
-            @RequestParam(required = false) @Nullable Long packageBytes,
+            @RequestParam(defaultValue = "900s")
+                    @Parameter(description = "How long the run may stay PREPARING; 0 waits for ever")
+                    String prepareTimeout,
+            @RequestParam(required = false)
+                    @Parameter(description = "For a new run: the most rows in a package")
+                    @Nullable
+                    Integer packageRows,
+            @RequestParam(required = false)
+                    @Parameter(description = "For a new run: the most bytes in a package")
+                    @Nullable
+                    Long packageBytes,
             @RequestParam(required = false)
                     @Parameter(description = "Stands in for the clock or the largest value")
                     @Nullable
                     String until,
-            @RequestParam(defaultValue = "false") @Parameter(description = "Add _run, _package and _record")
-                    boolean offsets,
+            @RequestParam(defaultValue = "false") boolean offsets,
             @RequestParam(required = false) @Nullable RowFormat format,
             @RequestBody(required = false) @Nullable SettingsRequest settings,
             HttpServletRequest request,

@@ -33,7 +33,9 @@ class ExportController {
     }
 
     @GetMapping("/api/v1/entities/{entity}/export")
-    @Operation(summary = "Download an entity's rows as they are now, with no subscription and no operation field")
+    @Operation(
+            summary = "Download an entity's rows as they are now, with no subscription and no operation field",
+            description = "It moves no pointer and stores nothing. The entity's masks apply.")
     @ApiResponse(
             responseCode = "200",
             description = "All rows, from one snapshot",

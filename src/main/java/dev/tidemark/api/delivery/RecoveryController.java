@@ -37,7 +37,9 @@ class RecoveryController {
     }
 
     @GetMapping("/api/v1/subscriptions/{entity}/{subscriber}/recovery")
-    @Operation(summary = "Read the oldest unconfirmed run again, or else the last one with rows, without the source")
+    @Operation(
+            summary = "Read the oldest unconfirmed run again, or else the last one with rows, without the source",
+            description = "It is for a reader that lost what it had read, and works while the source is down.")
     @ReturnsRows
     @ApiResponse(responseCode = "204", description = "No run is stored")
     void recover(

@@ -45,14 +45,14 @@ class ReplicationRunController {
     }
 
     @PostMapping("/runs")
-    @Operation(summary = "Run all tables now")
+    @Operation(summary = "Run all tables now", description = "If a run is going, this one comes right behind it.")
     @ApiResponse(
             responseCode = "201",
             description = "The run is complete, and its rows are in the target if there is one")
     @ApiResponse(responseCode = "202", description = "The run is still going")
     ResponseEntity<ReplicationRunView> startReplicationRun(
             @PathVariable String replication,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer,
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey) {
         ReplicationRunView view = waiting(prefer, patience -> runs.start(replication, idempotencyKey, patience));
         return ResponseEntity.status(view.run().status().isLive() ? HttpStatus.ACCEPTED : HttpStatus.CREATED)
@@ -61,14 +61,17 @@ class ReplicationRunController {
     }
 
     @PostMapping("/verify")
-    @Operation(summary = "Run, and compare the target with the source as of that run's instant")
+    @Operation(
+            summary = "Run, and compare the target with the source as of that run's instant",
+            description =
+                    "It needs a TABLE target in the mode OVERWRITE. Writes in the source cause no false " + "alarm.")
     @ApiResponse(responseCode = "200", description = "The comparison has ended")
     @ApiResponse(responseCode = "202", description = "It is still going, and the run will have its result")
     ResponseEntity<ReplicationRuns.VerificationView> verifyReplication(
             @PathVariable String replication,
             @RequestParam(defaultValue = "false") @Parameter(description = "Mend the tables that differ")
                     boolean repair,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer) {
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer) {
         ReplicationRuns.VerificationView view = waiting(prefer, patience -> runs.verify(replication, repair, patience));
         return ResponseEntity.status(view.equal() == null ? HttpStatus.ACCEPTED : HttpStatus.OK)
                 .location(URI.create(Replication.path(replication) + "/runs/" + view.run()))
@@ -76,7 +79,7 @@ class ReplicationRunController {
     }
 
     @GetMapping("/runs")
-    @Operation(summary = "List the runs, newest first")
+    @Operation(summary = "List the runs, newest first", description = "Show a single run to get its tables.")
     Page<ReplicationRun> listReplicationRuns(
             @PathVariable String replication,
             @RequestParam(required = false) @Nullable Long after,
@@ -91,13 +94,18 @@ class ReplicationRunController {
     }
 
     @GetMapping("/runs/{run}")
-    @Operation(summary = "Show a run with its tables and the addresses of their rows")
+    @Operation(
+            summary = "Show a run with its tables and the addresses of their rows",
+            description = "Read each table's `href`, apply them in their order in one transaction, and then confirm"
+                    + " the run.")
     ReplicationRunView getReplicationRun(@PathVariable String replication, @PathVariable long run) {
         return runs.get(replication, run);
     }
 
     @PostMapping("/runs/{run}/ack")
-    @Operation(summary = "Confirm that the rows of all its tables are safe with you")
+    @Operation(
+            summary = "Confirm that the rows of all its tables are safe with you",
+            description = "It is for a replication without a target; a target confirms its runs itself.")
     ReplicationRunView ackReplicationRun(
             @PathVariable String replication,
             @PathVariable long run,
@@ -107,7 +115,9 @@ class ReplicationRunController {
     }
 
     @GetMapping("/runs/{run}/parts/{part}/rows")
-    @Operation(summary = "Read the rows of one table in a complete run")
+    @Operation(
+            summary = "Read the rows of one table in a complete run",
+            description = "Take the whole address from the `href` of the run's table.")
     @ReturnsRows
     void readReplicationRows(
             @PathVariable String replication,
@@ -115,8 +125,7 @@ class ReplicationRunController {
             @PathVariable long part,
             @RequestParam(required = false) @Parameter(description = "Resume behind package:record") @Nullable
                     String after,
-            @RequestParam(defaultValue = "false") @Parameter(description = "Add _run, _package and _record")
-                    boolean offsets,
+            @RequestParam(defaultValue = "false") boolean offsets,
             @RequestParam(required = false) @Nullable RowFormat format,
             HttpServletRequest request,
             HttpServletResponse response)

@@ -7,7 +7,6 @@ import dev.tidemark.engine.run.RunView;
 import dev.tidemark.engine.run.Runs;
 import dev.tidemark.http.Prefer;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
@@ -39,7 +38,10 @@ class StartController {
     }
 
     @PostMapping("/api/v1/subscriptions/{entity}/{subscriber}/runs")
-    @Operation(summary = "Start a run, or resume the failed one")
+    @Operation(
+            summary = "Start a run, or resume the failed one",
+            description = "It stores the rows and does not send them: read them from the run's `rows`, and then "
+                    + "confirm it.")
     @ApiResponse(responseCode = "201", description = "The run is complete")
     @ApiResponse(responseCode = "202", description = "The run is still going")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
@@ -54,7 +56,7 @@ class StartController {
     ResponseEntity<RunView> startRun(
             @PathVariable String entity,
             @PathVariable String subscriber,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer,
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
             @RequestBody(required = false) @Nullable RunRequest request) {
         RunView started = starter.start(

@@ -33,7 +33,9 @@ class StoredRowsController {
     }
 
     @GetMapping("/rows")
-    @Operation(summary = "Read all rows of a complete run")
+    @Operation(
+            summary = "Read all rows of a complete run",
+            description = "It can be repeated until the retention removes the run.")
     @ReturnsRows
     void readRows(
             @PathVariable String entity,
@@ -41,8 +43,7 @@ class StoredRowsController {
             @PathVariable long run,
             @RequestParam(required = false) @Parameter(description = "Resume behind package:record") @Nullable
                     String after,
-            @RequestParam(defaultValue = "false") @Parameter(description = "Add _run, _package and _record")
-                    boolean offsets,
+            @RequestParam(defaultValue = "false") boolean offsets,
             @RequestParam(required = false) @Nullable RowFormat format,
             HttpServletRequest request,
             HttpServletResponse response)
@@ -53,7 +54,9 @@ class StoredRowsController {
     }
 
     @GetMapping("/packages")
-    @Operation(summary = "List the packages of a complete run")
+    @Operation(
+            summary = "List the packages of a complete run",
+            description = "Each comes with its size and checksum, so that packages can be read side by side.")
     Page<PackageInfo> listPackages(
             @PathVariable String entity,
             @PathVariable String subscriber,
@@ -65,7 +68,7 @@ class StoredRowsController {
     }
 
     @GetMapping("/packages/{package}")
-    @Operation(summary = "Read one package of a complete run")
+    @Operation(summary = "Read one package of a complete run", description = "The answer has an ETag.")
     @ReturnsRows
     void readPackage(
             @PathVariable String entity,

@@ -1,11 +1,12 @@
 package dev.tidemark.api.rest;
 
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
+
 import dev.tidemark.http.Page;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.sink.postgres.masterdata.ChangeRun;
 import dev.tidemark.sink.postgres.masterdata.ChangeRuns;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -29,14 +30,20 @@ class ChangeRunController {
     private final ChangeRuns changeRuns;
 
     @Schema(name = "ChangeRunRequest", example = "{\"characteristics\":[\"costcenter\"]}")
-    record Request(@Nullable List<String> characteristics) {}
+    record Request(
+            @Schema(description = "The characteristics to activate, all of one connection", requiredMode = REQUIRED)
+            @Nullable
+            List<String> characteristics) {}
 
     ChangeRunController(ChangeRuns changeRuns) {
         this.changeRuns = changeRuns;
     }
 
     @PostMapping
-    @Operation(summary = "Activate the modified versions of some characteristics, in one transaction")
+    @Operation(
+            summary = "Activate the modified versions of some characteristics, in one transaction",
+            description = "Reports see all of the changes or none. A hierarchy with a cycle or a missing parent "
+                    + "refuses the whole change run.")
     @ApiResponse(responseCode = "201", description = "They are active")
     ResponseEntity<ChangeRun> startChangeRun(@RequestBody Request request) {
         if (request.characteristics() == null || request.characteristics().isEmpty()) {
@@ -48,7 +55,9 @@ class ChangeRunController {
     }
 
     @GetMapping
-    @Operation(summary = "List the change runs, newest first")
+    @Operation(
+            summary = "List the change runs, newest first",
+            description = "The history is kept in the targets, so all of them must answer.")
     Page<ChangeRun> listChangeRuns(
             @RequestParam(required = false) @Nullable Long after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
@@ -57,8 +66,10 @@ class ChangeRunController {
     }
 
     @GetMapping("/{changeRun}")
-    @Operation(summary = "Show a change run")
-    ChangeRun getChangeRun(@PathVariable @Parameter(example = "1") long changeRun) {
+    @Operation(
+            summary = "Show a change run",
+            description = "It tells when it was activated, and how many keys it changed in each characteristic.")
+    ChangeRun getChangeRun(@PathVariable long changeRun) {
         return changeRuns.get(changeRun);
     }
 }

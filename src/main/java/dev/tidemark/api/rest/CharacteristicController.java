@@ -37,7 +37,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/characteristics")
-@Tag(name = "Master data", description = "Active and modified versions, and the change run between them")
+@Tag(name = "Master data")
 class CharacteristicController {
     private final Characteristics characteristics;
     private final Clock clock;
@@ -48,32 +48,37 @@ class CharacteristicController {
     }
 
     @PutMapping("/{characteristic}")
-    @Operation(summary = "Define a characteristic; its first target creates its tables")
+    @Operation(
+            summary = "Define a characteristic; its first target creates its tables",
+            description = "Once it has tables, you can only change `navigation` and add attributes.")
     @ApiResponse(responseCode = "200", description = "It existed")
     @ApiResponse(responseCode = "201", description = "It is new")
     ResponseEntity<Characteristic> defineCharacteristic(
-            @PathVariable @Parameter(example = "costcenter") String characteristic,
-            @RequestBody CharacteristicDefinition definition) {
+            @PathVariable String characteristic, @RequestBody CharacteristicDefinition definition) {
         boolean created = characteristics.define(characteristic, definition);
         return ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
                 .body(characteristics.get(characteristic));
     }
 
     @GetMapping
-    @Operation(summary = "List the characteristics")
+    @Operation(summary = "List the characteristics", description = "Each comes with its key and attributes.")
     Page<Characteristic> listCharacteristics() {
         return Page.whole(characteristics.all());
     }
 
     @GetMapping("/{characteristic}")
-    @Operation(summary = "Show a characteristic")
-    Characteristic getCharacteristic(@PathVariable @Parameter(example = "costcenter") String characteristic) {
+    @Operation(
+            summary = "Show a characteristic",
+            description = "It tells where its tables are, and which key and attributes they have.")
+    Characteristic getCharacteristic(@PathVariable String characteristic) {
         return characteristics.get(characteristic);
     }
 
     @DeleteMapping("/{characteristic}")
-    @Operation(summary = "Forget a characteristic that no subscription loads; its tables stay")
-    Dropped deleteCharacteristic(@PathVariable @Parameter(example = "costcenter") String characteristic) {
+    @Operation(
+            summary = "Forget a characteristic that no subscription loads; its tables stay",
+            description = "Delete the targets that load it first.")
+    Dropped deleteCharacteristic(@PathVariable String characteristic) {
         return Dropped.of(characteristics.delete(characteristic));
     }
 
@@ -82,11 +87,16 @@ class CharacteristicController {
             summary = "List each key with its attributes on one day, and its texts",
             description = "A key column or a navigation attribute filters the list, as in `?owner=Ann`.")
     Page<ListedRow> listRecords(
-            @PathVariable @Parameter(example = "costcenter") String characteristic,
+            @PathVariable String characteristic,
             @RequestParam(defaultValue = "ACTIVE") Version version,
-            @RequestParam(required = false) @Parameter(description = "Today in UTC by default") @Nullable
+            @RequestParam(required = false)
+                    @Parameter(description = "The day whose attributes to show; today in UTC by default")
+                    @Nullable
                     String keyDate,
-            @RequestParam(required = false) @Parameter(example = "EN") @Nullable String language,
+            @RequestParam(required = false)
+                    @Parameter(description = "The language of the texts", example = "EN")
+                    @Nullable
+                    String language,
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
             @RequestParam @Parameter(hidden = true) MultiValueMap<String, String> parameters) {
@@ -110,10 +120,13 @@ class CharacteristicController {
     }
 
     @GetMapping("/{characteristic}/hierarchies/{hierarchy}")
-    @Operation(summary = "List the nodes of a hierarchy, each with its parent and level")
+    @Operation(
+            summary = "List the nodes of a hierarchy, each with its parent and level",
+            description = "A hierarchy is versioned as a whole, so even its first load shows as ACTIVE only after a"
+                    + " change run.")
     Page<ListedRow> listNodes(
-            @PathVariable @Parameter(example = "costcenter") String characteristic,
-            @PathVariable @Parameter(example = "org") String hierarchy,
+            @PathVariable String characteristic,
+            @PathVariable String hierarchy,
             @RequestParam(defaultValue = "ACTIVE") Version version,
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
@@ -127,9 +140,11 @@ class CharacteristicController {
     }
 
     @GetMapping("/{characteristic}/pending")
-    @Operation(summary = "List what a change run would change, old beside new")
+    @Operation(
+            summary = "List what a change run would change, old beside new",
+            description = "Each item has `kind`, `key`, `old` and `new`. For a delete, `new` is null.")
     Page<ListedRow> listPending(
-            @PathVariable @Parameter(example = "costcenter") String characteristic,
+            @PathVariable String characteristic,
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
         Records records = records(characteristic);
@@ -137,14 +152,18 @@ class CharacteristicController {
     }
 
     @GetMapping("/{characteristic}/pending/counts")
-    @Operation(summary = "Count what a change run would change")
-    MasterDataChanges countPending(@PathVariable @Parameter(example = "costcenter") String characteristic) {
+    @Operation(
+            summary = "Count what a change run would change",
+            description = "It also names the hierarchies that are too broken to be activated.")
+    MasterDataChanges countPending(@PathVariable String characteristic) {
         return characteristics.pending(characteristics.get(characteristic));
     }
 
     @DeleteMapping("/{characteristic}/pending")
-    @Operation(summary = "Discard the modified version")
-    MasterDataChanges discardPending(@PathVariable @Parameter(example = "costcenter") String characteristic) {
+    @Operation(
+            summary = "Discard the modified version",
+            description = "A key's next change, or a FULL run, brings the source's state back.")
+    MasterDataChanges discardPending(@PathVariable String characteristic) {
         return characteristics.discard(characteristics.get(characteristic));
     }
 

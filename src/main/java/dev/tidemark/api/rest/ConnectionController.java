@@ -3,7 +3,6 @@ package dev.tidemark.api.rest;
 import dev.tidemark.http.Page;
 import dev.tidemark.source.Discovery;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -13,7 +12,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/connections")
-@Tag(name = "Connections", description = "The configured databases")
+@Tag(name = "Connections")
 class ConnectionController {
     private final Discovery discovery;
 
@@ -22,15 +21,19 @@ class ConnectionController {
     }
 
     @GetMapping
-    @Operation(summary = "List the connections and whether they answer")
+    @Operation(
+            summary = "List the connections and whether they answer",
+            description = "Connections are settings of the service, so no URL or password crosses the API.")
     Page<Discovery.ConnectionView> listConnections() {
         return Page.whole(discovery.connections());
     }
 
     @GetMapping("/{connection}/tables")
-    @Operation(summary = "List a connection's tables and views, with their keys and usable delta fields")
+    @Operation(
+            summary = "List a connection's tables and views, with their keys and usable delta fields",
+            description = "Use it to choose an entity's `table`, `key` and `delta`.")
     Page<Discovery.TableView> listTables(
-            @PathVariable @Parameter(example = "shop") String connection,
+            @PathVariable String connection,
             @RequestParam(defaultValue = "") String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
         return Page.of(discovery.tables(connection, after, Page.fetchSize(limit)), limit, Discovery.TableView::name);

@@ -39,16 +39,22 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/replications")
-@Tag(name = "Replications", description = "Many tables of one source, copied as of one instant")
+@Tag(name = "Replications")
 class ReplicationController {
     private static final String ONE = "/{replication}";
 
     @Schema(example = "{\"tables\":[\"orders\"]}")
-    record ReinitRequest(@Nullable List<String> tables) {}
+    record ReinitRequest(
+            @Schema(description = "The tables to load again; by default all") @Nullable
+            List<String> tables) {}
 
     @Schema(example = "{\"tables\":[\"invoices\"],\"columns\":[\"orders.note\"]}")
     record AdmitRequest(
-            @Nullable List<String> tables, @Nullable List<String> columns) {}
+            @Schema(description = "The held tables to let in") @Nullable
+            List<String> tables,
+
+            @Schema(description = "The held columns to let in, each as table.column") @Nullable
+            List<String> columns) {}
 
     private final Replications replications;
     private final ReplicationViews views;
@@ -61,7 +67,9 @@ class ReplicationController {
     }
 
     @GetMapping
-    @Operation(summary = "List the replications, without their tables")
+    @Operation(
+            summary = "List the replications, without their tables",
+            description = "Each comes with its status and lag.")
     Page<ReplicationView> listReplications(
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
             @RequestParam(defaultValue = "") String after,
@@ -70,7 +78,10 @@ class ReplicationController {
     }
 
     @PutMapping(ONE)
-    @Operation(summary = "Declare a replication, or change it")
+    @Operation(
+            summary = "Declare a replication, or change it",
+            description = "It waits until the tables are set up. Only tables that are new, or whose rows change by "
+                    + "it, are loaded.")
     @ApiResponse(
             responseCode = "200",
             description = "It existed, or this is the plan of a dry run",
@@ -95,7 +106,7 @@ class ReplicationController {
             @RequestParam(defaultValue = "false")
                     @Parameter(description = "Show the plan and the missing privileges, and change nothing")
                     boolean dryRun,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer,
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer,
             @RequestBody ReplicationDefinition definition) {
         if (dryRun) {
             return ResponseEntity.ok(inspection.dryRun(replication, definition));
@@ -106,35 +117,41 @@ class ReplicationController {
     }
 
     @GetMapping(ONE)
-    @Operation(summary = "Show a replication with its lag and its tables")
+    @Operation(
+            summary = "Show a replication with its lag and its tables",
+            description = "Each table has its status, its method and the reason for that method.")
     ReplicationView getReplication(@PathVariable String replication) {
         return views.get(replication);
     }
 
     @DeleteMapping(ONE)
-    @Operation(summary = "Drop a replication with all that it keeps in the source; the target's tables stay")
+    @Operation(
+            summary = "Drop a replication with all that it keeps in the source; the target's tables stay",
+            description = "In the answer, `pending` says what it still waits for.")
     Dropped dropReplication(
             @PathVariable String replication,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer) {
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer) {
         return replications.drop(replication, Prefer.waitOf(prefer));
     }
 
     @PostMapping(ONE + "/pause")
-    @Operation(summary = "Start no more runs")
+    @Operation(summary = "Start no more runs", description = "Stored runs can still be read and confirmed.")
     ReplicationView pauseReplication(@PathVariable String replication) {
         replications.pause(replication, true);
         return views.get(replication);
     }
 
     @PostMapping(ONE + "/resume")
-    @Operation(summary = "Allow runs again")
+    @Operation(summary = "Allow runs again", description = "The next run brings what changed during the pause.")
     ReplicationView resumeReplication(@PathVariable String replication) {
         replications.pause(replication, false);
         return views.get(replication);
     }
 
     @PostMapping(ONE + "/reinit")
-    @Operation(summary = "Make the next run load all tables again, or some")
+    @Operation(
+            summary = "Make the next run load all tables again, or some",
+            description = "The loads replace what the target or the reader has of those tables.")
     ReplicationView reinitReplication(
             @PathVariable String replication, @RequestBody(required = false) @Nullable ReinitRequest request) {
         List<String> tables = request == null ? null : request.tables();
@@ -146,20 +163,27 @@ class ReplicationController {
     }
 
     @PostMapping(ONE + "/admit")
-    @Operation(summary = "Let in tables and columns that are held")
+    @Operation(
+            summary = "Let in tables and columns that are held",
+            description = "Tables and columns are held under `newTables` or `newColumns` HOLD. The replication "
+                    + "lists them.")
     ReplicationView admitToReplication(@PathVariable String replication, @RequestBody AdmitRequest request) {
         replications.admit(replication, orNone(request.tables()), orNone(request.columns()), Prefer.waitOf(null));
         return views.get(replication);
     }
 
     @GetMapping(ONE + "/authorization")
-    @Operation(summary = "List the privileges that all tables need, and whether the role holds them")
+    @Operation(
+            summary = "List the privileges that all tables need, and whether the role holds them",
+            description = "Each item has the GRANT that gives it.")
     Page<Privilege> getReplicationAuthorization(@PathVariable String replication) {
         return Page.whole(inspection.authorization(replication));
     }
 
     @GetMapping(ONE + "/capture-script")
-    @Operation(summary = "Give a DBA the SQL that installs or removes the capture of all tables")
+    @Operation(
+            summary = "Give a DBA the SQL that installs or removes the capture of all tables",
+            description = "Use it where Tidemark's role may not install the capture itself.")
     ResponseEntity<String> getReplicationScript(
             @PathVariable String replication, @RequestParam(defaultValue = "INSTALL") EntityController.Action action) {
         return ResponseEntity.ok()

@@ -24,7 +24,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/subscriptions/{entity}/{subscriber}/runs")
-@Tag(name = "Runs", description = "Extractions, stored as packages until they are confirmed")
+@Tag(name = "Runs")
 class RunController {
     private final Runs runs;
     private final Confirmations confirmations;
@@ -37,7 +37,9 @@ class RunController {
     }
 
     @GetMapping
-    @Operation(summary = "List the runs, newest first")
+    @Operation(
+            summary = "List the runs, newest first",
+            description = "Of several empty runs in a row, only the newest is listed.")
     Page<RunView> listRuns(
             @PathVariable String entity,
             @PathVariable String subscriber,
@@ -54,13 +56,17 @@ class RunController {
     }
 
     @GetMapping("/{run}")
-    @Operation(summary = "Show a run")
+    @Operation(
+            summary = "Show a run",
+            description = "It has the status, the counts, the shape of the rows and any error.")
     RunView getRun(@PathVariable String entity, @PathVariable String subscriber, @PathVariable long run) {
         return runs.get(new SubscriptionId(entity, subscriber), run);
     }
 
     @GetMapping("/{run}/result")
-    @Operation(summary = "For sensors: 404 while the run is going, 200 when complete, 409 when failed or cancelled")
+    @Operation(
+            summary = "For sensors: 404 while the run is going, 200 when complete, 409 when failed or cancelled",
+            description = "Poll it after a start that answered 202.")
     RunView getResult(@PathVariable String entity, @PathVariable String subscriber, @PathVariable long run) {
         RunView found = runs.get(new SubscriptionId(entity, subscriber), run);
         if (found.status().isLive()) {
@@ -70,7 +76,10 @@ class RunController {
     }
 
     @PostMapping("/{run}/ack")
-    @Operation(summary = "Confirm that a run's rows are safe with you")
+    @Operation(
+            summary = "Confirm that a run's rows are safe with you",
+            description = "Until then, `delta` gives the same run again. Runs are confirmed in order, and the call "
+                    + "can be repeated.")
     RunView ackRun(
             @PathVariable String entity,
             @PathVariable String subscriber,
@@ -81,7 +90,9 @@ class RunController {
     }
 
     @PostMapping("/{run}/cancel")
-    @Operation(summary = "Cancel a live or failed run; the pointer stays")
+    @Operation(
+            summary = "Cancel a live or failed run; the pointer stays",
+            description = "What the run has stored is deleted, and the next run reads those changes again.")
     RunView cancelRun(@PathVariable String entity, @PathVariable String subscriber, @PathVariable long run) {
         return cancellations.cancel(new SubscriptionId(entity, subscriber), run);
     }

@@ -1,5 +1,7 @@
 package dev.tidemark.api.rest;
 
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
+
 import dev.tidemark.http.Dropped;
 import dev.tidemark.http.Page;
 import dev.tidemark.http.Prefer;
@@ -40,7 +42,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/staging-areas")
-@Tag(name = "Staging", description = "Rows that wait for an ETL cycle")
+@Tag(name = "Staging")
 class StagingController {
     private static final int LONGEST_IDEMPOTENCY_KEY = 255;
 
@@ -48,7 +50,15 @@ class StagingController {
     private final Cycles cycles;
 
     @Schema(name = "StagingAreaDefinition", example = "{\"connection\":\"dwh\",\"schema\":\"stage\"}")
-    record Definition(@Nullable String connection, @Nullable String schema) {}
+    record Definition(
+            @Schema(description = "A connection that targets may write to", requiredMode = REQUIRED) @Nullable
+            String connection,
+
+            @Schema(
+                    description = "The schema for the staged tables, which no other area may have",
+                    requiredMode = REQUIRED)
+            @Nullable
+            String schema) {}
 
     StagingController(StagingAreas areas, Cycles cycles) {
         this.areas = areas;
@@ -56,11 +66,12 @@ class StagingController {
     }
 
     @PutMapping("/{area}")
-    @Operation(summary = "Define a staging area, and create its schema")
+    @Operation(
+            summary = "Define a staging area, and create its schema",
+            description = "Subscriptions join it with a target of the kind STAGING.")
     @ApiResponse(responseCode = "200", description = "It existed")
     @ApiResponse(responseCode = "201", description = "It is new")
-    ResponseEntity<StagingArea> defineStagingArea(
-            @PathVariable @Parameter(example = "wca") String area, @RequestBody Definition definition) {
+    ResponseEntity<StagingArea> defineStagingArea(@PathVariable String area, @RequestBody Definition definition) {
         if (definition.connection() == null || definition.schema() == null) {
             throw ProblemCode.INVALID_DEFINITION.because("A staging area needs 'connection' and 'schema'.");
         }
@@ -70,35 +81,41 @@ class StagingController {
     }
 
     @GetMapping
-    @Operation(summary = "List the staging areas")
+    @Operation(summary = "List the staging areas", description = "Each comes with its connection and schema.")
     Page<StagingArea> listStagingAreas() {
         return Page.whole(areas.all());
     }
 
     @GetMapping("/{area}")
-    @Operation(summary = "Show a staging area")
-    StagingArea getStagingArea(@PathVariable @Parameter(example = "wca") String area) {
+    @Operation(summary = "Show a staging area", description = "It tells where its tables are.")
+    StagingArea getStagingArea(@PathVariable String area) {
         return areas.get(area);
     }
 
     @DeleteMapping("/{area}")
-    @Operation(summary = "Forget a staging area that no subscription stages into; its tables stay")
-    Dropped deleteStagingArea(@PathVariable @Parameter(example = "wca") String area) {
+    @Operation(
+            summary = "Forget a staging area that no subscription stages into; its tables stay",
+            description = "Delete the targets that stage into it first.")
+    Dropped deleteStagingArea(@PathVariable String area) {
         return Dropped.of(areas.delete(area));
     }
 
     @GetMapping("/{area}/parameters")
-    @Operation(summary = "Show the extraction count and the window of each source connection")
-    Page<StagingParameters> getStagingParameters(@PathVariable @Parameter(example = "wca") String area) {
+    @Operation(
+            summary = "Show the extraction count and the window of each source connection",
+            description = "A row is in the window if timeCutOffPrev < its logmarker <= timeCutOff.")
+    Page<StagingParameters> getStagingParameters(@PathVariable String area) {
         return Page.whole(areas.parameters(areas.get(area)));
     }
 
     @PostMapping("/{area}/cycles")
-    @Operation(summary = "Start a cycle, and replicate every subscription of the area")
+    @Operation(
+            summary = "Start a cycle, and replicate every subscription of the area",
+            description = "One cycle is open at a time, and nothing is applied to the area until it ends.")
     @ApiResponse(responseCode = "201", description = "The cycle is open")
     @ApiResponse(responseCode = "202", description = "It is still replicating")
     ResponseEntity<Cycle> startCycle(
-            @PathVariable @Parameter(example = "wca") String area,
+            @PathVariable String area,
             @RequestHeader(name = "Prefer", required = false) @Nullable String prefer,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey) {
         if (idempotencyKey != null && (idempotencyKey.isBlank() || idempotencyKey.length() > LONGEST_IDEMPOTENCY_KEY)) {
@@ -118,9 +135,11 @@ class StagingController {
     }
 
     @GetMapping("/{area}/cycles")
-    @Operation(summary = "List the cycles, newest first")
+    @Operation(
+            summary = "List the cycles, newest first",
+            description = "Each comes with its status and the runs that it replicated.")
     Page<Cycle> listCycles(
-            @PathVariable @Parameter(example = "wca") String area,
+            @PathVariable String area,
             @RequestParam(required = false) @Nullable Integer after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
         int before = Objects.requireNonNullElse(after, Integer.MAX_VALUE);
@@ -128,34 +147,45 @@ class StagingController {
     }
 
     @GetMapping("/{area}/cycles/{cycle}")
-    @Operation(summary = "Show a cycle")
-    Cycle getCycle(
-            @PathVariable @Parameter(example = "wca") String area, @PathVariable @Parameter(example = "1") int cycle) {
+    @Operation(summary = "Show a cycle", description = "Poll it after a start that answered 202, until it is OPEN.")
+    Cycle getCycle(@PathVariable String area, @PathVariable int cycle) {
         return cycles.get(areas.get(area), cycle);
     }
 
     @PostMapping("/{area}/cycles/{cycle}/complete")
-    @Operation(summary = "End a cycle, and move the window on")
-    Cycle completeCycle(
-            @PathVariable @Parameter(example = "wca") String area, @PathVariable @Parameter(example = "1") int cycle) {
+    @Operation(
+            summary = "End a cycle, and move the window on",
+            description = "In the answer, `unprocessed` counts the rows that I, U and D still selected.")
+    Cycle completeCycle(@PathVariable String area, @PathVariable int cycle) {
         return cycles.complete(areas.get(area), cycle);
     }
 
     @PostMapping("/{area}/cycles/{cycle}/fail")
-    @Operation(summary = "End a cycle, and leave its rows to the next")
-    Cycle failCycle(
-            @PathVariable @Parameter(example = "wca") String area, @PathVariable @Parameter(example = "1") int cycle) {
+    @Operation(
+            summary = "End a cycle, and leave its rows to the next",
+            description = "The window stays, so the next cycle spans this one's too.")
+    Cycle failCycle(@PathVariable String area, @PathVariable int cycle) {
         return cycles.fail(areas.get(area), cycle);
     }
 
     @GetMapping("/{area}/tables")
-    @Operation(summary = "List the tables of a staging area")
-    Page<StagedTable> listStagingTables(@PathVariable @Parameter(example = "wca") String area) {
+    @Operation(
+            summary = "List the tables of a staging area",
+            description = "Each comes with the subscription that fills it.")
+    Page<StagedTable> listStagingTables(@PathVariable String area) {
         return Page.whole(
                 areas.tablesOf(areas.get(area)).stream().map(StagedTable::of).toList());
     }
 
-    record StagedTable(String table, String connection, String entity, String subscriber) {
+    record StagedTable(
+            @Schema(description = "The table's name in the area")
+            String table,
+
+            @Schema(description = "The connection of its source")
+            String connection,
+
+            @Schema(description = "The entity's name") String entity,
+            @Schema(description = "The reader's name") String subscriber) {
         static StagedTable of(StagingTable staged) {
             SubscribedTable subscribed = staged.subscribed();
             return new StagedTable(
@@ -167,18 +197,28 @@ class StagingController {
     }
 
     @GetMapping("/{area}/tables/{table}/rows")
-    @Operation(summary = "List the staged rows that process_row selects, or all of them")
+    @Operation(
+            summary = "List the staged rows that process_row selects, or all of them",
+            description = "They come in key order, with `ibmsnap_operation`, `ibmsnap_logmarker` and `load_status`.")
     Page<ListedRow> listStagedRows(
-            @PathVariable @Parameter(example = "wca") String area,
-            @PathVariable @Parameter(example = "orders") String table,
-            @RequestParam(required = false) @Nullable RowOperation operation,
+            @PathVariable String area,
+            @PathVariable String table,
+            @RequestParam(required = false)
+                    @Parameter(
+                            description =
+                                    "I selects the rows to insert, U to update, D to delete, A both I and U, and L all of"
+                                            + " the window. J and V are I and U with no upper bound, and N was never loaded")
+                    @Nullable
+                    RowOperation operation,
             @RequestParam(required = false) @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit) {
         return new Processing(areas.table(areas.get(area), table)).rows(operation, after, limit);
     }
 
     @PostMapping("/{area}/tables/{table}/processed")
-    @Operation(summary = "Mark rows as loaded by the open cycle, and purge those that were deleted")
+    @Operation(
+            summary = "Mark rows as loaded by the open cycle, and purge those that were deleted",
+            description = "Call it once your ETL has loaded the rows. It needs an open cycle.")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
             content =
                     @Content(
@@ -188,9 +228,7 @@ class StagingController {
                                 @ExampleObject(name = "By key", value = "{\"keys\":[{\"id\":1},{\"id\":2}]}")
                             }))
     Processing.Result markProcessed(
-            @PathVariable @Parameter(example = "wca") String area,
-            @PathVariable @Parameter(example = "orders") String table,
-            @RequestBody Processing.Request request) {
+            @PathVariable String area, @PathVariable String table, @RequestBody Processing.Request request) {
         return new Processing(areas.table(areas.get(area), table)).mark(request);
     }
 }

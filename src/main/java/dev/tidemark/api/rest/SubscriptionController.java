@@ -1,5 +1,7 @@
 package dev.tidemark.api.rest;
 
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
+
 import dev.tidemark.definition.subscription.SettingsRequest;
 import dev.tidemark.definition.subscription.Subscription;
 import dev.tidemark.definition.subscription.SubscriptionId;
@@ -43,7 +45,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1/subscriptions")
-@Tag(name = "Subscriptions", description = "One reader's position in one entity")
+@Tag(name = "Subscriptions")
 class SubscriptionController {
     private static final String ONE = "/{entity}/{subscriber}";
 
@@ -53,10 +55,17 @@ class SubscriptionController {
     }
 
     @Schema(example = "{\"pointer\":\"2026-01-01T00:00:00Z\"}")
-    record PointerRequest(@Nullable Object pointer) {}
+    record PointerRequest(
+            @Schema(
+                    description = "The new watermark: a number, a day or a timestamp, as the entity's method counts",
+                    requiredMode = REQUIRED)
+            @Nullable
+            Object pointer) {}
 
     @Schema(example = "{\"toRun\":1}")
-    record RewindRequest(@Nullable Long toRun) {}
+    record RewindRequest(
+            @Schema(description = "The first run to deliver again", requiredMode = REQUIRED) @Nullable
+            Long toRun) {}
 
     private final SubscriptionRegistration registration;
     private final SubscriptionControls controls;
@@ -78,10 +87,13 @@ class SubscriptionController {
     }
 
     @GetMapping
-    @Operation(summary = "List the subscriptions; with scope ALL, also those of other installations on our sources")
+    @Operation(
+            summary = "List the subscriptions; with scope ALL, also those of other installations on our sources",
+            description = "Each comes with its status, pointer and settings.")
     Page<ListedSubscription> listSubscriptions(
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
-            @RequestParam(defaultValue = "OURS") Scope scope,
+            @RequestParam(defaultValue = "OURS") @Parameter(description = "ALL adds those of other installations")
+                    Scope scope,
             @RequestParam(required = false) @Parameter(description = StatusFilter.DESCRIPTION) @Nullable
                     List<Subscription.Status> status,
             @RequestParam(defaultValue = "") String after,
@@ -95,7 +107,10 @@ class SubscriptionController {
     }
 
     @PutMapping(ONE)
-    @Operation(summary = "Register a subscription, or change it")
+    @Operation(
+            summary = "Register a subscription, or change it",
+            description = "An omitted field gets its default. After the first snapshot, changing `initMode`, "
+                    + "`startPointer`, `filters` or `initFilters` needs `reinit`.")
     @ApiResponse(responseCode = "200", description = "It existed")
     @ApiResponse(responseCode = "201", description = "It is new")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
@@ -121,13 +136,18 @@ class SubscriptionController {
     }
 
     @GetMapping(ONE)
-    @Operation(summary = "Show a subscription with its status and pointers")
+    @Operation(
+            summary = "Show a subscription with its status and pointers",
+            description = "It also tells how many runs wait for their confirmation, and when the next one starts.")
     SubscriptionView getSubscription(@PathVariable String entity, @PathVariable String subscriber) {
         return views.get(new SubscriptionId(entity, subscriber));
     }
 
     @DeleteMapping(ONE)
-    @Operation(summary = "Drop a subscription with its runs, and with the last one the triggers and log")
+    @Operation(
+            summary = "Drop a subscription with its runs, and with the last one the triggers and log",
+            description = "Unconfirmed rows are deleted too. In the answer, `pending` says what is still to be "
+                    + "removed from the source.")
     Dropped dropSubscription(
             @PathVariable String entity,
             @PathVariable String subscriber,
@@ -136,19 +156,21 @@ class SubscriptionController {
     }
 
     @PostMapping(ONE + "/pause")
-    @Operation(summary = "Start no more runs")
+    @Operation(summary = "Start no more runs", description = "A live run finishes, and stored runs can still be read.")
     SubscriptionView pause(@PathVariable String entity, @PathVariable String subscriber) {
         return views.of(controls.pause(new SubscriptionId(entity, subscriber)));
     }
 
     @PostMapping(ONE + "/resume")
-    @Operation(summary = "Allow runs again")
+    @Operation(summary = "Allow runs again", description = "The next run brings what changed during the pause.")
     SubscriptionView resume(@PathVariable String entity, @PathVariable String subscriber) {
         return views.of(controls.resume(new SubscriptionId(entity, subscriber)));
     }
 
     @PostMapping(ONE + "/reinit")
-    @Operation(summary = "Make the next run an initial load")
+    @Operation(
+            summary = "Make the next run an initial load",
+            description = "It cancels a live run. Unconfirmed runs still come first.")
     SubscriptionView reinit(
             @PathVariable String entity,
             @PathVariable String subscriber,
@@ -161,9 +183,11 @@ class SubscriptionController {
     @PutMapping(ONE + "/pointer")
     @Operation(
             summary = "Move the pointer of a NUMERIC, CALDAY or TIMESTAMP entity, either way",
-            description = "On the demo, define the entity with the example 'A timestamp pointer'.")
+            description = "Moved back, it repeats rows. Moved forward, it skips rows until they change again.")
     SubscriptionView movePointer(
-            @PathVariable String entity, @PathVariable String subscriber, @RequestBody PointerRequest request) {
+            @PathVariable @Parameter(example = "recent-orders") String entity,
+            @PathVariable String subscriber,
+            @RequestBody PointerRequest request) {
         if (request.pointer() == null) {
             throw ProblemCode.INVALID_REQUEST.because("Give the field 'pointer'.");
         }
@@ -172,7 +196,10 @@ class SubscriptionController {
     }
 
     @PostMapping(ONE + "/rewind")
-    @Operation(summary = "Make a run and all later ones unconfirmed again, from the spill")
+    @Operation(
+            summary = "Make a run and all later ones unconfirmed again, from the spill",
+            description = "It is for a reader that was restored from a backup, and reaches as far back as the "
+                    + "retention.")
     SubscriptionView rewind(
             @PathVariable String entity, @PathVariable String subscriber, @RequestBody RewindRequest request) {
         if (request.toRun() == null) {

@@ -35,7 +35,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @RequestMapping("/api/v1")
-@Tag(name = "Targets", description = "Tables that the service itself keeps up to date")
+@Tag(name = "Targets")
 class TargetController {
     private static final String TARGET = "/subscriptions/{entity}/{subscriber}/target";
 
@@ -46,7 +46,10 @@ class TargetController {
     }
 
     @PutMapping(TARGET)
-    @Operation(summary = "Have each complete run applied to a target, and then confirmed")
+    @Operation(
+            summary = "Have each complete run applied to a target, and then confirmed",
+            description = "The subscription must exist. It checks the target and creates its tables. From then on, "
+                    + "`delta` and `ack` are refused.")
     @ApiResponse(responseCode = "200", description = "It existed")
     @ApiResponse(responseCode = "201", description = "It is new")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(
@@ -80,7 +83,9 @@ class TargetController {
             {"kind":"HIERARCHY","characteristic":"costcenter","hierarchy":"org","node":"node","parent":"parent"}""")
                             }))
     ResponseEntity<TargetView> defineTarget(
-            @PathVariable String entity, @PathVariable String subscriber, @RequestBody TargetDefinition definition) {
+            @PathVariable String entity,
+            @PathVariable @Parameter(example = "mirror") String subscriber,
+            @RequestBody TargetDefinition definition) {
         SubscriptionId id = new SubscriptionId(entity, subscriber);
         boolean created = targets.define(id, definition);
         return ResponseEntity.status(created ? HttpStatus.CREATED : HttpStatus.OK)
@@ -88,16 +93,20 @@ class TargetController {
     }
 
     @GetMapping(TARGET)
-    @Operation(summary = "Show a target with its applied run, counts and error")
-    TargetView getTarget(@PathVariable String entity, @PathVariable String subscriber) {
+    @Operation(
+            summary = "Show a target with its applied run, counts and error",
+            description = "Its `asOf` tells how fresh it is.")
+    TargetView getTarget(@PathVariable String entity, @PathVariable @Parameter(example = "mirror") String subscriber) {
         return targets.get(new SubscriptionId(entity, subscriber));
     }
 
     @DeleteMapping(TARGET)
-    @Operation(summary = "Stop applying runs; the target's tables stay")
+    @Operation(
+            summary = "Stop applying runs; the target's tables stay",
+            description = "A later PUT goes on where it stopped.")
     Dropped deleteTarget(
             @PathVariable String entity,
-            @PathVariable String subscriber,
+            @PathVariable @Parameter(example = "mirror") String subscriber,
             @RequestParam(defaultValue = "false")
                     @Parameter(
                             description = "Also drops Tidemark's own work tables, from which a later PUT could go on")
@@ -106,20 +115,22 @@ class TargetController {
     }
 
     @PostMapping(TARGET + "/apply")
-    @Operation(summary = "Apply the complete runs now, and wait for that")
+    @Operation(
+            summary = "Apply the complete runs now, and wait for that",
+            description = "It starts no run: post to `runs` first, or give the subscription a schedule.")
     @ApiResponse(responseCode = "200", description = "The target is CURRENT")
     @ApiResponse(responseCode = "202", description = "A run is still being read or applied, or is held")
     ResponseEntity<TargetView> applyRuns(
             @PathVariable String entity,
-            @PathVariable String subscriber,
-            @RequestHeader(name = "Prefer", required = false) @Parameter(example = "wait=25") @Nullable String prefer) {
+            @PathVariable @Parameter(example = "mirror") String subscriber,
+            @RequestHeader(name = "Prefer", required = false) @Nullable String prefer) {
         TargetView target = targets.apply(new SubscriptionId(entity, subscriber), Prefer.waitOf(prefer));
         return ResponseEntity.status(target.status() == TargetView.Status.CURRENT ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .body(target);
     }
 
     @GetMapping("/targets")
-    @Operation(summary = "List the targets")
+    @Operation(summary = "List the targets", description = "Each comes with its status and the last run that it took.")
     Page<TargetView> listTargets(
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
             @RequestParam(required = false) @Parameter(description = StatusFilter.DESCRIPTION) @Nullable

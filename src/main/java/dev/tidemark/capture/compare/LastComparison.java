@@ -1,10 +1,20 @@
 package dev.tidemark.capture.compare;
 
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 
 /**
  * When a subscription was last compared with its source, and what that added to the run.
- *
- * @param at when the comparison began
  */
-public record LastComparison(Instant at, long run, long upserts, long deletes, long millis) {}
+public record LastComparison(
+        @Schema(description = "When the comparison began") Instant at,
+        @Schema(description = "The run that compared") long run,
+
+        @Schema(description = "The new and changed rows that it added to the run")
+        long upserts,
+
+        @Schema(description = "The deletes that it added to the run")
+        long deletes,
+
+        @Schema(description = "How long it took, in milliseconds")
+        long millis) {}

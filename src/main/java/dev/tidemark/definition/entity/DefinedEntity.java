@@ -14,16 +14,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A checked definition.
- *
- * @param columns as readers see them, when the entity was last PUT
  */
 @Schema(name = "Entity")
 public record DefinedEntity(
-        String name,
+        @Schema(description = "The entity's name") String name,
         @JsonUnwrapped Definition definition,
+
+        @Schema(description = "The columns as readers see them, when the entity was last PUT")
         List<Column> columns,
+
+        @Schema(description = "What may lose rows or be slow")
         List<String> warnings,
-        Instant createdAt,
+
+        @Schema(description = "When it was created") Instant createdAt,
+
+        @Schema(description = "When its definition was last stored")
         Instant updatedAt) {
 
     /** The exact name of the column that a user means. */

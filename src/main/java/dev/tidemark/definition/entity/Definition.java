@@ -22,16 +22,34 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @Schema(name = "EntityDefinition")
 public record Definition(
+        @Schema(description = "The name of a configured connection")
         String connection,
-        @Nullable String table,
-        @Nullable String query,
-        @Nullable String function,
-        @Nullable String service,
-        @Nullable String entitySet,
-        @Nullable List<String> key,
-        @Nullable Map<String, Mask> mask,
-        @Nullable Map<String, DecimalType> decimals,
-        DeltaSpec delta) {
+
+        @Schema(description = "A table or view. Give one of table, query, function and entitySet") @Nullable
+        String table,
+
+        @Schema(description = "A SELECT, which runs read-only") @Nullable
+        String query,
+
+        @Schema(description = "A function that returns a set of rows") @Nullable
+        String function,
+
+        @Schema(description = "The SAP OData service that has the entitySet") @Nullable
+        String service,
+
+        @Schema(description = "The entity set of an SAP service") @Nullable
+        String entitySet,
+
+        @Schema(description = "The columns that identify a row; by default the primary key") @Nullable
+        List<String> key,
+
+        @Schema(description = "The columns to hide, each by HASH or NULL") @Nullable
+        Map<String, Mask> mask,
+
+        @Schema(description = "A precision and scale for computed decimal columns, by name") @Nullable
+        Map<String, DecimalType> decimals,
+
+        @Schema(description = "How changes are found") DeltaSpec delta) {
 
     public Origin origin() {
         List<Origin> given = new ArrayList<>();

@@ -1,12 +1,17 @@
 package dev.tidemark.definition.subscription;
 
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
 
 /**
  * The most recent change of a subscription's columns.
- *
- * @param run the first run that had the new columns
- * @param changes one sentence for each column that is new, gone or of another type
  */
-public record LastSchemaChange(long run, Instant at, List<String> changes) {}
+public record LastSchemaChange(
+        @Schema(description = "The first run that had the new columns")
+        long run,
+
+        @Schema(description = "When the change was noticed") Instant at,
+
+        @Schema(description = "One sentence for each column that is new, gone or of another type")
+        List<String> changes) {}

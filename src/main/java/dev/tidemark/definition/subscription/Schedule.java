@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tidemark.input.Durations;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.ProblemCode;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,10 +18,18 @@ import org.springframework.scheduling.support.CronExpression;
 /** When runs start by themselves: by {@code cron} in a {@code zone}, {@code every} so often, or at each change. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Schedule(
-        @Nullable String cron,
-        @Nullable String zone,
-        @Nullable String every,
-        @Nullable Boolean continuous) {
+        @Schema(description = "A cron expression of five or six fields. Give one of cron, every and continuous")
+        @Nullable
+        String cron,
+
+        @Schema(description = "The time zone of cron") @Nullable
+        String zone,
+
+        @Schema(description = "The time between runs, such as 5m") @Nullable
+        String every,
+
+        @Schema(description = "Whether a run starts at each change") @Nullable
+        Boolean continuous) {
 
     /** A continuous schedule also fires unasked, to retry a failure and to go on where an instance has gone. */
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(10);

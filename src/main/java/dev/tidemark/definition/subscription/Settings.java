@@ -4,6 +4,7 @@ import dev.tidemark.input.Json;
 import dev.tidemark.input.Pointers;
 import dev.tidemark.rows.Versions;
 import dev.tidemark.source.Filter;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -11,25 +12,61 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A subscription's checked settings, with exact names and defaults filled in.
- *
- * @param columns empty for all columns, future ones too
- * @param deletesOnReplace whether a run that replaces also has a delete for each key that the reader held and that went
  */
 public record Settings(
+        @Schema(
+                description = "WITH_DATA (the default) begins with a snapshot, WITHOUT_DATA with none, and FILTERED"
+                        + " with what initFilters match. FULL_EACH_RUN takes one every time")
         InitMode initMode,
-        @Nullable Object startPointer,
+
+        @Schema(description = "A watermark to start after, with no snapshot") @Nullable
+        Object startPointer,
+
+        @Schema(description = "Empty for all columns, future ones too")
         List<String> columns,
+
+        @Schema(description = "Conditions that a row must all meet")
         List<Filter> filters,
+
+        @Schema(description = "For FILTERED: the conditions of the first load")
         List<Filter> initFilters,
+
+        @Schema(description = "The most rows in a package; 100,000 by default")
         int packageRows,
+
+        @Schema(description = "The most bytes in a package; 8 MiB by default")
         long packageBytes,
+
+        @Schema(description = "The field that holds U or D; _op by default")
         String operationField,
-        @Nullable String changeTimeField,
-        @Nullable Schedule schedule,
+
+        @Schema(description = "Adds a field of this name with the time of the change") @Nullable
+        String changeTimeField,
+
+        @Schema(description = "When runs start by themselves") @Nullable
+        Schedule schedule,
+
+        @Schema(description = "How long packages stay after their confirmation; 72h by default")
         String retention,
+
+        @Schema(
+                description = "Whether rows are stored until they are confirmed; true by default. Without it, "
+                        + "delivery is at most once")
         boolean spill,
+
+        @Schema(
+                description =
+                        "After a gap, HEAL (the default) sends a load that replaces, and STOP waits for a " + "reinit")
         OnGap onGap,
+
+        @Schema(
+                description = "Whether a run that replaces also has a delete for each key that the reader held and "
+                        + "that went")
         boolean deletesOnReplace,
+
+        @Schema(
+                description = "LATEST (the default) gives each changed key once a run, and ALL every change in "
+                        + "commit order")
         Versions versions) {
 
     public Settings {

@@ -18,12 +18,21 @@ public sealed interface ListedSubscription permits SubscriptionView, ListedSubsc
     /** A subscription that another installation has registered in one of our sources. */
     @Schema(name = "ForeignSubscription")
     record Foreign(
-            String entity,
-            String subscriber,
+            @Schema(description = "The entity's name") String entity,
+            @Schema(description = "The reader's name") String subscriber,
+
+            @Schema(description = "The name that a DBA sees in the source")
             String subscriptionName,
+
+            @Schema(description = "Always false: another installation has registered it")
             boolean ours,
+
+            @Schema(description = "The connection in whose source it was found")
             String connection,
+
+            @Schema(description = "The installation that it belongs to")
             String installation,
-            Instant createdAt)
+
+            @Schema(description = "When it was created") Instant createdAt)
             implements ListedSubscription {}
 }

@@ -8,30 +8,53 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/**
- * @param subscriptionName the name that a DBA sees in the source
- * @param pendingReload why the next run will be a load that replaces
- * @param repeatPointer the pointer before the last run that had rows
- */
 @Schema(name = "Subscription")
 public record SubscriptionView(
-        String entity,
-        String subscriber,
+        @Schema(description = "The entity's name") String entity,
+        @Schema(description = "The reader's name") String subscriber,
+
+        @Schema(description = "The name that a DBA sees in the source")
         String subscriptionName,
+
+        @Schema(description = "Always true: it belongs to this installation")
         boolean ours,
+
+        @Schema(description = "Runs may start while it is ACTIVE")
         Subscription.Status status,
-        @Nullable String statusReason,
+
+        @Schema(description = "What it waits for, or why it has stopped") @Nullable
+        String statusReason,
+
+        @Schema(description = "Whether new runs are stopped")
         boolean paused,
-        @Nullable String pendingReload,
+
+        @Schema(description = "Why the next run will be a load that replaces") @Nullable
+        String pendingReload,
+
+        @Schema(description = "AT_LEAST_ONCE, or AT_MOST_ONCE without a spill")
         Guarantee guarantee,
-        @Nullable String pointer,
-        @Nullable String repeatPointer,
+
+        @Schema(description = "How far it has read") @Nullable
+        String pointer,
+
+        @Schema(description = "The pointer before the last run that had rows") @Nullable
+        String repeatPointer,
+
+        @Schema(description = "How many complete runs wait for their confirmation")
         long unconfirmedRuns,
+
         @JsonUnwrapped Settings settings,
-        @Nullable Instant nextRunAt,
-        @Nullable Instant lastSuccessAt,
-        @Nullable LastComparison lastComparison,
-        Instant createdAt)
+
+        @Schema(description = "When the schedule starts the next run") @Nullable
+        Instant nextRunAt,
+
+        @Schema(description = "When a run last completed") @Nullable
+        Instant lastSuccessAt,
+
+        @Schema(description = "When it was last compared with its source, and what that found") @Nullable
+        LastComparison lastComparison,
+
+        @Schema(description = "When it was created") Instant createdAt)
         implements ListedSubscription {
 
     public enum Guarantee {

@@ -13,47 +13,90 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A run at one moment.
- *
- * @param statusReason what a PREPARING run waits for
- * @param replace whether the run is the subscription's whole content
- * @param healed why Tidemark made this run a load by itself
- * @param rows all records, deletes included
- * @param bytes the size of its NDJSON
- * @param pointer where the run left the subscription's pointer
- * @param expired whether retention has removed its packages
  */
 @Schema(name = "Run")
 public record RunView(
         @JsonIgnore long id,
-        String entity,
-        String subscriber,
+        @Schema(description = "The entity's name") String entity,
+        @Schema(description = "The reader's name") String subscriber,
+
+        @Schema(description = "The run's number, from 1 in each subscription")
         long number,
+
+        @Schema(
+                description = "INIT is a snapshot and DELTA what changed. REPEAT reads the last delta again, FULL "
+                        + "reads all, and RECONCILE compares")
         RunType type,
+
+        @Schema(description = "PREPARING and RUNNING are live; only a COMPLETE run can be confirmed")
         RunStatus status,
-        @Nullable String statusReason,
+
+        @Schema(description = "What a PREPARING run waits for") @Nullable
+        String statusReason,
+
+        @Schema(description = "Whether the run is the subscription's whole content")
         boolean replace,
-        @Nullable String healed,
+
+        @Schema(description = "Why Tidemark made this run a load by itself") @Nullable
+        String healed,
+
+        @Schema(description = "All records, deletes included")
         long rows,
+
+        @Schema(description = "How many of the records are deletes")
         long deletes,
+
+        @Schema(description = "How many packages hold the records")
         int packages,
-        long bytes,
-        @Nullable Long estimatedRows,
-        @Nullable Range selection,
-        @Nullable String pointer,
+
+        @Schema(description = "The size of its NDJSON") long bytes,
+
+        @Schema(description = "The source's estimate of the rows to read") @Nullable
+        Long estimatedRows,
+
+        @Schema(description = "The range of the pointer that it read") @Nullable
+        Range selection,
+
+        @Schema(description = "Where the run left the subscription's pointer") @Nullable
+        String pointer,
+
+        @Schema(
+                description = "CLEAR if the watermark reached its bound, HELD if an open transaction kept it back, "
+                        + "OFF if nothing watched")
         Plan.@Nullable Guard guard,
-        @Nullable String heldBy,
+
+        @Schema(description = "What holds the pointer back") @Nullable
+        String heldBy,
+
         @JsonIgnore boolean heldByTransactions,
-        @Nullable RowSchema schema,
+
+        @Schema(description = "The shape of its rows") @Nullable
+        RowSchema schema,
+
+        @Schema(description = "What may have lost rows or been slow")
         List<String> warnings,
-        @Nullable RunError error,
-        Instant createdAt,
-        @Nullable Instant startedAt,
-        @Nullable Instant endedAt,
-        @Nullable Instant confirmedAt,
+
+        @Schema(description = "Why it failed or was cancelled") @Nullable
+        RunError error,
+
+        @Schema(description = "When it was created") Instant createdAt,
+
+        @Schema(description = "When it began to read") @Nullable
+        Instant startedAt,
+
+        @Schema(description = "When it ended") @Nullable Instant endedAt,
+
+        @Schema(description = "When it was confirmed") @Nullable
+        Instant confirmedAt,
+
+        @Schema(description = "Whether retention has removed its packages")
         boolean expired,
+
         @JsonIgnore boolean resumable) {
 
-    public record Range(@Nullable String from, @Nullable String to) {}
+    public record Range(
+            @Schema(description = "The lower end") @Nullable String from,
+            @Schema(description = "The upper end") @Nullable String to) {}
 
     public SubscriptionId subscription() {
         return new SubscriptionId(entity, subscriber);

@@ -1,5 +1,8 @@
 package dev.tidemark.replication.plan;
 
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.NOT_REQUIRED;
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tidemark.capture.DeltaSpec;
 import dev.tidemark.definition.subscription.OnGap;
@@ -13,6 +16,7 @@ import dev.tidemark.sink.Naming;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.source.Filter;
 import dev.tidemark.source.Sources;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -23,24 +27,55 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A replication as a user declares it.
- *
- * @param tables names and patterns; empty for all tables that the role may read
- * @param overrides by the name of one table
- * @param mask by a pattern of columns
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ReplicationDefinition(
+        @Schema(description = "The source, which cannot be changed later")
         String connection,
+
+        @Schema(
+                description = "Names and patterns such as sales.*; by default all tables that the role may read",
+                requiredMode = NOT_REQUIRED)
         List<String> tables,
+
+        @Schema(description = "Names and patterns of tables to leave out", requiredMode = NOT_REQUIRED)
         List<String> exclude,
+
+        @Schema(
+                description = "How changes are found. AUTO, the default, takes the best that each table allows",
+                requiredMode = NOT_REQUIRED)
         ReplicationMethod method,
+
+        @Schema(description = "What differs for single tables, by name", requiredMode = NOT_REQUIRED)
         Map<String, TableOverride> overrides,
+
+        @Schema(description = "The columns to hide, by a pattern such as *.email*", requiredMode = NOT_REQUIRED)
         Map<String, Mask> mask,
+
+        @Schema(
+                description = "Whether later tables join by themselves (the default) or wait to be admitted",
+                requiredMode = NOT_REQUIRED)
         Newcomers newTables,
+
+        @Schema(
+                description = "Whether later columns join by themselves (the default) or wait to be admitted",
+                requiredMode = NOT_REQUIRED)
         Newcomers newColumns,
-        @Nullable ReplicationTarget target,
-        @Nullable Schedule schedule,
+
+        @Schema(description = "Where the tables are copied to. Without it, you read and confirm the runs") @Nullable
+        ReplicationTarget target,
+
+        @Schema(description = "When runs start by themselves; it cannot be continuous") @Nullable
+        Schedule schedule,
+
+        @Schema(
+                description = "How long rows stay stored after their confirmation; 72h by default",
+                requiredMode = NOT_REQUIRED)
         String retention,
+
+        @Schema(
+                description = "After a gap, HEAL (the default) loads the table again, and STOP waits for a reinit",
+                requiredMode = NOT_REQUIRED)
         OnGap onGap) {
 
     /** How the changes of its tables are found. */
@@ -60,23 +95,48 @@ public record ReplicationDefinition(
     /** What differs for one table. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record TableOverride(
-            @Nullable List<String> key,
-            @Nullable List<String> columns,
-            @Nullable List<Filter> filters,
-            @Nullable Map<String, Mask> mask,
-            @Nullable DeltaSpec delta,
-            @Nullable String targetTable) {
+            @Schema(description = "The columns that identify a row") @Nullable
+            List<String> key,
+
+            @Schema(description = "The columns to read; by default all") @Nullable
+            List<String> columns,
+
+            @Schema(description = "Conditions that a row must all meet") @Nullable
+            List<Filter> filters,
+
+            @Schema(description = "The columns to hide, each by HASH or NULL") @Nullable
+            Map<String, Mask> mask,
+
+            @Schema(description = "How this table's changes are found") @Nullable
+            DeltaSpec delta,
+
+            @Schema(description = "Its name in the target") @Nullable
+            String targetTable) {
         static final TableOverride NONE = new TableOverride(null, null, null, null, null, null);
     }
 
-    /** @param schema null where each table keeps its own */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record ReplicationTarget(
+            @Schema(description = "TABLE (the default) for PostgreSQL, or ICEBERG", requiredMode = NOT_REQUIRED)
             TargetDefinition.Kind kind,
-            @Nullable String connection,
-            @Nullable String schema,
+
+            @Schema(description = "A connection that targets may write to", requiredMode = REQUIRED) @Nullable
+            String connection,
+
+            @Schema(description = "The schema for all tables; by default each keeps its own") @Nullable
+            String schema,
+
+            @Schema(description = "How runs are applied; OVERWRITE by default")
             TargetDefinition.@Nullable Mode mode,
+
+            @Schema(
+                    description = "KEEP (the default), or SNAKE_CASE to turn InvoiceId into invoice_id",
+                    requiredMode = NOT_REQUIRED)
             Naming names,
+
+            @Schema(
+                    description = "For ICEBERG: whether old rows go by delete files (DELETES) or by rewriting data "
+                            + "files (COPY)")
             TargetDefinition.@Nullable Write write) {
         public ReplicationTarget {
             kind = Objects.requireNonNullElse(kind, TargetDefinition.Kind.TABLE);

@@ -4,21 +4,31 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.postgres.TableName;
 import dev.tidemark.sink.postgres.TargetSql;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 import java.util.Locale;
 
 /**
  * One kind of master data, such as cost centres.
- *
- * @param navigation the attributes that are indexed and can filter records
  */
 public record Characteristic(
-        String name,
+        @Schema(description = "The characteristic's name") String name,
+
+        @Schema(description = "The connection that holds its tables")
         String connection,
-        String schema,
+
+        @Schema(description = "The schema of its tables") String schema,
+
+        @Schema(description = "The columns that identify a record")
         List<String> key,
+
+        @Schema(description = "The attributes that have one value for all days")
         List<String> attributes,
+
+        @Schema(description = "The attributes whose values hold from one day to another")
         List<String> timeDependentAttributes,
+
+        @Schema(description = "The attributes that are indexed and can filter records")
         List<String> navigation) {
 
     /** The table of the time-independent attributes, which has every key. */

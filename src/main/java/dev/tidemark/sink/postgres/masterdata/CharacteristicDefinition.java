@@ -1,5 +1,7 @@
 package dev.tidemark.sink.postgres.masterdata;
 
+import static io.swagger.v3.oas.annotations.media.Schema.RequiredMode.REQUIRED;
+
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -20,12 +22,23 @@ import org.jspecify.annotations.Nullable;
         {"connection":"dwh","schema":"md","key":["co_area","costcenter"],"attributes":["owner"],
          "timeDependentAttributes":["manager"],"navigation":["owner"]}""")
 public record CharacteristicDefinition(
-        @Nullable String connection,
-        @Nullable String schema,
-        @Nullable List<String> key,
-        @Nullable List<String> attributes,
-        @Nullable List<String> timeDependentAttributes,
-        @Nullable List<String> navigation) {
+        @Schema(description = "A connection that targets may write to", requiredMode = REQUIRED) @Nullable
+        String connection,
+
+        @Schema(description = "The schema for its tables", requiredMode = REQUIRED) @Nullable
+        String schema,
+
+        @Schema(description = "The columns that identify a record", requiredMode = REQUIRED) @Nullable
+        List<String> key,
+
+        @Schema(description = "The attributes that have one value for all days") @Nullable
+        List<String> attributes,
+
+        @Schema(description = "The attributes whose values hold from one day to another") @Nullable
+        List<String> timeDependentAttributes,
+
+        @Schema(description = "The attributes to index, which can then filter records") @Nullable
+        List<String> navigation) {
 
     /** So that {@code <name>_most_recent} is a name in PostgreSQL. */
     private static final int LONGEST_NAME = 51;

@@ -7,16 +7,21 @@ import java.util.List;
 
 /**
  * What a change run activates in one characteristic.
- *
- * @param hierarchies those that have a modified version
- * @param brokenHierarchies those of them with a cycle or a missing parent, which no change run activates
  */
 @Schema(name = "MasterDataChanges")
 public record MasterDataChanges(
-        String characteristic,
+        @Schema(description = "The characteristic's name") String characteristic,
+
+        @Schema(description = "How many keys have a modified version")
         long changedKeys,
+
+        @Schema(description = "How many keys the source has deleted")
         long deletedKeys,
+
+        @Schema(description = "The hierarchies that have a modified version")
         List<String> hierarchies,
+
+        @Schema(description = "Those of them with a cycle or a missing parent, which no change run activates")
         List<String> brokenHierarchies) {
 
     static MasterDataChanges pending(WarehouseSession session, Characteristic characteristic) {

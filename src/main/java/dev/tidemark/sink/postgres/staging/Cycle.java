@@ -11,19 +11,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One round of replication and processing. Its number is the extraction count.
- *
- * @param runs what it replicated
- * @param error why its replication failed
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Cycle(
+        @Schema(description = "The cycle's number, which is the extraction count")
         int number,
+
+        @Schema(description = "REPLICATING while rows come in, then OPEN until you complete or fail it")
         Status status,
-        Instant startedAt,
-        @Nullable Instant replicatedAt,
-        @Nullable Instant endedAt,
-        List<Replicated> runs,
-        @Nullable Failure error) {
+
+        @Schema(description = "When it was started") Instant startedAt,
+
+        @Schema(description = "When its replication ended") @Nullable
+        Instant replicatedAt,
+
+        @Schema(description = "When it ended") @Nullable Instant endedAt,
+        @Schema(description = "What it replicated") List<Replicated> runs,
+
+        @Schema(description = "Why its replication failed") @Nullable
+        Failure error) {
 
     @Schema(name = "CycleStatus")
     public enum Status {
@@ -33,15 +39,23 @@ public record Cycle(
         FAILED
     }
 
-    /** @param unprocessed the rows that I, U and D still selected when the cycle was completed; null until then */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Replicated(
-            String table,
-            String entity,
-            String subscriber,
+            @Schema(description = "The staged table") String table,
+            @Schema(description = "The entity's name") String entity,
+            @Schema(description = "The reader's name") String subscriber,
+
+            @Schema(description = "The run that was applied")
             long run,
+
+            @Schema(description = "The run's records, deletes included")
             long rows,
-            @Nullable Long unprocessed) {
+
+            @Schema(
+                    description = "The rows that I, U and D still selected when the cycle was completed; null until "
+                            + "then")
+            @Nullable
+            Long unprocessed) {
         Replicated leaving(long left) {
             return new Replicated(table, entity, subscriber, run, rows, left);
         }
@@ -49,6 +63,7 @@ public record Cycle(
 
     /** The rows that the ETL left unprocessed in all tables; null unless they were counted on completion. */
     @JsonProperty
+    @Schema(description = "The sum of the runs' unprocessed rows; null until the cycle is completed")
     public @Nullable Long unprocessed() {
         return runs.stream()
                 .map(Replicated::unprocessed)
@@ -58,5 +73,10 @@ public record Cycle(
     }
 
     @Schema(name = "CycleFailure")
-    public record Failure(ProblemCode code, String detail) {}
+    public record Failure(
+            @Schema(description = "The stable name of the cause")
+            ProblemCode code,
+
+            @Schema(description = "The cause and the remedy, for a person")
+            String detail) {}
 }

@@ -27,19 +27,31 @@ public final class Processing {
 
     /**
      * Either an operation or keys.
-     *
-     * @param keys each an object, a list in the key's order, or the value of a key of one column
-     * @param cycle refuses the call unless this cycle is the open one
      */
     @Schema(name = "ProcessedRows")
     public record Request(
-            @Nullable RowOperation operation,
-            @Nullable List<Object> keys,
-            @Nullable Integer cycle) {}
+            @Schema(description = "Marks the rows that process_row selects for this letter. Give this or keys")
+            @Nullable
+            RowOperation operation,
 
-    /** @param processed the rows that were marked or purged */
+            @Schema(
+                    description = "The keys to mark: each an object, a list in the key's order, or the value of a key "
+                            + "of one column")
+            @Nullable
+            List<Object> keys,
+
+            @Schema(description = "Refuses the call unless this cycle is the open one") @Nullable
+            Integer cycle) {}
+
     @Schema(name = "Processed")
-    public record Result(int cycle, long processed, long purged) {}
+    public record Result(
+            @Schema(description = "The open cycle") int cycle,
+
+            @Schema(description = "How many rows were marked or purged")
+            long processed,
+
+            @Schema(description = "How many of them were deletes, and so removed")
+            long purged) {}
 
     public Processing(StagingTable staged) {
         this.staged = staged;
