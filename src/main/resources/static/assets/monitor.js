@@ -1,4 +1,5 @@
 import { drawCharts } from './charts.js';
+import { declareReplication } from './declare.js';
 import { patch, patchChildren } from './patch.js';
 
 const REFRESH_MS = 3000;
@@ -118,6 +119,7 @@ document.addEventListener('click', (event) => {
   const button = event.target.closest('button[data-post]');
   // The second click of a double click would undo a pause.
   if (button && event.detail < 2) act(button);
+  if (event.target.id === 'new-replication') declareReplication(refresh);
   const link = event.target.closest('a[data-sign-out]');
   if (link) {
     event.preventDefault();

@@ -7,7 +7,8 @@ export function patch(node, fresh) {
     if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
   } else if (!node.hasAttribute('data-keep')) {
     for (const name of node.getAttributeNames()) {
-      if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+      // The reader decides what is open.
+      if (name !== 'open' && !fresh.hasAttribute(name)) node.removeAttribute(name);
     }
     for (const { name, value } of fresh.attributes) {
       if (node.getAttribute(name) !== value) node.setAttribute(name, value);

@@ -57,6 +57,13 @@ public class ReplicationViews {
                 .map(replication -> view(replication, false));
     }
 
+    public List<ReplicationView> withTables(Predicate<String> visible) {
+        return store.following("").stream()
+                .filter(replication -> visible.test(replication.name()))
+                .map(replication -> view(replication, true))
+                .toList();
+    }
+
     private ReplicationView view(Replication replication, boolean withTables) {
         String name = replication.name();
         Long open =

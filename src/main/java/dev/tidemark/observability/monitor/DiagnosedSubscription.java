@@ -3,8 +3,6 @@ package dev.tidemark.observability.monitor;
 import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.observability.health.SubscriptionHealth;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +24,10 @@ record DiagnosedSubscription(SubscriptionHealth health, List<Finding> findings) 
 
     /** Whether every word is part of the name, the status or a finding. */
     boolean matches(String words) {
-        String text = Stream.concat(
+        return Overview.matches(
+                words,
+                Stream.concat(
                         Stream.of(health.id(), health.subscription().status()).map(Object::toString),
-                        findings.stream().map(finding -> finding.headline() + " " + finding.detail()))
-                .collect(Collectors.joining(" "))
-                .toLowerCase(Locale.ROOT);
-        return Stream.of(words.toLowerCase(Locale.ROOT).split("\\s+")).allMatch(text::contains);
+                        findings.stream().map(finding -> finding.headline() + " " + finding.detail())));
     }
 }

@@ -10,12 +10,15 @@ import dev.tidemark.engine.run.Runs;
 import dev.tidemark.http.Caller;
 import dev.tidemark.observability.health.HealthQueries;
 import dev.tidemark.observability.health.SubscriptionHealth;
+import dev.tidemark.replication.ReplicationViews;
+import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.sink.Targets;
 import dev.tidemark.store.journal.Journals;
 import dev.tidemark.store.spill.Spill;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.util.List;
+import java.util.Set;
 import org.springframework.stereotype.Controller;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -30,6 +33,8 @@ class MonitorController {
     private static final int RUNS_LISTED = 15;
 
     private final Journals journals;
+    private final ReplicationViews replications;
+    private final ReplicatedTables replicatedTables;
     private final HealthQueries healthQueries;
     private final SubscriptionViews views;
     private final Entities entities;
@@ -42,6 +47,8 @@ class MonitorController {
 
     MonitorController(
             Journals journals,
+            ReplicationViews replications,
+            ReplicatedTables replicatedTables,
             HealthQueries healthQueries,
             SubscriptionViews views,
             Entities entities,
@@ -52,6 +59,8 @@ class MonitorController {
             RunSettings limits,
             Clock clock) {
         this.journals = journals;
+        this.replications = replications;
+        this.replicatedTables = replicatedTables;
         this.healthQueries = healthQueries;
         this.views = views;
         this.entities = entities;
@@ -69,12 +78,18 @@ class MonitorController {
             @RequestAttribute(Caller.ATTRIBUTE) Caller caller,
             HttpServletRequest request,
             Model model) {
-        List<DiagnosedSubscription> visible = healthQueries.all().stream()
+        List<SubscriptionHealth> all = healthQueries.all();
+        Set<String> owned = replicatedTables.ownedEntities();
+        List<DiagnosedReplication> replicated = replications.withTables(caller.replications()).stream()
+                .map(DiagnosedReplication::of)
+                .toList();
+        List<DiagnosedSubscription> visible = all.stream()
+                .filter(health -> !owned.contains(health.id().entity()))
                 .filter(health -> caller.sees(health.id().entity(), health.id().subscriber()))
                 .map(this::diagnose)
                 .toList();
         model.addAllAttributes(LayoutModel.of(request, clock))
-                .addAttribute("overview", Overview.of(visible, q))
+                .addAttribute("overview", Overview.of(replicated, visible, q))
                 .addAttribute("q", q);
         if (!request.isUserInRole("CONSUMER")) {
             model.addAttribute("spillBytes", spill.storedBytes())

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,12 +35,19 @@ class Notifier {
     private final @Nullable Webhook webhook;
     private final HealthQueries healthQueries;
     private final Outbox outbox;
+    private final ReplicationEvents replications;
     private final Clock clock;
 
-    Notifier(NotifySettings settings, HealthQueries healthQueries, Outbox outbox, Clock clock) {
+    Notifier(
+            NotifySettings settings,
+            HealthQueries healthQueries,
+            Outbox outbox,
+            ReplicationEvents replications,
+            Clock clock) {
         this.webhook = settings.url().isBlank() ? null : new Webhook(settings);
         this.healthQueries = healthQueries;
         this.outbox = outbox;
+        this.replications = replications;
         this.clock = clock;
     }
 
@@ -59,11 +67,15 @@ class Notifier {
         }
         // These are read first, so that a subscription's health is never older than what was told of it.
         Map<Long, NotifiedState> notified = outbox.notifiedStates();
-        for (SubscriptionHealth health : healthQueries.all()) {
-            if (health.subscription().status() != Subscription.Status.DROPPING) {
+        List<SubscriptionHealth> all = healthQueries.all();
+        Set<String> owned = replications.ownedEntities();
+        for (SubscriptionHealth health : all) {
+            if (!owned.contains(health.id().entity())
+                    && health.subscription().status() != Subscription.Status.DROPPING) {
                 detect(health, notified.getOrDefault(health.subscription().id(), NotifiedState.NOTHING_TOLD));
             }
         }
+        replications.detect(clock.instant());
     }
 
     private void detect(SubscriptionHealth health, NotifiedState told) {

@@ -50,9 +50,40 @@ public class Outbox {
                 WHERE notified_state.state_json::jsonb = ?::jsonb""")
                 .params(Json.write(after), subscription, Json.write(before))
                 .update();
-        if (swapped == 0) {
-            return;
+        if (swapped > 0) {
+            store(subscription, events, now);
         }
+    }
+
+    Map<String, ReplicationEvents.NotifiedReplication> notifiedReplications() {
+        return state
+                .sql("SELECT replication, state_json FROM notified_replication")
+                .query((row, index) -> Map.entry(
+                        row.getString(1), Json.read(row.getString(2), ReplicationEvents.NotifiedReplication.class)))
+                .list()
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Does the same for a replication. */
+    @Transactional
+    void add(
+            String replication,
+            ReplicationEvents.NotifiedReplication before,
+            ReplicationEvents.NotifiedReplication after,
+            List<SubscriptionEvent> events,
+            Instant now) {
+        state.sql("""
+                INSERT INTO notified_replication (replication, state_json) SELECT name, ? FROM replication WHERE name = ?
+                ON CONFLICT (replication) DO UPDATE SET state_json = excluded.state_json
+                WHERE notified_replication.state_json::jsonb = ?::jsonb RETURNING id""")
+                .params(Json.write(after), replication, Json.write(before))
+                .query((row, index) -> row.getLong(1))
+                .optional()
+                .ifPresent(id -> store(id, events, now));
+    }
+
+    private void store(long subscription, List<SubscriptionEvent> events, Instant now) {
         for (SubscriptionEvent event : events) {
             state.sql("""
                     INSERT INTO notification (subscription_id, event_json, created_at, due_at)

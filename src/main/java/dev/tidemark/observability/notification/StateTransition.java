@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The events that lead from what the webhook was told of a subscription to the subscription's present state. */
 final class StateTransition {
     /** A webhook that has just been set is not told of what ended longer ago than this. */
-    private static final Duration RECENT = Duration.ofDays(1);
+    static final Duration RECENT = Duration.ofDays(1);
 
     private final SubscriptionHealth health;
     private final Subscription subscription;
@@ -104,6 +104,7 @@ final class StateTransition {
     }
 
     private void add(EventType type, Instant at, @Nullable Long run, @Nullable ProblemCode code, String detail) {
-        events.add(new SubscriptionEvent(type, health.id().entity(), health.id().subscriber(), at, run, code, detail));
+        events.add(new SubscriptionEvent(
+                type, null, health.id().entity(), health.id().subscriber(), at, run, code, detail));
     }
 }

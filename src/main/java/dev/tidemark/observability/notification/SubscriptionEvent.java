@@ -4,11 +4,12 @@ import dev.tidemark.problem.ProblemCode;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A change of a subscription's state, as the webhook gets it. It holds no row data, not even a pointer. */
+/** A change of a subscription's or a replication's state, as the webhook gets it. It holds no row data, not even a pointer. */
 record SubscriptionEvent(
         EventType event,
-        String entity,
-        String subscriber,
+        @Nullable String replication,
+        @Nullable String entity,
+        @Nullable String subscriber,
         Instant at,
         @Nullable Long run,
         @Nullable ProblemCode code,
@@ -16,6 +17,7 @@ record SubscriptionEvent(
 
     enum EventType {
         FAILED,
+        DEGRADED,
         STOPPED,
         HEALED,
         RECOVERED,
@@ -26,11 +28,16 @@ record SubscriptionEvent(
     String sentence() {
         String verb = switch (event) {
             case FAILED -> "has failed";
+            case DEGRADED -> "goes on without some tables";
             case STOPPED -> "has stopped, and needs a reinit";
             case HEALED -> "has healed itself with a load";
             case RECOVERED -> "has recovered";
             case SCHEMA_CHANGED -> "has changed its schema";
         };
-        return "Tidemark: %s/%s %s. %s".formatted(entity, subscriber, verb, detail);
+        return "Tidemark: %s %s. %s"
+                .formatted(
+                        replication == null ? entity + "/" + subscriber : "the replication " + replication,
+                        verb,
+                        detail);
     }
 }

@@ -47,6 +47,48 @@ class MonitorIT extends ServiceTest {
     }
 
     @Test
+    void anAdminMakesAReplicationWhichIsOneLineThatOpensIntoItsTables() {
+        String name = unique("made");
+        db.execute("""
+                CREATE SCHEMA %1$s; CREATE TABLE %1$s.ticked (id int PRIMARY KEY); CREATE TABLE %1$s.other (id int);
+                INSERT INTO %1$s.ticked VALUES (1), (2)""".formatted(name));
+        TestDatabase dwh = newDatabase();
+        String target = connection(dwh.settings().asTarget());
+        open("/?q=" + name);
+        try {
+            browser.find("#new-replication").click();
+            browser.find("[name=replication]").sendKeys(name);
+            browser.find("[name=all]").click();
+            for (String choice : List.of(
+                    "[name=source] [value='" + connection + "']",
+                    "[value='" + name + ".ticked']",
+                    "[name=destination] [value='" + target + "']")) {
+                await().until(() -> !browser.findAll(choice).isEmpty());
+                browser.find(choice).click();
+            }
+            browser.find("#show-plan").click();
+            awaitText("#plan", name + ".ticked to");
+            api.get("/replications/" + name).expect(404);
+            browser.find("#start").click();
+
+            awaitText(".replication summary", "as of");
+            assertThat(dwh.strings("SELECT id::text FROM " + name + ".ticked ORDER BY 1"))
+                    .containsExactly("1", "2");
+            assertThat(browser.findAll("#subscriptions")).isEmpty();
+            browser.find(".replication summary").click();
+            db.execute("DROP TABLE " + name + ".ticked");
+            api.post("/replications/" + name + "/runs");
+            awaitText(".replication.BROKEN summary", "DEGRADED");
+            assertThat(browser.text(".replication[open] tbody"))
+                    .contains(name + ".ticked", "DROPPED")
+                    .doesNotContain("other");
+            assertThat(browser.errors()).isEmpty();
+        } finally {
+            api.delete("/replications/" + name);
+        }
+    }
+
+    @Test
     void theSearchNarrowsTheListAndKeepsTheFocus() {
         String entity = entity();
         api.put("/subscriptions/" + entity + "/one").expect(201);

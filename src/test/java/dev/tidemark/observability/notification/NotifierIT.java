@@ -29,6 +29,9 @@ class NotifierIT extends ServiceTest {
     @Autowired
     private Healing healing;
 
+    @Autowired
+    private ReplicationEvents replications;
+
     private WebhookReceiver receiver;
     private String entity;
     private String subscription;
@@ -48,6 +51,39 @@ class NotifierIT extends ServiceTest {
     void closeReceiver() {
         receiver.close();
         STATE.execute("DELETE FROM notification");
+    }
+
+    @Test
+    void aReplicationSpeaksOnceForAllItsTables() {
+        db.execute(
+                "CREATE SCHEMA %1$s; CREATE TABLE %1$s.a (id int PRIMARY KEY); CREATE TABLE %1$s.b (id int PRIMARY KEY)"
+                        .formatted(entity));
+        String path = "/replications/" + entity;
+        api.put(path, """
+                {"connection": "%s", "tables": ["%2$s.a", "%2$s.b"], "method": "COMPARE"}
+                """, connection, entity).expect(201);
+        try {
+            for (String change : List.of(
+                    "SELECT 1",
+                    "ALTER TABLE $.a ADD n int; ALTER TABLE $.b ADD n int; INSERT INTO $.a VALUES (1, 1); INSERT INTO $.b VALUES (1, 1)",
+                    "ALTER TABLE $.a RENAME TO away",
+                    "SELECT 1",
+                    "ALTER TABLE $.away RENAME TO a")) {
+                db.execute(change.replace("$", entity));
+                api.header("Prefer", "wait=120").post(path + "/runs").expect(201);
+                told();
+            }
+
+            assertThat(told())
+                    .filteredOn(type -> !type.equals("HEALED"))
+                    .containsExactly("SCHEMA_CHANGED", "DEGRADED", "RECOVERED");
+            assertThat(receiver.about(entity))
+                    .allMatch(delivery -> !delivery.json().has("subscriber"))
+                    .anyMatch(delivery -> delivery.body().contains(entity + ".a: ")
+                            && delivery.body().contains(entity + ".b: "));
+        } finally {
+            api.delete(path).expect(200);
+        }
     }
 
     @Test
@@ -77,7 +113,7 @@ class NotifierIT extends ServiceTest {
                 .id();
         var after = new NotifiedState(NotifiedState.Condition.WORKING, null, 1, 0);
         var event = new SubscriptionEvent(
-                SubscriptionEvent.EventType.HEALED, entity, "reader", Instant.now(), 1L, null, "");
+                SubscriptionEvent.EventType.HEALED, null, entity, "reader", Instant.now(), 1L, null, "");
 
         outbox.add(id, NotifiedState.NOTHING_TOLD, after, List.of(event), Instant.now());
         outbox.add(id, NotifiedState.NOTHING_TOLD, after, List.of(event), Instant.now());
@@ -216,7 +252,7 @@ class NotifierIT extends ServiceTest {
     }
 
     private Notifier notifier(Duration later) {
-        return new Notifier(settings(), healthQueries, outbox, Clock.offset(Clock.systemUTC(), later));
+        return new Notifier(settings(), healthQueries, outbox, replications, Clock.offset(Clock.systemUTC(), later));
     }
 
     private NotifySettings settings() {

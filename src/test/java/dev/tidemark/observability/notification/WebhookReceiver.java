@@ -51,7 +51,8 @@ public final class WebhookReceiver implements AutoCloseable {
 
     public List<Delivery> about(String entity) {
         return deliveries.stream()
-                .filter(delivery -> delivery.json().path("entity").asString().equals(entity))
+                .filter(delivery -> delivery.json().path("entity").asString().equals(entity)
+                        || delivery.json().path("replication").asString().equals(entity))
                 .toList();
     }
 

@@ -23,7 +23,7 @@ class WebhookTest {
     @Test
     void slackGetsEscapedTextAndATeamsWorkflowACard() throws InterruptedException {
         var event = new SubscriptionEvent(
-                EventType.FAILED, "orders", "dwh", Instant.EPOCH, 1L, null, "No <!channel> & co.");
+                EventType.FAILED, null, "orders", "dwh", Instant.EPOCH, 1L, null, "No <!channel> & co.");
         try (WebhookReceiver receiver = new WebhookReceiver()) {
             String teams = receiver.url() + "/workflows/1/triggers/manual/paths/invoke?sig=x";
             new Webhook(new NotifySettings(receiver.url().replace("//", "//me:p%40ss@"), ""))
