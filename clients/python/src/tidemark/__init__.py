@@ -3,6 +3,8 @@
 from tidemark.client import Client
 from tidemark.errors import Problem, RunFailed, RunNotConfirmed, TidemarkError, Unreachable, UsageError
 from tidemark.model import Column, Progress, RunInfo, Schema
+from tidemark.replication import Replication
+from tidemark.replication_run import ReplicationRun, ReplicationRunInfo, TableRows
 from tidemark.run import Run
 from tidemark.subscription import Subscription
 
@@ -11,12 +13,16 @@ __all__ = [
     "Column",
     "Problem",
     "Progress",
+    "Replication",
+    "ReplicationRun",
+    "ReplicationRunInfo",
     "Run",
     "RunFailed",
     "RunInfo",
     "RunNotConfirmed",
     "Schema",
     "Subscription",
+    "TableRows",
     "TidemarkError",
     "Unreachable",
     "UsageError",

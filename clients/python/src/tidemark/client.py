@@ -7,6 +7,7 @@ from typing import Self
 from tidemark.entity import Entity
 from tidemark.errors import UsageError
 from tidemark.model import Json, ProgressListener
+from tidemark.replication import Replication
 from tidemark.resources import Resource
 from tidemark.subscription import Subscription
 from tidemark.transport import Key, Transport, segment
@@ -65,6 +66,9 @@ class Client:
             raise UsageError(f"Name a subscription as entity/subscriber, such as {name}/nightly.")
         return self.subscription(entity, subscriber)
 
+    def replication(self, name: str) -> Replication:
+        return Replication(self._transport, name, self._on_progress)
+
     def staging_area(self, name: str) -> Resource:
         return Resource(self._transport, f"/staging-areas/{segment(name)}")
 
@@ -73,6 +77,13 @@ class Client:
 
     def connections(self) -> Iterator[Json]:
         return self._transport.items("/connections")
+
+    def tables(self, connection: str) -> Iterator[Json]:
+        """A connection's tables and views, with their keys."""
+        return self._transport.items(f"/connections/{segment(connection)}/tables")
+
+    def replications(self) -> Iterator[Json]:
+        return self._transport.items("/replications")
 
     def entities(self) -> Iterator[Json]:
         return self._transport.items("/entities")

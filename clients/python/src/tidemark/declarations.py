@@ -12,11 +12,13 @@ from tidemark import yaml_file
 from tidemark.client import Client
 from tidemark.errors import UsageError
 from tidemark.model import Json
+from tidemark.replication import Replication
 from tidemark.resources import Resource
 from tidemark.subscription import Subscription
 
 # In the order in which they depend on each other. Subscriptions and their targets follow.
 _NAMED_KINDS: dict[str, Callable[[Client, str], Resource]] = {
+    "replications": Client.replication,
     "entities": Client.entity,
     "stagingAreas": Client.staging_area,
     "characteristics": Client.characteristic,
@@ -52,7 +54,9 @@ class Declaration:
     defaults: Json
 
     def plan(self) -> Change:
-        """Compares with what the service holds. Only `apply` has it checked against its source."""
+        """Compares with what the service holds. Only a replication is checked against its source by this."""
+        if isinstance(self.resource, Replication):
+            return _plan_replication(self.resource, self.fields)
         stored = self.resource.find()
         if stored is None:
             return Change("create", [])
@@ -66,11 +70,21 @@ class Declaration:
         return self.resource.define(self.fields)
 
 
+def _plan_replication(replication: Replication, fields: Json) -> Change:
+    # The service's dry run spells the definition as it would be stored, with every default.
+    planned = replication.dry_run(fields)["definition"]
+    if (stored := replication.find()) is None:
+        return Change("create", [])
+    held = stored["definition"]
+    differing = [field for field in planned | held if planned.get(field) != held.get(field)]
+    return Change("update" if differing else "keep", differing)
+
+
 def load(client: Client, path: Path) -> list[Declaration]:
     """The file's declarations, in the order in which they can be applied."""
     sections = _sections(_mapping(yaml_file.read(path), str(path)))
     declarations = [
-        _declare(kind, f"{kind}.{name}", resource(client, name), fields)
+        _declare(kind, f"{kind}.{name}", resource(client, _unbracketed(name)), fields)
         for kind, resource in _NAMED_KINDS.items()
         for name, fields in sections.get(kind, {}).items()
     ]
@@ -99,7 +113,7 @@ def _subscriptions(client: Client, entities: Json) -> Iterator[Declaration]:
     for entity, subscribers in entities.items():
         for subscriber, settings in _mapping(subscribers, f"subscriptions.{entity}").items():
             name = f"subscriptions.{entity}.{subscriber}"
-            subscription = client.subscription(entity, subscriber)
+            subscription = client.subscription(_unbracketed(entity), _unbracketed(subscriber))
             fields = dict(_mapping(settings, name))
             target = fields.pop("target", None)
             yield _declare("subscriptions", name, subscription, fields)
@@ -111,9 +125,22 @@ def _declare(kind: str, name: str, resource: Resource, typed: Any) -> Declaratio
     fields = _fields(typed, name)
     if "delta" in fields:
         fields["delta"] = _fields(fields["delta"], f"{name}.delta")
+    if kind == "replications" and fields.get("overrides"):
+        overrides = _mapping(fields["overrides"], f"{name}.overrides")
+        fields["overrides"] = {table: _override(own, f"{name}.overrides.{table}") for table, own in overrides.items()}
     if variable := re.search(r"\$\{\w+}", json.dumps(fields)):
         raise UsageError(f"{name} uses {variable[0]}, which is not set.")
     return Declaration(name, resource, fields, _DEFAULTS.get(kind, {}))
+
+
+def _override(typed: Any, name: str) -> Json:
+    fields = _fields(typed, name)
+    return fields | {"delta": _fields(fields["delta"], f"{name}.delta")} if "delta" in fields else fields
+
+
+def _unbracketed(name: str) -> str:
+    """The service's settings need brackets around a name with a dot."""
+    return name[1:-1] if name.startswith("[") and name.endswith("]") else name
 
 
 def _fields(value: Any, name: str) -> Json:

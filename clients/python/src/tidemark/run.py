@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType, TracebackType
@@ -18,27 +19,14 @@ if TYPE_CHECKING:
     import pyarrow
 
 
-class Run:
-    """A stored run. `with run:` confirms it if the block took all its rows and ended without an error."""
+class Confirmable(ABC):
+    """`with run:` confirms a run if the block took all its rows and ended without an error."""
 
-    def __init__(self, transport: Transport, path: str, info: RunInfo, on_progress: ProgressListener) -> None:
-        self.info = info
-        self.number = info.number
-        #: Whether the run is all there is, so that the reader must drop what it has.
-        self.replace = info.replace
-        #: Why the service made this run a load by itself, if it did.
-        self.healed = info.healed
-        #: All records, deletes included.
-        self.row_count = info.row_count
-        self.schema = Schema.from_json(info.json["schema"])
-        self.confirmed = info.confirmed
+    def __init__(self, transport: Transport, path: str, number: int, *, confirmed: bool) -> None:
+        self.number = number
+        self.confirmed = confirmed
         self._transport = transport
         self._path = path
-        self._download = Download(transport, path, info, on_progress)
-        self._all_taken = info.row_count == 0
-
-    def __repr__(self) -> str:
-        return f"<Run {self.number} {self.info.type}: {self.row_count} rows>"
 
     def __enter__(self) -> Self:
         return self
@@ -46,27 +34,62 @@ class Run:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if kind is None and self._all_taken:
+        if kind is None and self._is_read():
             self.confirm()
+
+    def confirm(self) -> None:
+        """Tells the service that the rows are safe with you, so that the run does not come again."""
+        if not self._is_read():
+            raise RunNotConfirmed(f"Not all rows of run {self.number} were taken. Read them to the end first.")
+        if not self.confirmed:
+            self._transport.call("POST", f"{self._path}/ack")
+            self.confirmed = True
+
+    def require_confirmed(self, owner: str) -> None:
+        if not self.confirmed:
+            raise RunNotConfirmed(
+                f"Run {self.number} of {owner} was not confirmed, and will come again."
+                " Take all its rows inside `with run:`."
+            )
+
+    @abstractmethod
+    def _is_read(self) -> bool: ...
+
+
+class StoredRows:
+    """The rows of one run, or of one table in a replication's run."""
+
+    def __init__(self, transport: Transport, path: str, info: RunInfo, on_progress: ProgressListener) -> None:
+        self.info = info
+        #: Whether the run is all there is, so that the reader must drop what it has.
+        self.replace = info.replace
+        #: Why the service made this run a load by itself, if it did.
+        self.healed = info.healed
+        #: All records, deletes included.
+        self.row_count = info.row_count
+        self.schema = Schema.from_json(info.json["schema"])
+        self._download = Download(transport, path, info, on_progress)
+        #: Whether the rows have been read to their end.
+        self.all_taken = info.row_count == 0
 
     def rows(self) -> Iterator[Row]:
         """Each row as a dict with Python's exact types, in constant memory. A delete holds only the key."""
         decoder = RowDecoder(self.schema)
         for block in self._download.ndjson():
             yield from decoder.decode(block)
-        self._all_taken = True
+        self.all_taken = True
 
     def batches(self) -> Iterator[pyarrow.RecordBatch]:
         """Arrow record batches, holding one package in memory at a time."""
         for table in self._tables():
             yield from table.to_batches()
-        self._all_taken = True
+        self.all_taken = True
 
     def to_arrow(self) -> pyarrow.Table:
         """The whole run as one Arrow table."""
         # Only a package with a value that does not fit its type has the column _unfit.
         table = _pyarrow().concat_tables(self._tables(), promote_options="default")
-        self._all_taken = True
+        self.all_taken = True
         return table
 
     def save(self, path: PathLike, format: str | None = None) -> Path:
@@ -75,28 +98,37 @@ class Run:
         format = format_of(path, format)
         with durable_file(path) as file:
             self._download.write(format, file)
-        self._all_taken = True
+        self.all_taken = True
         return path
 
-    def save_in(self, folder: PathLike, format: str = "parquet") -> Path:
-        """Saves it as `000000000007.delta.parquet` or `.replace.`, so that a run which comes again lands on itself."""
+    def _save_as(self, folder: PathLike, stem: str, format: str) -> Path:
         format = check_format(format)
         kind = "replace" if self.replace else "delta"
         suffix = "csv" if format == "excel" else format
-        return self.save(Path(folder, f"{self.number:012d}.{kind}.{suffix}"), format)
-
-    def confirm(self) -> None:
-        """Tells the service that the rows are safe with you, so that the run does not come again."""
-        if not self._all_taken:
-            raise RunNotConfirmed(f"Not all rows of run {self.number} were taken. Read them to the end first.")
-        if not self.confirmed:
-            self._transport.call("POST", f"{self._path}/ack")
-            self.confirmed = True
+        return self.save(Path(folder, f"{stem}.{kind}.{suffix}"), format)
 
     def _tables(self) -> Iterator[pyarrow.Table]:
         arrow = _pyarrow()
         for content in self._download.parquet_packages():
             yield arrow.parquet.ParquetFile(arrow.BufferReader(content)).read()
+
+
+class Run(StoredRows, Confirmable):
+    """A stored run of a subscription."""
+
+    def __init__(self, transport: Transport, path: str, info: RunInfo, on_progress: ProgressListener) -> None:
+        StoredRows.__init__(self, transport, path, info, on_progress)
+        Confirmable.__init__(self, transport, path, info.number, confirmed=info.confirmed)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.number} {self.info.type}: {self.row_count} rows>"
+
+    def save_in(self, folder: PathLike, format: str = "parquet") -> Path:
+        """Saves it as `000000000007.delta.parquet` or `.replace.`, so that a run which comes again lands on itself."""
+        return self._save_as(folder, f"{self.number:012d}", format)
+
+    def _is_read(self) -> bool:
+        return self.all_taken
 
 
 def _pyarrow() -> ModuleType:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tidemark.errors import Problem, RunFailed, RunNotConfirmed, UsageError
+from tidemark.errors import Problem, RunFailed, UsageError
 from tidemark.files import PathLike, check_format
 from tidemark.model import Json, Progress, ProgressListener, RunInfo
 from tidemark.resources import Resource
@@ -64,11 +64,7 @@ class Subscription(Resource):
                 return
             run = self._open(info)
             yield run
-            if not run.confirmed:
-                raise RunNotConfirmed(
-                    f"Run {run.number} of {self.name} was not confirmed, and will come again."
-                    " Take all its rows inside `with run:`."
-                )
+            run.require_confirmed(self.name)
 
     def pull(self, folder: PathLike, format: str = "parquet") -> list[Path]:
         """Saves each of `runs()` as a file, and confirms it once that is on disk."""

@@ -7,6 +7,6 @@ def provider_info() -> dict[str, Any]:
     return {
         "package-name": "tidemark",
         "name": "Tidemark",
-        "description": "Runs Tidemark's subscriptions, and waits for changes.",
+        "description": "Runs Tidemark's replications and subscriptions, and waits for changes.",
         "connection-types": [{"connection-type": "tidemark", "hook-class-name": "tidemark.airflow.hooks.TidemarkHook"}],
     }

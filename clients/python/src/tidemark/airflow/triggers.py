@@ -4,29 +4,37 @@ import asyncio
 import uuid
 from abc import abstractmethod
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from airflow.exceptions import AirflowException, AirflowFailException
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
 from tidemark.airflow.hooks import TidemarkHook
+from tidemark.client import Client
 from tidemark.errors import TidemarkError
 from tidemark.model import Json, RunInfo
+from tidemark.replication import Replication
 from tidemark.subscription import Subscription
 
+Polled = TypeVar("Polled", Subscription, Replication)
 
-class TidemarkTrigger(BaseTrigger):
-    """Polls a subscription until `poll` gives a result or raises. It may be moved to another triggerer at any time."""
 
-    def __init__(self, conn_id: str, subscription: str, interval: float, **arguments: Any) -> None:
+class TidemarkTrigger(BaseTrigger, Generic[Polled]):
+    """Polls until `poll` gives a result or raises. It may be moved to another triggerer at any time."""
+
+    def __init__(self, conn_id: str, name: str, interval: float, **arguments: Any) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.conn_id = conn_id
-        self.subscription = subscription
+        self.name = name
         self.interval = interval
-        self._arguments = {"conn_id": conn_id, "subscription": subscription, "interval": interval, **arguments}
+        self._arguments = {"conn_id": conn_id, "name": name, "interval": interval, **arguments}
 
     @abstractmethod
-    def poll(self, subscription: Subscription) -> Json | None:
+    def find(self, client: Client) -> Polled:
+        """What is polled."""
+
+    @abstractmethod
+    def poll(self, polled: Polled, /) -> Json | None:
         """Takes one step, and gives None until the wait is over."""
 
     def serialize(self) -> tuple[str, dict[str, Any]]:
@@ -35,8 +43,8 @@ class TidemarkTrigger(BaseTrigger):
     async def run(self) -> AsyncIterator[TriggerEvent]:
         try:
             with await TidemarkHook(self.conn_id).aget_conn() as client:
-                subscription = client.named(self.subscription)
-                while (result := await asyncio.to_thread(self.poll, subscription)) is None:
+                polled = self.find(client)
+                while (result := await asyncio.to_thread(self.poll, polled)) is None:
                     await asyncio.sleep(self.interval)
             event: Json = {"result": result}
         except TidemarkError as error:
@@ -70,12 +78,15 @@ class _Extraction:
         return run if self._is_ours and not run.live else None
 
 
-class RunTrigger(TidemarkTrigger):
+class RunTrigger(TidemarkTrigger[Subscription]):
     """Fires when the key's run is stored, and applied if the subscription has a target."""
 
-    def __init__(self, conn_id: str, subscription: str, interval: float, idempotency_key: str) -> None:
-        super().__init__(conn_id, subscription, interval, idempotency_key=idempotency_key)
+    def __init__(self, conn_id: str, name: str, interval: float, idempotency_key: str) -> None:
+        super().__init__(conn_id, name, interval, idempotency_key=idempotency_key)
         self._extraction = _Extraction(idempotency_key)
+
+    def find(self, client: Client) -> Subscription:
+        return client.named(self.name)
 
     def poll(self, subscription: Subscription) -> Json | None:
         run = self._extraction.poll(subscription)
@@ -84,15 +95,35 @@ class RunTrigger(TidemarkTrigger):
         return run.summary()
 
 
-class ChangeTrigger(TidemarkTrigger):
+class ChangeTrigger(TidemarkTrigger[Subscription]):
     """Fires when a run waits for the reader. It looks for changes by starting runs, which stay stored."""
 
-    def __init__(self, conn_id: str, subscription: str, interval: float) -> None:
-        super().__init__(conn_id, subscription, interval)
+    def __init__(self, conn_id: str, name: str, interval: float) -> None:
+        super().__init__(conn_id, name, interval)
         self._extraction = _Extraction(uuid.uuid4().hex)
+
+    def find(self, client: Client) -> Subscription:
+        return client.named(self.name)
 
     def poll(self, subscription: Subscription) -> Json | None:
         if not subscription.get()["unconfirmedRuns"] and self._extraction.poll(subscription):
             self._extraction = _Extraction(uuid.uuid4().hex)
         waiting = subscription.get()["unconfirmedRuns"]
         return {"unconfirmedRuns": waiting} if waiting else None
+
+
+class ReplicationTrigger(TidemarkTrigger[Replication]):
+    """Fires when the key's run is complete, which with a target means that its rows are in."""
+
+    def __init__(self, conn_id: str, name: str, interval: float, idempotency_key: str, run: int | None = None) -> None:
+        super().__init__(conn_id, name, interval, idempotency_key=idempotency_key, run=run)
+
+    def find(self, client: Client) -> Replication:
+        return client.replication(self.name)
+
+    def poll(self, replication: Replication) -> Json | None:
+        # Starting again would replace a run that has failed, and so hide its failure.
+        awaited = self._arguments["run"]
+        run = replication.run_info(awaited) if awaited else replication.start(self._arguments["idempotency_key"])
+        self._arguments["run"] = run.raise_if_failed().number
+        return None if run.live else run.summary()

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from tidemark import declarations
 from tidemark.client import Client
-from tidemark.errors import Problem, TidemarkError
+from tidemark.errors import Problem, TidemarkError, UsageError
 from tidemark.model import Json, RunInfo
+from tidemark.replication import Replication
+from tidemark.replication_run import ReplicationRunInfo
 from tidemark.run import Run
+from tidemark.subscription import Subscription
 
 
 class Unhealthy(TidemarkError):
@@ -16,9 +19,24 @@ class Unhealthy(TidemarkError):
 
 
 def status(client: Client, args: Namespace) -> Iterator[Json]:
-    subscriptions = [client.named(name).get() for name in args.names] or client.subscriptions()
+    named = [_named(client, name) for name in args.names]
+    replications = [each.get() for each in named if isinstance(each, Replication)] if named else client.replications()
+    subscriptions = (
+        [each.get() for each in named if isinstance(each, Subscription)] if named else client.subscriptions()
+    )
     targets = {(target["entity"], target["subscriber"]): target for target in client.targets()}
     unhealthy = []
+    for stored in replications:
+        if problem := _replication_problem(stored):
+            unhealthy.append(stored["name"])
+        yield {
+            "name": stored["name"],
+            "status": stored["status"],
+            "tables": sum(stored["tableCounts"].values()),
+            "unconfirmed": stored["unconfirmedRuns"],
+            "succeeded": stored.get("asOf"),
+            "problem": problem,
+        }
     for stored in subscriptions:
         subscription = client.subscription(stored["entity"], stored["subscriber"])
         last = subscription.last_run()
@@ -40,6 +58,30 @@ def status(client: Client, args: Namespace) -> Iterator[Json]:
         raise Unhealthy(f"Stopped or failing: {', '.join(unhealthy)}.")
 
 
+def tables(client: Client, args: Namespace) -> Iterator[Json]:
+    if args.connection:
+        for table in client.tables(args.name):
+            yield table | {"table": table["name"]}
+        return
+    replication = client.replication(args.name).find()
+    if replication is None:
+        raise UsageError(f"There is no replication {args.name}. For the tables of a connection, add --connection.")
+    for table in replication["tables"]:
+        yield table | {"target": table.get("targetTable"), "problem": _describe(table.get("error"))}
+
+
+def verify(client: Client, args: Namespace) -> Iterator[Json]:
+    found = client.replication(args.name).verify(repair=args.repair)
+    wrong = []
+    for table in found["tables"]:
+        repaired = not table["equal"] and found["repaired"] and not table.get("error")
+        if not (table["equal"] or repaired):
+            wrong.append(table["table"])
+        yield table | {"repaired": repaired or None, "problem": _describe(table.get("error"))}
+    if wrong:
+        raise Unhealthy(f"Different or not compared: {', '.join(wrong)}.")
+
+
 def apply(client: Client, args: Namespace) -> Iterator[Json]:
     for declaration in declarations.load(client, args.file):
         try:
@@ -57,7 +99,14 @@ def apply(client: Client, args: Namespace) -> Iterator[Json]:
 
 
 def run(client: Client, args: Namespace) -> Iterator[Json]:
-    subscription = client.named(args.name)
+    subscription = _named(client, args.name)
+    if isinstance(subscription, Replication):
+        if args.full:
+            raise UsageError("--full is for subscriptions. Use reinit to load a replication again.")
+        whole = subscription.run(idempotency_key=args.idempotency_key)
+        yield whole.summary()
+        _require_whole(whole)
+        return
     # A mistyped name must not become a subscription whose runs nobody reads.
     subscription.get()
     request: Json = {"type": "FULL"} if args.full else {}
@@ -68,7 +117,11 @@ def run(client: Client, args: Namespace) -> Iterator[Json]:
 
 
 def pull(client: Client, args: Namespace) -> Iterator[Json]:
-    for stored in client.named(args.name).runs():
+    source = _named(client, args.name)
+    if isinstance(source, Replication):
+        yield from _pull_replication(source, args.folder, args.format)
+        return
+    for stored in source.runs():
         with stored:
             saved = _save(stored, args.folder, args.format)
         yield saved
@@ -86,15 +139,50 @@ def export(client: Client, args: Namespace) -> Iterator[Json]:
 
 
 def pause(client: Client, args: Namespace) -> Iterator[Json]:
-    yield {"name": args.name, "status": client.named(args.name).pause()["status"]}
+    yield {"name": args.name, "status": _named(client, args.name).pause()["status"]}
 
 
 def resume(client: Client, args: Namespace) -> Iterator[Json]:
-    yield {"name": args.name, "status": client.named(args.name).resume()["status"]}
+    yield {"name": args.name, "status": _named(client, args.name).resume()["status"]}
 
 
 def reinit(client: Client, args: Namespace) -> Iterator[Json]:
-    yield {"name": args.name, "status": client.named(args.name).reinit(load=args.load)["status"]}
+    source = _named(client, args.name)
+    if isinstance(source, Subscription) and args.table:
+        raise UsageError("--table is for replications.")
+    state = source.reinit(args.table) if isinstance(source, Replication) else source.reinit(load=args.load)
+    yield {"name": args.name, "status": state["status"]}
+
+
+def _named(client: Client, name: str) -> Replication | Subscription:
+    if "/" in name:
+        return client.named(name)
+    replication = client.replication(name)
+    if replication.find() is None:
+        raise UsageError(f"There is no replication {name}. Name a subscription as entity/subscriber.")
+    return replication
+
+
+def _pull_replication(replication: Replication, folder: Path, format: str) -> Iterator[Json]:
+    for stored in replication.runs():
+        with stored:
+            files = stored.save_in(folder, format)
+        for table, file in zip(stored.tables, files, strict=True):
+            yield table.info.summary() | {"run": stored.number, "table": table.table, "file": str(file)}
+    # A run that left tables out may have had no rows, and then it was not among these.
+    if problem := _replication_problem(replication.get()):
+        raise Unhealthy(problem)
+
+
+def _require_whole(run: ReplicationRunInfo) -> None:
+    if run.left_out:
+        raise Unhealthy(f"Run {run.number} could not read {', '.join(run.left_out)}. The command tables says why.")
+
+
+def _replication_problem(replication: Json) -> str | None:
+    if replication["status"] == "DEGRADED":
+        return f"A table cannot be read. See: tidemark tables {replication['name']}"
+    return _describe(replication.get("error"))
 
 
 def _save(stored: Run, folder: Path, format: str) -> Json:
@@ -105,4 +193,8 @@ def _problem(subscription: Json, last: RunInfo | None, target: Json) -> str | No
     if subscription["status"] == "NEEDS_REINIT":
         return str(subscription["statusReason"])
     error = last.json["error"] if last and last.status == "FAILED" else target.get("error")
+    return _describe(error)
+
+
+def _describe(error: Json | None) -> str | None:
     return f"{error['code']}: {error['detail']}" if error else None

@@ -21,9 +21,9 @@ INTERRUPTED = 130
 
 _EPILOG = (
     f"The key comes from TIDEMARK_KEY. Exit codes: 0 done, {FAILED} failed, {WRONG_USAGE} wrong usage,"
-    f" {UNHEALTHY} status found a problem, {TRY_LATER} failed but may succeed later."
+    f" {UNHEALTHY} a check found a problem, {TRY_LATER} failed but may succeed later."
 )
-_RUN_COLUMNS = "run type rows deletes file healed warnings"
+_RUN_COLUMNS = "run table tables type rows deletes file healed warnings"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -75,12 +75,22 @@ def _parser() -> ArgumentParser:
         added = subparsers.add_parser(command.__name__, help=summary, description=summary, parents=[common])
         added.set_defaults(command=command, columns=columns.split())
         if named:
-            added.add_argument("name", metavar="ENTITY/SUBSCRIBER")
+            added.add_argument("name", metavar="NAME", help="a replication, or a subscription as entity/subscriber")
         return added
 
-    status_columns = "name status run outcome unconfirmed succeeded target problem"
-    status = add(commands.status, "show how subscriptions are doing", status_columns, named=False)
-    status.add_argument("names", nargs="*", metavar="ENTITY/SUBSCRIBER", help="default: all")
+    status_columns = "name status tables run outcome unconfirmed succeeded target problem"
+    status = add(commands.status, "show how replications and subscriptions are doing", status_columns, named=False)
+    status.add_argument("names", nargs="*", metavar="NAME", help="default: all")
+
+    table_columns = "table kind status method key rows target problem"
+    tables = add(commands.tables, "list the tables of a replication or a connection", table_columns, named=False)
+    tables.add_argument("name", metavar="NAME")
+    tables.add_argument("--connection", action="store_true", help="the name is a connection's")
+
+    verify_columns = "table equal missing extra different repaired problem"
+    verify = add(commands.verify, "compare a replication's target with its source", verify_columns, named=False)
+    verify.add_argument("name", metavar="REPLICATION")
+    verify.add_argument("--repair", action="store_true", help="mend the tables that differ")
 
     apply = add(commands.apply, "define what a file declares", "name action fields warnings", named=False)
     apply.add_argument("-f", "--file", type=Path, required=True)
@@ -108,4 +118,5 @@ def _parser() -> ArgumentParser:
     add(commands.resume, "allow runs again", "name status")
     reinit = add(commands.reinit, "start over with the next run", "name status")
     reinit.add_argument("--load", action="store_true", help="load, even if the subscription began without a load")
+    reinit.add_argument("--table", action="append", help="only this table of a replication; may be repeated")
     return parser

@@ -98,7 +98,8 @@ final class AccessRules {
         String run = REPLICATION + "/runs/{run}";
         allow(EVERY_ROLE, GET, API + "/replications", REPLICATION, REPLICATION + "/runs", run);
         allow(OVERSEERS, GET, REPLICATION + "/authorization", REPLICATION + "/capture-script");
-        allow(OWNERS, GET, run + "/parts/{part}/rows");
+        String part = run + "/parts/{part}";
+        allow(OWNERS, GET, part, part + "/rows", part + "/packages", part + "/packages/{package}");
         allowRoutine(REPLICATION + "/runs", run + "/ack");
         allow(
                 OWNERS,
