@@ -1,11 +1,13 @@
 package dev.tidemark.connect;
 
+import dev.tidemark.connect.client.RemoteReplication;
 import dev.tidemark.connect.client.RemoteSubscription;
 import dev.tidemark.connect.client.ServiceClient;
 import dev.tidemark.connect.config.ConnectorSettings;
 import dev.tidemark.connect.config.EntitySettings;
 import dev.tidemark.connect.convert.SourceOffset;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -21,6 +23,20 @@ final class OffsetAlteration {
         for (String entity : settings.entities()) {
             RemoteSubscription subscription = new RemoteSubscription(service, entity, settings.subscriber());
             byPartition.put(subscription.partition(), subscription);
+        }
+    }
+
+    /** Makes the next run load the tables whose offsets are removed, or all if none has an offset. */
+    static void reset(RemoteReplication replication, Map<Map<String, ?>, Map<String, ?>> offsets) {
+        if (offsets.values().stream().anyMatch(Objects::nonNull)) {
+            throw new ConnectException(
+                    "The offsets of a replication can only be reset. Give null for a table's offset.");
+        }
+        List<String> tables = replication.tables().stream()
+                .filter(table -> offsets.isEmpty() || offsets.containsKey(replication.partition(table)))
+                .toList();
+        if (!tables.isEmpty()) {
+            replication.reinit(tables);
         }
     }
 

@@ -14,7 +14,7 @@ import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.apache.kafka.connect.source.SourceConnector;
 import org.apache.kafka.connect.util.ConnectorUtils;
 
-/** Turns subscriptions into topics, one for each entity. */
+/** Turns subscriptions or a replication into topics, one for each entity or table. */
 public final class TidemarkSourceConnector extends SourceConnector {
 
     private Map<String, String> properties = Map.of();
@@ -46,7 +46,11 @@ public final class TidemarkSourceConnector extends SourceConnector {
 
     @Override
     public boolean alterOffsets(Map<String, String> current, Map<Map<String, ?>, Map<String, ?>> offsets) {
-        new OffsetAlteration(ConnectorSettings.of(current)).apply(offsets);
+        ConnectorSettings settings = ConnectorSettings.of(current);
+        settings.replication()
+                .ifPresentOrElse(
+                        replication -> OffsetAlteration.reset(replication, offsets),
+                        () -> new OffsetAlteration(settings).apply(offsets));
         return true;
     }
 
@@ -63,6 +67,10 @@ public final class TidemarkSourceConnector extends SourceConnector {
     @Override
     public List<Map<String, String>> taskConfigs(int maxTasks) {
         List<String> entities = ConnectorSettings.of(properties).entities();
+        if (entities.isEmpty()) {
+            // A replication's run is confirmed for all its tables at once, so one task has to see them all.
+            return List.of(properties);
+        }
         return ConnectorUtils.groupPartitions(entities, Math.min(maxTasks, entities.size())).stream()
                 .map(this::taskConfig)
                 .toList();

@@ -6,8 +6,10 @@ import dev.tidemark.connect.config.ConnectorSettings;
 import dev.tidemark.connect.config.EntitySettings;
 import dev.tidemark.connect.reader.DroppedRecords;
 import dev.tidemark.connect.reader.EntityReader;
+import dev.tidemark.connect.reader.ReplicationReader;
 import dev.tidemark.connect.reader.RunRecord;
 import dev.tidemark.connect.reader.SourcePartition;
+import dev.tidemark.connect.reader.SourceReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +47,17 @@ public final class TidemarkSourceTask extends SourceTask {
     public void start(Map<String, String> properties) {
         ConnectorSettings settings = ConnectorSettings.of(properties);
         ServiceClient service = settings.newClient();
-        List<EntityReader> readers = new ArrayList<>();
+        List<SourceReader> readers = new ArrayList<>();
+        settings.replication()
+                .ifPresent(replication -> readers.add(new ReplicationReader(
+                        replication,
+                        settings,
+                        new SourcePartition(
+                                Map.of(),
+                                batches,
+                                context.offsetStorageReader(),
+                                commits,
+                                new DroppedRecords(false)))));
         for (String entity : settings.entities()) {
             RemoteSubscription subscription = new RemoteSubscription(service, entity, settings.subscriber());
             EntitySettings own = settings.entity(entity);
@@ -57,7 +69,7 @@ public final class TidemarkSourceTask extends SourceTask {
                     new DroppedRecords(own.toleratesErrors()));
             readers.add(new EntityReader(subscription, own, partition, settings.longestBackoff()));
         }
-        Thread thread = new Thread(() -> read(readers), "tidemark-reader-" + settings.subscriber());
+        Thread thread = new Thread(() -> read(readers), "tidemark-reader-" + properties.get("name"));
         thread.setDaemon(true);
         thread.setUncaughtExceptionHandler((ended, thrown) -> failure = thrown);
         readerThread = thread;
@@ -65,11 +77,11 @@ public final class TidemarkSourceTask extends SourceTask {
     }
 
     /** The entities take turns, a package at a time, so that a large load holds up no other. */
-    private static void read(List<EntityReader> readers) {
+    private static void read(List<SourceReader> readers) {
         try {
             while (!Thread.currentThread().isInterrupted()) {
                 boolean busy = false;
-                for (EntityReader reader : readers) {
+                for (SourceReader reader : readers) {
                     busy |= reader.takeTurn();
                 }
                 if (!busy) {
@@ -82,7 +94,7 @@ public final class TidemarkSourceTask extends SourceTask {
         }
     }
 
-    private static void failIfAllStopped(List<EntityReader> readers) {
+    private static void failIfAllStopped(List<SourceReader> readers) {
         List<String> reasons =
                 readers.stream().flatMap(reader -> reader.stopReason().stream()).toList();
         if (reasons.size() == readers.size()) {

@@ -1,5 +1,6 @@
 package dev.tidemark.connect.config;
 
+import dev.tidemark.connect.client.RemoteReplication;
 import dev.tidemark.connect.client.RemoteSubscription;
 import dev.tidemark.connect.client.ServiceClient;
 import dev.tidemark.connect.client.ServiceException;
@@ -37,6 +38,15 @@ public final class ConfigValidation {
             return;
         }
         ConnectorSettings settings = ConnectorSettings.of(properties);
+        try {
+            if (settings.entities().isEmpty()) {
+                checkReplication(settings, settings.replication().orElseThrow());
+                return;
+            }
+        } catch (ConfigException e) {
+            report(ConnectorSettings.ENTITIES, e.getMessage());
+            return;
+        }
         checkOverrides(settings.entities());
         // A form is validated before it has a name.
         boolean named = properties.containsKey("name") || properties.containsKey(ConnectorSettings.SUBSCRIBER);
@@ -51,6 +61,21 @@ public final class ConfigValidation {
             report(
                     e.code().equals("UNAUTHENTICATED") ? ConnectorSettings.API_KEY : ConnectorSettings.URL,
                     e.getMessage());
+        }
+    }
+
+    private void checkReplication(ConnectorSettings settings, RemoteReplication replication) {
+        try {
+            settings.replicationObstacle(replication)
+                    .ifPresent(obstacle -> report(ConnectorSettings.REPLICATION, obstacle));
+            checkOverrides(replication.tables().stream().map(TableTopic::nameOf).toList());
+        } catch (ServiceException e) {
+            String field = switch (e.code()) {
+                case "UNAUTHENTICATED" -> ConnectorSettings.API_KEY;
+                case "NOT_FOUND", "FORBIDDEN" -> ConnectorSettings.REPLICATION;
+                default -> ConnectorSettings.URL;
+            };
+            report(field, e.getMessage());
         }
     }
 

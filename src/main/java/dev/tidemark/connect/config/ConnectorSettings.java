@@ -4,6 +4,7 @@ import static org.apache.kafka.common.config.ConfigDef.Importance.HIGH;
 import static org.apache.kafka.common.config.ConfigDef.Importance.LOW;
 import static org.apache.kafka.common.config.ConfigDef.Importance.MEDIUM;
 
+import dev.tidemark.connect.client.RemoteReplication;
 import dev.tidemark.connect.client.ServiceClient;
 import java.net.URI;
 import java.time.Duration;
@@ -27,6 +28,7 @@ public final class ConnectorSettings {
     static final String API_KEY = "tidemark.api.key";
     static final String SUBSCRIBER = "tidemark.subscriber";
     public static final String ENTITIES = "tidemark.entities";
+    static final String REPLICATION = "replication";
     private static final String TIMEOUT = "tidemark.timeout.ms";
     private static final String LONGEST_BACKOFF = "tidemark.backoff.max.ms";
 
@@ -50,10 +52,17 @@ public final class ConnectorSettings {
             .define(
                     ENTITIES,
                     ConfigDef.Type.LIST,
-                    ConfigDef.NO_DEFAULT_VALUE,
-                    (name, entities) -> names((List<?>) entities),
+                    null,
+                    (name, entities) -> Optional.ofNullable((List<?>) entities).ifPresent(ConnectorSettings::names),
                     HIGH,
                     "The entities to read. They are spread over the tasks.")
+            .define(
+                    REPLICATION,
+                    ConfigDef.Type.STRING,
+                    null,
+                    ConnectorSettings::requireName,
+                    HIGH,
+                    "A replication to read in place of entities, with a topic for each table.")
             .define(
                     SUBSCRIBER,
                     ConfigDef.Type.STRING,
@@ -104,8 +113,40 @@ public final class ConnectorSettings {
                 Duration.ofMillis(parsed.getInt(TIMEOUT)));
     }
 
+    /** There are none if a replication is read. */
     public List<String> entities() {
-        return names(parsed.getList(ENTITIES));
+        boolean replicates = parsed.getString(REPLICATION) != null;
+        if (replicates == (parsed.getList(ENTITIES) != null)) {
+            throw new ConfigException("Give either " + ENTITIES + " or " + REPLICATION + ".");
+        }
+        return replicates ? List.of() : names(parsed.getList(ENTITIES));
+    }
+
+    public Optional<RemoteReplication> replication() {
+        return Optional.ofNullable(parsed.getString(REPLICATION)).map(name -> new RemoteReplication(newClient(), name));
+    }
+
+    /** Says why the replication cannot be read with these settings, if that is so. */
+    public Optional<String> replicationObstacle(RemoteReplication replication) {
+        if (general().toleratesErrors()) {
+            return Optional.of(
+                    "With errors.tolerance=all, a run would be confirmed without the rows that Connect drops. Set it to none.");
+        }
+        return properties.keySet().stream()
+                .filter(EntitySettings::isOnlyForEntities)
+                .sorted()
+                .findFirst()
+                .map(setting -> setting + " does not apply to a replication, whose own definition says what is read.")
+                .or(() -> replication.obstacle(general().deletesOnReplace()));
+    }
+
+    /** The settings without any override. */
+    public EntitySettings general() {
+        return entity("");
+    }
+
+    public EntitySettings table(String table) {
+        return entity(TableTopic.nameOf(table));
     }
 
     public String subscriber() {
@@ -124,6 +165,12 @@ public final class ConnectorSettings {
 
     public EntitySettings entity(String entity) {
         return EntitySettings.of(entity, properties);
+    }
+
+    private static void requireName(String setting, @Nullable Object name) {
+        if (name != null && !NAME.matcher(name.toString()).matches()) {
+            throw new ConfigException(setting, name, "Give a name that matches " + NAME + ".");
+        }
     }
 
     private static String origin(@Nullable String url) {

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.CaseInsensitiveValidString;
@@ -206,6 +208,16 @@ public record EntitySettings(
         return limit.matches("[0-9]{1,10}")
                 ? (int) Math.min(Long.parseLong(limit), Integer.MAX_VALUE)
                 : KAFKAS_DEFAULT_LIMIT;
+    }
+
+    /** A replication has one schedule for all its tables, and its own definition says what is read. */
+    static boolean isOnlyForEntities(String property) {
+        Predicate<String> overrides = setting -> property.startsWith("entity.")
+                && property.endsWith("." + setting)
+                && !property.endsWith("." + TEXT_COLUMNS);
+        return Stream.of(INIT_MODE, FILTERS, INIT_FILTERS, COLUMNS, PACKAGE_BYTES, VERSIONS)
+                        .anyMatch(overrides.or(property::equals))
+                || Stream.of(INTERVAL, CRON, CRON_ZONE, DELETES_ON_REPLACE).anyMatch(overrides);
     }
 
     static String override(String entity, String setting) {

@@ -8,26 +8,23 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
-import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one entity going through the service's outages, and stops it alone at a row that cannot be sent. */
-public final class EntityReader {
+public final class EntityReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(EntityReader.class);
-    private static final long FIRST_BACKOFF_MILLIS = 500;
+
     private static final Duration REMINDER_INTERVAL = Duration.ofMinutes(1);
 
     private final RemoteSubscription subscription;
     private final EntitySettings settings;
     private final SourcePartition partition;
-    private final Duration longestBackoff;
+    private final RetryPause pause;
     private @Nullable SubscriptionReader reader;
-    private long backoffMillis;
-    private Instant retryAt = Instant.MIN;
+
     private @Nullable String stopReason;
     private Instant remindAt = Instant.MIN;
     private boolean rewound;
@@ -40,16 +37,17 @@ public final class EntityReader {
         this.subscription = subscription;
         this.settings = settings;
         this.partition = partition;
-        this.longestBackoff = longestBackoff;
+        pause = new RetryPause(subscription, longestBackoff);
     }
 
+    @Override
     public Optional<String> stopReason() {
         return Optional.ofNullable(stopReason);
     }
 
-    /** Tells whether there was anything to do. */
+    @Override
     public boolean takeTurn() throws InterruptedException {
-        if (Instant.now().isBefore(retryAt)) {
+        if (!pause.isOver()) {
             return false;
         }
         try {
@@ -58,19 +56,13 @@ public final class EntityReader {
             }
             reader.acknowledge();
             boolean advanced = mayGoOn() && reader.advance();
-            backoffMillis = 0;
+            pause.reset();
             return advanced;
         } catch (DataException e) {
             stopReason = e.getMessage();
             return false;
         } catch (ServiceException e) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
-            if (!e.isTransient()) {
-                throw new ConnectException(subscription + ": " + e.getMessage() + remedy(e));
-            }
-            backOff(e);
+            pause.after(e);
             return false;
         }
     }
@@ -130,19 +122,5 @@ public final class EntityReader {
         }
         LOG.warn("{} has no spill, so rows that are under way when the task ends are lost", subscription);
         return new StreamingReader(subscription, settings, partition);
-    }
-
-    private void backOff(ServiceException cause) {
-        backoffMillis = Math.min(Math.max(FIRST_BACKOFF_MILLIS, 2 * backoffMillis), longestBackoff.toMillis());
-        long jittered = ThreadLocalRandom.current().nextLong(backoffMillis / 2, backoffMillis + 1);
-        retryAt = Instant.now().plusMillis(jittered);
-        LOG.warn("{}: {} Trying again in {} ms.", subscription, cause.getMessage(), jittered);
-    }
-
-    private static String remedy(ServiceException e) {
-        return switch (e.code()) {
-            case "NEEDS_REINIT", "REINIT_REQUIRED", "EXPIRED" -> " " + SourceOffset.HOW_TO_RESET;
-            default -> "";
-        };
     }
 }

@@ -10,7 +10,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
 /**
- * One entity's source partition in Connect: where its records go, and what has become of them.
+ * One entity's or table's source partition in Connect: where its records go, and what has become of them.
  *
  * @param key identifies the partition among the stored offsets
  * @param commits counts the task's offset commits
@@ -21,6 +21,10 @@ public record SourcePartition(
         OffsetStorageReader offsets,
         AtomicLong commits,
         DroppedRecords dropped) {
+
+    SourcePartition withKey(Map<String, String> other) {
+        return new SourcePartition(other, batches, offsets, commits, dropped);
+    }
 
     void send(List<SourceRecord> batch) throws InterruptedException {
         batches.put(batch);

@@ -76,7 +76,13 @@ public record ReplicationDefinition(
         @Schema(
                 description = "After a gap, HEAL (the default) loads the table again, and STOP waits for a reinit",
                 requiredMode = NOT_REQUIRED)
-        OnGap onGap) {
+        OnGap onGap,
+
+        @Schema(
+                description =
+                        "Whether a table that is loaded again also gets a delete for each key that is gone, as Kafka needs")
+        @Nullable
+        Boolean deletesOnReplace) {
 
     /** How the changes of its tables are found. */
     public enum ReplicationMethod {
@@ -186,6 +192,7 @@ public record ReplicationDefinition(
                 target,
                 schedule == null ? null : schedule.checked(now),
                 Durations.format(Durations.parse(retention)),
-                onGap);
+                onGap,
+                Boolean.TRUE.equals(deletesOnReplace) ? true : null);
     }
 }

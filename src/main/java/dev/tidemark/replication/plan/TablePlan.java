@@ -82,7 +82,9 @@ public record TablePlan(
                         "retention",
                         definition.retention(),
                         "onGap",
-                        definition.onGap()),
+                        definition.onGap(),
+                        "deletesOnReplace",
+                        Boolean.TRUE.equals(definition.deletesOnReplace()) && !key.isEmpty()),
                 SettingsRequest.class);
     }
 }

@@ -134,7 +134,8 @@ public final class TableSelection {
                 definition.newColumns(),
                 definition.target(),
                 definition.retention(),
-                definition.onGap()));
+                definition.onGap(),
+                definition.deletesOnReplace()));
     }
 
     ReplicationDefinition.TableOverride override(String table) {

@@ -23,9 +23,12 @@ public class RunParts {
             AND r.status = 'COMPLETE' AND r.confirmed_at IS NULL AND r.number > t.sealed_run
         ), needed AS (
           SELECT * FROM fresh WHERE number >= coalesce(last_load, 0)
+                    -- A load has no deletes for the keys that the runs before it have deleted.
+                    OR (SELECT definition_json::jsonb @> '{"deletesOnReplace":true}' FROM replication WHERE name = :replication)
         ), counted AS (
           UPDATE replication_table t SET sealed_run = last, row_count = added + CASE WHEN loads THEN 0 ELSE t.row_count END
-          FROM (SELECT entity, max(number), sum(row_count), bool_or(last_load IS NOT NULL) FROM needed GROUP BY 1) sums (entity, last, added, loads)
+          FROM (SELECT entity, max(number), sum(row_count), bool_or(last_load IS NOT NULL) FROM needed
+                      WHERE number >= coalesce(last_load, 0) GROUP BY 1) sums (entity, last, added, loads)
           WHERE t.entity = sums.entity
         )
         INSERT INTO replication_part SELECT id, :replication, :number FROM needed""";
