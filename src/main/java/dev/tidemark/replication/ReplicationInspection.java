@@ -76,7 +76,7 @@ public class ReplicationInspection {
             RunError error = null;
             try {
                 plan = plan(name, vetted.selection(), table, members.get(table.name()));
-                planner.check(name, vetted.selection(), table.name(), plan);
+                plan = planner.check(name, vetted.selection(), table.name(), plan);
             } catch (Problem problem) {
                 error = RunError.of(problem);
             }

@@ -119,9 +119,14 @@ public class ReplicationViews {
             return ReplicationView.ReplicationStatus.FAILED;
         }
         TableSelection selection = new TableSelection(replication.definition());
-        if (states.stream()
-                .anyMatch(table -> table.error() != null
-                        || (table.status() == ReplicationView.TableStatus.DROPPED && selection.names(table.table())))) {
+        boolean readsNothing = states.stream()
+                .allMatch(table -> table.status() == ReplicationView.TableStatus.HELD
+                        || table.status() == ReplicationView.TableStatus.DROPPED);
+        if (readsNothing
+                || states.stream()
+                        .anyMatch(table -> table.error() != null
+                                || (table.status() == ReplicationView.TableStatus.DROPPED
+                                        && selection.names(table.table())))) {
             return ReplicationView.ReplicationStatus.DEGRADED;
         }
         return counts.containsKey(ReplicationView.TableStatus.LOADING)

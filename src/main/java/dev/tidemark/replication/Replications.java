@@ -125,7 +125,11 @@ public class Replications {
             for (ReplicatedTable table : chosen(members, typedTables)) {
                 if (table.membership() == ReplicatedTable.Membership.HELD) {
                     tables.move(table, ReplicatedTable.Membership.INCLUDED);
-                } else if (table.error() != null) {
+                }
+                // Whoever admits a table that is held for another cause has not been told of its target.
+                if (table.error() != null
+                        && (table.membership() != ReplicatedTable.Membership.HELD
+                                || table.error().code() == ReplicatedTable.OCCUPIED)) {
                     tables.review(table);
                 }
             }
@@ -158,7 +162,8 @@ public class Replications {
                         .map(ListedTable::name)
                         .filter(table -> created || !old.covers(table))
                         .toList(),
-                ReplicatedTable.Membership.INCLUDED);
+                ReplicatedTable.Membership.INCLUDED,
+                true);
         store.redefine(name, definition);
         store.revise(name);
         Schedule schedule = definition.schedule();
@@ -181,7 +186,7 @@ public class Replications {
     }
 
     private void awaitSetUp(String name, Duration patience) {
-        waits.until(name, patience, () -> store.get(name), now -> now.synced() || now.error() != null);
+        waits.until(name, patience, () -> store.get(name), now -> now.synced() || now.failedSinceRevised());
     }
 
     private static void requireSameSource(Replication before, ReplicationDefinition definition) {

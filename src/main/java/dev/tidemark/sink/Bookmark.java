@@ -78,6 +78,11 @@ public record Bookmark(
         return owner.substring(0, owner.indexOf(' '));
     }
 
+    /** Whether the rows came from a subscription of this name, in whatever installation and layout. */
+    public boolean isFrom(SubscriptionId id) {
+        return owner.startsWith(owner(installation(), id, ""));
+    }
+
     /** Whether both say the same of the rows. Counts and details do not matter. */
     public boolean isAt(Bookmark other) {
         return owner.equals(other.owner) && run == other.run && runEndedAt.equals(other.runEndedAt);

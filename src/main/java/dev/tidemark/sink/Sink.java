@@ -24,6 +24,9 @@ public interface Sink {
      */
     void attach(SubscriptionId table, BiConsumer<Bookmark, List<String>> register);
 
+    /** Whether the table has another owner's bookmark, or rows and no bookmark. It changes nothing. */
+    boolean isOccupied(SubscriptionId table);
+
     /**
      * Says which run the table holds. Before that it builds a table again that is missing, clears withdrawn columns, and
      * takes the table from a relative where {@link Ancestry} allows it.

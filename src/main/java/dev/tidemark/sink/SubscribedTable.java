@@ -9,6 +9,7 @@ import dev.tidemark.source.Origin;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A subscription as its target needs it.
@@ -57,11 +58,24 @@ public record SubscribedTable(
         return schema.key();
     }
 
-    /** Those of the columns that the user has taken out of the subscription. */
+    /** As if the source still had these columns. */
+    SubscribedTable alsoHaving(Collection<String> columns) {
+        return new SubscribedTable(
+                id,
+                connection,
+                origin,
+                additive,
+                schema,
+                chosen,
+                Stream.concat(allColumns.stream(), columns.stream()).distinct().toList());
+    }
+
+    /** Those of the columns that the user has taken out of the subscription. One that has left the source is not among them. */
     public List<String> withdrawn(Collection<String> columns) {
         return columns.stream()
                 .filter(column -> !chosen.isEmpty()
                         && !chosen.contains(column)
+                        && allColumns.contains(column)
                         && !schema.key().contains(column))
                 .toList();
     }

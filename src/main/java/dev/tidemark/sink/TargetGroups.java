@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
@@ -78,11 +80,40 @@ public class TargetGroups {
         targets.define(id, typed, true);
     }
 
-    /** Checks that the target would fit such a subscription, and changes nothing. */
-    public void check(TargetDefinition typed, SubscribedTable subscribed) {
-        targets.requireUnclaimed(
-                subscribed.id(),
-                sinks.open(sinks.resolve(typed, subscribed), subscribed).describe(subscribed.id()));
+    /** Checks that the target would fit such a subscription, and changes nothing. Returns whether it is occupied. */
+    public boolean check(TargetDefinition typed, SubscribedTable subscribed) {
+        Sink sink = sinks.open(sinks.resolve(typed, subscribed), subscribed);
+        targets.requireUnclaimed(subscribed.id(), sink.describe(subscribed.id()));
+        return sink.isOccupied(subscribed.id());
+    }
+
+    /** Whether {@link #define} would take the table from another writer. */
+    public boolean isOccupied(SubscriptionId id, TargetDefinition typed) {
+        return check(typed, sinks.subscribed(subscriptions.get(id)));
+    }
+
+    /**
+     * Clears the columns that have left the source and that a mask covers, which the entity cannot name any more.
+     *
+     * @param masked picks them from the names of the columns that have been written
+     */
+    public void withdrawMasked(SubscriptionId id, Function<List<String>, Set<String>> masked) {
+        TargetStore.Stored target = store.find(id).orElseThrow();
+        Bookmark seen = target.seen().bookmark();
+        Set<String> covered = seen == null
+                ? Set.of()
+                : masked.apply(List.copyOf(seen.details().columns().keySet()));
+        if (covered.isEmpty()) {
+            return;
+        }
+        SubscribedTable subscribed = sinks.subscribed(subscriptions.get(id));
+        if (!subscribed.allColumns().containsAll(covered)
+                && sinks.open(target.definition(), subscribed.alsoHaving(covered))
+                        .bookmark(id)
+                        .isEmpty()) {
+            throw ProblemCode.TARGET_UNAVAILABLE.because(
+                    "Another session is writing to the target. Ask again shortly.");
+        }
     }
 
     /**

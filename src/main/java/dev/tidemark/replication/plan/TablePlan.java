@@ -50,6 +50,21 @@ public record TablePlan(
                 resolved, transactional, key, columns, heldColumns, filters, masks, target, entity.warnings());
     }
 
+    /** With the warning that its target table was another writer's. */
+    public TablePlan takingOver() {
+        String warning = "The target table belonged to another writer when it was chosen. A load replaces its rows.";
+        return new TablePlan(
+                choice,
+                transactional,
+                key,
+                columns,
+                heldColumns,
+                filters,
+                masks,
+                target,
+                Stream.concat(warnings.stream(), Stream.of(warning)).toList());
+    }
+
     /** Why the table is not read at the instant of the others. */
     public Optional<String> inconsistency(String table) {
         if (!transactional) {

@@ -97,10 +97,7 @@ public class TablePlanner {
         Source source = sources.get(definition.connection());
         Relation relation = source.describe(new Origin.Table(table));
         List<String> all = Column.names(relation.columns());
-        Map<String, Mask> masks = selection.masksByPattern(table, all);
-        Objects.requireNonNullElse(override.mask(), Map.<String, Mask>of())
-                .forEach(
-                        (typed, mask) -> Names.find("column", typed, all).ifPresent(column -> masks.put(column, mask)));
+        Map<String, Mask> masks = masks(selection, table, all);
         List<String> key = override.key() == null
                 ? key(source, relation, masks.keySet())
                 : override.key().stream()
@@ -137,8 +134,8 @@ public class TablePlanner {
                 relation.warnings());
     }
 
-    /** Fails as setting the table up would, and also for an override that names a column which is not there. */
-    public void check(String replication, TableSelection selection, String table, TablePlan plan) {
+    /** Fails as setting the table up would, and also for an override that names a column which is not there. Returns the plan with what the target gives cause to warn of. */
+    public TablePlan check(String replication, TableSelection selection, String table, TablePlan plan) {
         SubscriptionId id = subscriptionOf(replication, table);
         ReplicationDefinition definition = selection.definition();
         ReplicationDefinition.TableOverride override = selection.override(table);
@@ -156,7 +153,7 @@ public class TablePlanner {
             target.naming().requireDistinct(table, Column.names(columns));
             RowSchema schema =
                     new RowSchema(captured.source().vendor(), columns, plan.key(), checked.operationField(), null);
-            targets.check(
+            boolean occupied = targets.check(
                     target,
                     new SubscribedTable(
                             id,
@@ -166,7 +163,18 @@ public class TablePlanner {
                             schema,
                             checked.columns(),
                             Column.names(entity.columns())));
+            return occupied ? plan.takingOver() : plan;
         }
+        return plan;
+    }
+
+    /** The masks that the definition puts on these columns of a table. */
+    public static Map<String, Mask> masks(TableSelection selection, String table, List<String> columns) {
+        Map<String, Mask> masks = selection.masksByPattern(table, columns);
+        Objects.requireNonNullElse(selection.override(table).mask(), Map.<String, Mask>of())
+                .forEach((typed, mask) ->
+                        Names.find("column", typed, columns).ifPresent(column -> masks.put(column, mask)));
+        return masks;
     }
 
     /** @param plan null for a table that could not be planned, of which only the right to read is known */

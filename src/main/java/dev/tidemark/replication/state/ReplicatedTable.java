@@ -3,6 +3,7 @@ package dev.tidemark.replication.state;
 import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunError;
 import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.replication.plan.TablePlan;
 import java.util.List;
 import java.util.Objects;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param plan the last one that was set up; null before the first
  * @param plannedFor what that plan was made from; null while the table is not set up as it should be
  * @param admittedColumns null before the first plan
- * @param reviewed whether an admin has vouched for the columns that may hold masked values
+ * @param reviewed whether an admin has vouched for its next setup: for columns that may hold masked values, and for
+ *     taking over its target table
+ * @param error why it cannot be read, or why it is held although new tables are included
  * @param fingerprint for a table without a key: a digest of the rows in its last run
  * @param sealedRun the last run of its subscription that belongs to a run of the replication
  * @param rows the records in those runs since its last load, that load included
@@ -33,11 +36,19 @@ public record ReplicatedTable(
         long sealedRun,
         long rows) {
 
+    /** The cause of a table that is held because its target table is another writer's. */
+    public static final ProblemCode OCCUPIED = ProblemCode.CONFLICT;
+
     /** Whether a table that matches is read. */
     public enum Membership {
         INCLUDED,
         HELD,
         DROPPED
+    }
+
+    /** Whether only {@code admit} lets it in, whatever the definition says of new tables. */
+    public boolean isHeldForCause() {
+        return membership == Membership.HELD && error != null;
     }
 
     public boolean isReady() {

@@ -96,14 +96,19 @@ public class ReplicatedTables {
                 .set();
     }
 
-    /** Leaves alone the tables that are there. */
-    public void add(String replication, List<String> tables, ReplicatedTable.Membership membership) {
+    /**
+     * Leaves alone the tables that are there.
+     *
+     * @param reviewed whether a person has chosen them
+     */
+    public void add(String replication, List<String> tables, ReplicatedTable.Membership membership, boolean reviewed) {
         state.sql("""
-        INSERT INTO replication_table (replication, membership, name, entity) SELECT ?, ?, * FROM unnest(?::text[], ?::text[])
+        INSERT INTO replication_table (replication, membership, reviewed, name, entity) SELECT ?, ?, ?, * FROM unnest(?::text[], ?::text[])
         ON CONFLICT (replication, name) DO NOTHING""")
                 .params(
                         replication,
                         membership.name(),
+                        reviewed,
                         tables.toArray(String[]::new),
                         tables.stream()
                                 .map(table -> TablePlanner.subscriptionOf(replication, table)
@@ -114,6 +119,11 @@ public class ReplicatedTables {
 
     public void move(ReplicatedTable table, ReplicatedTable.Membership membership) {
         update(table, "membership = ?, planned_for = NULL, error_json = NULL", membership.name());
+    }
+
+    /** Keeps the table out until someone admits it. */
+    public void hold(ReplicatedTable table, Problem cause) {
+        update(table, "membership = 'HELD', planned_for = NULL, error_json = ?", StateColumns.error(cause));
     }
 
     public void planned(ReplicatedTable table, TablePlan plan, String plannedFor, List<String> admitted) {

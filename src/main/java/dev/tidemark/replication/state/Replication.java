@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A replication's row at one moment.
  *
  * @param error why its last run, or the last attempt to set up or remove its tables, failed
+ * @param failedSinceRevised whether that error came after the last change that a person made
  * @param asOf the instant of its last complete run
  * @param inconsistency why that run was not of one instant
  * @param checkedAt when the target was last asked about all tables
@@ -23,6 +24,7 @@ public record Replication(
         boolean dropping,
         @Nullable Instant nextRunAt,
         @Nullable RunError error,
+        boolean failedSinceRevised,
         @Nullable Instant asOf,
         @Nullable String inconsistency,
         @Nullable Instant checkedAt,

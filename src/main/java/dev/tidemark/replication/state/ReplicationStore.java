@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -77,13 +78,16 @@ public class ReplicationStore {
         update(name, "definition_json = ?", Json.write(definition));
     }
 
-    /** Has the tables set up again, and ends the lease of whoever is at work. */
+    /** Has the tables set up again, and ends the lease of whoever is at work. Only a failure sets a finite retry_at. */
     public void revise(String name) {
-        update(name, "revision = revision + 1, retry_at = now(), error_json = NULL");
+        update(name, "revision = revision + 1, retry_at = '-infinity'");
     }
 
+    /** Ends a failure of the setup, but not that of the last run. */
     public void synced(Replication replication) {
-        update(replication.name(), "synced_revision = ?, error_json = NULL", replication.revision());
+        update(replication.name(), """
+                synced_revision = ?, error_json = (SELECT r.error_json FROM replication_run r
+                  WHERE r.replication = name AND r.ended_at IS NOT NULL ORDER BY r.number DESC LIMIT 1)""", replication.revision());
     }
 
     public void pause(String name, boolean paused) {
@@ -95,7 +99,7 @@ public class ReplicationStore {
     }
 
     public void beginDrop(String name) {
-        update(name, "dropping = true");
+        update(name, "dropping = true, error_json = NULL");
         revise(name);
     }
 
@@ -103,8 +107,13 @@ public class ReplicationStore {
         state.sql("DELETE FROM replication WHERE name = ?").param(name).update();
     }
 
-    public void succeeded(String name, Instant asOf, @Nullable String inconsistency) {
-        update(name, "as_of = ?, inconsistency = ?, error_json = NULL", StateColumns.time(asOf), inconsistency);
+    /** @param asOf null for a run without any table, which brings nothing up to date */
+    public void succeeded(String name, @Nullable Instant asOf, @Nullable String inconsistency) {
+        update(
+                name,
+                "as_of = coalesce(?::timestamptz, as_of), inconsistency = ?, error_json = NULL",
+                StateColumns.time(asOf),
+                inconsistency);
     }
 
     public void checked(String name, Instant at) {
@@ -170,6 +179,8 @@ public class ReplicationStore {
                 row.getBoolean("dropping"),
                 StateColumns.instant(row, "next_run_at"),
                 StateColumns.json(row, "error_json", RunError.class),
+                row.getString("error_json") != null
+                        && !OffsetDateTime.MIN.equals(row.getObject("retry_at", OffsetDateTime.class)),
                 StateColumns.instant(row, "as_of"),
                 row.getString("inconsistency"),
                 StateColumns.instant(row, "checked_at"),

@@ -56,7 +56,7 @@ public record Verification(
 
     public static Verification of(Collection<VerifiedTable> tables) {
         return new Verification(
-                tables.stream().allMatch(VerifiedTable::equal),
+                !tables.isEmpty() && tables.stream().allMatch(VerifiedTable::equal),
                 false,
                 tables.stream()
                         .sorted(Comparator.comparing(VerifiedTable::table))

@@ -150,7 +150,8 @@ class Replicator {
                 .map(ReplicatedTable::name)
                 .toList();
         runs.complete(run, aligned.asOf(), inconsistency, leftOut, verification);
-        store.succeeded(run.replication(), aligned.asOf(), inconsistency);
+        boolean hasTables = all.stream().anyMatch(table -> table.membership() == ReplicatedTable.Membership.INCLUDED);
+        store.succeeded(run.replication(), hasTables ? aligned.asOf() : null, inconsistency);
     }
 
     private static @Nullable String inconsistency(

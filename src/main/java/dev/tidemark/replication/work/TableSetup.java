@@ -20,6 +20,7 @@ import dev.tidemark.replication.state.ReplicatedTables;
 import dev.tidemark.replication.state.Replication;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Mask;
+import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.TargetGroups;
 import dev.tidemark.source.ListedTable;
 import java.util.List;
@@ -84,13 +85,44 @@ class TableSetup {
         if (table.reinit()) {
             controls.reinit(id, false);
         }
-        if (plan.target() != null) {
-            targets.define(id, plan.target());
+        TargetDefinition target = plan.target();
+        boolean occupied = target != null && targets.isOccupied(id, target);
+        // Only a PUT gives a table that has a plan another target.
+        boolean asked = table.reviewed() || (before != null && !Objects.equals(before.target(), target));
+        if (occupied && !asked) {
+            release(lease, table);
+            lease.write(() -> tables.hold(
+                    table,
+                    ReplicatedTable.OCCUPIED.because(
+                            "Its target table belongs to another writer, whose rows a load would replace. Exclude it, or give it a targetTable"
+                                    + " under overrides. Then, or to take that table over, name it in POST "
+                                    + Replication.path(lease.name()) + "/admit.")));
+            return;
         }
+        if (target != null) {
+            targets.define(id, target);
+            targets.withdrawMasked(
+                    id,
+                    written ->
+                            TablePlanner.masks(selection, table.name(), written).keySet());
+        }
+        TablePlan resolved = occupied ? plan.resolvedBy(entity).takingOver() : plan.resolvedBy(entity);
         List<String> admitted = columns.stream()
                 .filter(column -> !plan.heldColumns().contains(column))
                 .toList();
-        lease.write(() -> tables.planned(table, plan.resolvedBy(entity), selection.digest(listed), admitted));
+        lease.write(() -> tables.planned(table, resolved, selection.digest(listed), admitted));
+    }
+
+    /** The masks that its entity has, which include those that have followed a renamed column. */
+    Map<String, Mask> presentMasks(ReplicatedTable table) {
+        return table.plan() == null
+                ? Map.of()
+                : orElse(
+                        () -> entities.get(table.subscription().entity())
+                                .definition()
+                                .masks(),
+                        ProblemCode.NOT_FOUND,
+                        Map::of);
     }
 
     /** Leaves nothing of the table in the source. Its copy stays. */

@@ -3,22 +3,27 @@ package dev.tidemark.replication.work;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.replication.plan.ReplicationDefinition;
+import dev.tidemark.replication.plan.RuleEscapes;
 import dev.tidemark.replication.plan.TableSelection;
 import dev.tidemark.replication.state.ReplicatedTable;
 import dev.tidemark.replication.state.ReplicatedTables;
+import dev.tidemark.replication.state.Replication;
 import dev.tidemark.replication.state.ReplicationStore;
 import dev.tidemark.replication.state.RunParts;
 import dev.tidemark.source.ListedTable;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.Sources;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
@@ -44,21 +49,17 @@ class TableSync {
         Source source = sources.get(selection.definition().connection());
         List<ReplicatedTable> known = tables.of(lease.name());
         Set<String> members = known.stream().map(ReplicatedTable::name).collect(Collectors.toSet());
-        Map<String, ListedTable> listed = selection.select(source.listTables(), members).stream()
-                .collect(Collectors.toMap(ListedTable::name, table -> table));
-        List<String> fresh = listed.keySet().stream()
-                .filter(name -> !members.contains(name))
-                .sorted()
+        List<ListedTable> all = source.listTables();
+        Map<String, ListedTable> listed =
+                selection.select(all, members).stream().collect(Collectors.toMap(ListedTable::name, table -> table));
+        List<ListedTable> fresh = listed.values().stream()
+                .filter(table -> !members.contains(table.name()))
                 .toList();
         if (!fresh.isEmpty()) {
             if (listed.size() > TableSelection.MOST_TABLES) {
                 throw TableSelection.tooMany();
             }
-            boolean holds = selection.definition().newTables() == ReplicationDefinition.Newcomers.HOLD;
-            lease.write(() -> tables.add(
-                    lease.name(),
-                    fresh,
-                    holds ? ReplicatedTable.Membership.HELD : ReplicatedTable.Membership.INCLUDED));
+            join(lease, selection, fresh, suspicions(selection, known, all, fresh));
             known = tables.of(lease.name());
         }
         Map<Boolean, List<ReplicatedTable>> byPresence =
@@ -96,7 +97,62 @@ class TableSync {
         lease.write(() -> store.delete(lease.name()));
     }
 
+    private void join(
+            ReplicationLease lease, TableSelection selection, List<ListedTable> fresh, Map<String, String> suspicions) {
+        boolean holds = selection.definition().newTables() == ReplicationDefinition.Newcomers.HOLD;
+        lease.write(() -> {
+            tables.add(
+                    lease.name(),
+                    fresh.stream().map(ListedTable::name).sorted().toList(),
+                    holds ? ReplicatedTable.Membership.HELD : ReplicatedTable.Membership.INCLUDED,
+                    false);
+            tables.of(lease.name()).stream()
+                    .filter(table -> suspicions.containsKey(table.name()))
+                    .forEach(table -> tables.hold(
+                            table,
+                            ProblemCode.INVALID_DEFINITION.because(suspicions.get(table.name())
+                                    + " Give it the rules that it needs, and name it in POST "
+                                    + Replication.path(lease.name())
+                                    + "/admit. Or exclude it.")));
+        });
+    }
+
+    /** By name, why newcomers must wait for a person. */
+    private Map<String, String> suspicions(
+            TableSelection selection, List<ReplicatedTable> known, List<ListedTable> all, List<ListedTable> fresh) {
+        Set<String> present = all.stream().map(ListedTable::name).collect(Collectors.toSet());
+        Predicate<ReplicatedTable> vanished =
+                table -> table.membership() != ReplicatedTable.Membership.DROPPED && !present.contains(table.name());
+        RuleEscapes escapes = new RuleEscapes(
+                selection,
+                known.stream()
+                        .filter(table -> RuleEscapes.hasRules(selection, table.name()))
+                        .map(table -> predecessor(table, vanished.test(table)))
+                        .toList(),
+                all);
+        Optional<String> heldBefore = known.stream()
+                .filter(table -> table.isHeldForCause() && vanished.test(table))
+                .findFirst()
+                .map(table -> "It may be " + table.name() + ", which was held, under another name.");
+        Map<String, String> suspicions = new HashMap<>();
+        fresh.forEach(table ->
+                escapes.suspicion(table).or(() -> heldBefore).ifPresent(why -> suspicions.put(table.name(), why)));
+        return suspicions;
+    }
+
+    private RuleEscapes.Predecessor predecessor(ReplicatedTable table, boolean vanished) {
+        return new RuleEscapes.Predecessor(
+                table.name(),
+                Objects.requireNonNullElse(table.admittedColumns(), List.of()),
+                table.plan() == null ? List.of() : table.plan().heldColumns(),
+                setup.presentMasks(table),
+                vanished);
+    }
+
     private static boolean isOutdated(TableSelection selection, ReplicatedTable table, ListedTable listed) {
+        if (table.isHeldForCause()) {
+            return false;
+        }
         return table.membership() == ReplicatedTable.Membership.HELD
                 ? selection.definition().newTables() == ReplicationDefinition.Newcomers.INCLUDE
                         || selection.names(table.name())

@@ -27,6 +27,8 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -69,15 +71,34 @@ final class IcebergSink implements Sink {
             OpenTable open = lakes.open(lake, target);
             Bookmark bookmark = takeOver(open);
             Partitioning.apply(open.table(), target.partitionBy());
-            boolean hasRows =
-                    !"0".equals(open.table().currentSnapshot().summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
+
             register.accept(
                     bookmark,
-                    bookmark.run() == 0 && hasRows && !target.keepsHistory()
+                    bookmark.run() == 0 && hasRows(open.table()) && !target.keepsHistory()
                             ? List.of(
                                     "The table held rows already. A replacing run, such as an initial load, replaces them.")
                             : List.of());
             return open.publish();
+        });
+    }
+
+    @Override
+    public boolean isOccupied(SubscriptionId table) {
+        IcebergTarget target = target(table);
+        return lake.call(() -> {
+            Table stored;
+            try {
+                stored = lake.catalog().tables().loadTable(target.name());
+            } catch (NoSuchTableException | NotFoundException gone) {
+                return false;
+            }
+            return SnapshotBookmarks.read(stored)
+                    .map(found -> !found.isFrom(table)
+                            || !(found.installation()
+                                            .equals(Bookmark.start(lakes.owner(target))
+                                                    .installation())
+                                    || lakes.signs(lake, target.name()).isRelative(found.installation())))
+                    .orElseGet(() -> hasRows(stored));
         });
     }
 
@@ -277,6 +298,11 @@ final class IcebergSink implements Sink {
             SnapshotBookmarks.write(table, bookmark);
         }
         return bookmark;
+    }
+
+    private static boolean hasRows(Table table) {
+        return table.currentSnapshot() != null
+                && !"0".equals(table.currentSnapshot().summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
     }
 
     private static Map<String, String> withColumns(

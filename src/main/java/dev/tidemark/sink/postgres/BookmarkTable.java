@@ -52,6 +52,16 @@ public final class BookmarkTable {
                 "SELECT * FROM " + bookmarks + " WHERE table_name = ?", (row, n) -> bookmark(row), table.name());
     }
 
+    /** Has only the owner, so it needs no {@link #upgrade}. */
+    Optional<Bookmark> readOwner() {
+        return session.has(bookmarks)
+                ? session.first(
+                        "SELECT owner FROM " + bookmarks + " WHERE table_name = ?",
+                        (row, n) -> Bookmark.start(row.getString(1)),
+                        table.name())
+                : Optional.empty();
+    }
+
     void write(Bookmark bookmark) {
         WarehouseCatalog.ensure(session, bookmarks, """
                 table_name text PRIMARY KEY, owner text NOT NULL, run bigint NOT NULL, run_ended_at timestamptz NOT NULL,

@@ -69,6 +69,16 @@ public final class PostgresSink implements Sink {
     }
 
     @Override
+    public boolean isOccupied(SubscriptionId table) {
+        TableWriter writer = writer(table);
+        return warehouse.transaction(session -> session.has(writer.table())
+                && new BookmarkTable(session, writer)
+                        .readOwner()
+                        .map(found -> !found.isFrom(table) || !isOursOrRelatives(session, writer, found))
+                        .orElseGet(() -> session.exists("SELECT FROM " + writer.table() + " LIMIT 1")));
+    }
+
+    @Override
     public Optional<Bookmark> bookmark(SubscriptionId table) {
         TableWriter writer = writer(table);
         return warehouse.transaction(session -> {
@@ -229,12 +239,16 @@ public final class PostgresSink implements Sink {
 
     /** A relative's bookmark counts too: its run is either on record here, or shows that a load is needed. */
     private boolean stillCounts(WarehouseSession session, TableWriter writer, Bookmark found) {
-        String installation = found.installation();
         return found.owner()
-                        .equals(Bookmark.owner(installation, writer.subscribed().id(), writer.layout()))
-                && (found.owner().equals(owner(writer))
-                        || new SignsOfLife(session, writer.table().schema()).isRelative(installation))
+                        .equals(Bookmark.owner(
+                                found.installation(), writer.subscribed().id(), writer.layout()))
+                && isOursOrRelatives(session, writer, found)
                 && writer.intact(session);
+    }
+
+    private boolean isOursOrRelatives(WarehouseSession session, TableWriter writer, Bookmark found) {
+        return found.installation().equals(warehouse.ancestry().installation())
+                || new SignsOfLife(session, writer.table().schema()).isRelative(found.installation());
     }
 
     /** A new column that is NULL everywhere comes with no run, and must be added all the same. */

@@ -6,7 +6,6 @@ import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Privilege;
-import dev.tidemark.source.ReadView;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.Source;
 import dev.tidemark.source.SourceLimits;
@@ -129,14 +128,6 @@ public class JdbcSource implements Source {
     public JdbcSnapshot snapshot(Origin origin, Cancellation cancellation) {
         return open(
                 cancellation, session -> dialect.begin(session, List.of(origin)).get(0));
-    }
-
-    /** A snapshot of each origin, in their order, all as of one instant. */
-    public ReadView view(List<Origin> origins, Cancellation cancellation) {
-        if (origins.isEmpty()) {
-            return new ReadView(List.of());
-        }
-        return open(cancellation, session -> new ReadView(List.copyOf(dialect.begin(session, origins))));
     }
 
     @Override

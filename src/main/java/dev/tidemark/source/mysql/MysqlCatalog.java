@@ -99,7 +99,7 @@ public record MysqlCatalog(Connection connection) {
     List<Relation> all() throws SQLException {
         String database = database();
         String condition = (database.isEmpty() ? USERS_OWN : "TABLE_SCHEMA = " + MysqlSql.text(database))
-                + " AND LEFT(TABLE_NAME, 9) <> 'tidemark_'";
+                + " AND TABLE_NAME <> 'tidemark_hold' AND LEFT(TABLE_NAME, 13) <> 'tidemark_log_'";
         return describe(tables(condition), condition).stream()
                 .sorted(Comparator.comparing(relation -> relation.origin().toString()))
                 .toList();

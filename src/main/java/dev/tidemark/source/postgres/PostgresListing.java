@@ -23,7 +23,8 @@ final class PostgresListing {
                  sum(xmin::text::int8) AS versions
           FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) a
         WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND NOT c.relispartition
-          AND n.nspname !~ '^(pg_|information_schema$|tidemark_capture$)' AND NOT starts_with(c.relname, 'tidemark_')
+          AND n.nspname !~ '^(pg_|information_schema$|tidemark_capture$)'
+          AND c.relname !~ '^tidemark_(applied|heartbeats|change_runs|cycles|parameters|rows_[0-9a-f]{16}_[0-9a-f]{16})$'
         ORDER BY n.nspname, c.relname""";
 
     private static final String UNIQUE_KEYS = """

@@ -10,10 +10,9 @@ import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Origin;
-import dev.tidemark.source.ReadView;
 import dev.tidemark.source.Selection;
+import dev.tidemark.source.Snapshot;
 import dev.tidemark.source.SourceLimits;
-import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -86,26 +85,16 @@ class MysqlDefinitionIT extends MysqlTestBase {
     }
 
     @Test
-    void aViewSeesAllItsTablesAtOneInstantAndReadsKeyRanges() {
-        sql(TABLE);
+    void aSnapshotReadsKeyRanges() {
         sql(
                 "CREATE TABLE $t_b (a int, b int, PRIMARY KEY (a, b))",
                 "INSERT INTO $t_b VALUES (1, 1), (1, 3), (2, 1), (2, 3)");
-        List<Origin> tables = List.of(new Origin.Table(name), new Origin.Table(name + "_b"));
-        List<String> key = List.of("a", "b");
-        try (ReadView view = ((JdbcSource) sources.get(asRoot)).view(tables, new Cancellation())) {
-            assertThat(view.snapshots()
-                            .get(0)
-                            .read(Selection.of(List.of("id"), List.of()).first(1))
-                            .next())
-                    .isTrue();
-            sql("INSERT INTO $t_b VALUES (1, 4)");
 
-            RowCursor rows = view.snapshots()
-                    .get(1)
-                    .read(Selection.of(key, List.of())
-                            .inKeyOrder(key, List.of())
-                            .within(new KeyRange(List.of("1", "1"), List.of("2", "1"))));
+        List<String> key = List.of("a", "b");
+        try (Snapshot snapshot = sources.get(asRoot).snapshot(new Origin.Table(name + "_b"), new Cancellation())) {
+            RowCursor rows = snapshot.read(Selection.of(key, List.of())
+                    .inKeyOrder(key, List.of())
+                    .within(new KeyRange(List.of("1", "1"), List.of("2", "1"))));
             List<String> read = new ArrayList<>();
             while (rows.next()) {
                 read.add(rows.text(0) + rows.text(1));

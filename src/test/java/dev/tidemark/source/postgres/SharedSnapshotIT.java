@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.KeyRange;
 import dev.tidemark.source.Cancellation;
-import dev.tidemark.source.ReadView;
 import dev.tidemark.source.Selection;
 import dev.tidemark.source.Snapshot;
 import java.util.ArrayList;
@@ -27,19 +26,6 @@ class SharedSnapshotIT extends SourceTest {
         db.execute("""
                 DROP TABLE IF EXISTS a, b, big;
                 CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1); CREATE TABLE b AS TABLE a""");
-    }
-
-    @Test
-    void aViewSeesAllItsTablesAtOneInstant() {
-        try (ReadView view = source.view(List.of(table("a"), table("b"), query("TABLE b")), new Cancellation())) {
-            assertThat(rows(view.snapshots().get(0), IDS)).containsExactly("1");
-            view.snapshots().get(0).close();
-            db.execute("INSERT INTO b VALUES (2)");
-
-            assertThat(rows(view.snapshots().get(1), IDS)).containsExactly("1");
-            assertThat(rows(view.snapshots().get(2), IDS)).containsExactly("1");
-        }
-        db.execute("BEGIN; LOCK a, b NOWAIT; COMMIT");
     }
 
     @Test
