@@ -115,6 +115,12 @@ final class Partitioning {
             throw ProblemCode.INVALID_DEFINITION.because("partitionBy has '" + typed
                     + "', which Iceberg cannot apply to a column of the type " + type + ".");
         }
+        // A manifest's bounds of its partitions would be in Java's order of UUIDs, by which other readers miss rows.
+        if (transform.equals("identity") && type.typeId() == Type.TypeID.UUID) {
+            throw ProblemCode.INVALID_DEFINITION.because("partitionBy has '" + typed
+                    + "', but engines disagree on the order of uuid partitions and would miss rows. Give bucket(16, "
+                    + column + ").");
+        }
         return new Part(transform, column);
     }
 }

@@ -23,10 +23,12 @@ final class RowIdentity {
     private final List<String> columns;
     private final int[] positions;
     private final Set<String> textNumbers;
+    private final boolean isKey;
     private final int unfitAt;
 
     /** @param textNumbers key columns that hold decimals as text, where 1.0 and 1.00 are the same key */
-    private RowIdentity(Schema schema, List<String> columns, Set<String> textNumbers) {
+    private RowIdentity(Schema schema, List<String> columns, Set<String> textNumbers, boolean isKey) {
+        this.isKey = isKey;
         this.schema = schema;
         this.columns = columns;
         this.textNumbers = textNumbers;
@@ -36,7 +38,7 @@ final class RowIdentity {
     }
 
     static RowIdentity of(Schema schema, List<String> columns) {
-        return new RowIdentity(schema, columns, Set.of());
+        return new RowIdentity(schema, columns, Set.of(), false);
     }
 
     static RowIdentity ofKey(Schema schema, IcebergTarget target, RowSchema rows) {
@@ -45,7 +47,7 @@ final class RowIdentity {
                         && IcebergTypes.of(column).equals(Types.StringType.get()))
                 .map(column -> target.columnFor(column.name()))
                 .collect(Collectors.toSet());
-        return new RowIdentity(schema, target.columnsFor(rows.key()), textNumbers);
+        return new RowIdentity(schema, target.columnsFor(rows.key()), textNumbers, true);
     }
 
     /** Negative if the schema lacks the column. */
@@ -100,6 +102,10 @@ final class RowIdentity {
         Object value = row.get(positions[at], Object.class);
         if (value == null) {
             return unfitAt < 0 ? MissingNode.getInstance() : unfitOf(row).path(columns.get(at));
+        }
+        // A database takes -0 and 0 for one key, and Java does not.
+        if (isKey && (value.equals(-0.0) || value.equals(-0.0f))) {
+            return value instanceof Float ? (Object) 0.0f : (Object) 0.0;
         }
         return value instanceof String text && textNumbers.contains(columns.get(at)) && text.contains(".")
                 ? new BigDecimal(text).stripTrailingZeros().toPlainString()

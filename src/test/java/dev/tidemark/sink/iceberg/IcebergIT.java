@@ -125,6 +125,40 @@ class IcebergIT extends TargetTest {
     }
 
     @Test
+    void aDeltaFindsCompositeUuidKeysInAFileOfSeveralRowGroups() {
+        Feed feed = feed("id uuid, n int, v text, PRIMARY KEY (id, n)")
+                .change(
+                        "INSERT INTO %s SELECT md5(mod(n, 20)::text)::uuid, -n, 'a' FROM generate_series(1, 40) n ORDER BY 1");
+        feed.putTarget(lake.definition(feed.name, "")).expect(201);
+        lake.change(
+                feed.name,
+                table -> table.updateProperties()
+                        .set("write.parquet.row-group-size-bytes", "100")
+                        .commit());
+        feed.load();
+        assertThat(lake.table(feed.name).newScan().planFiles())
+                .singleElement()
+                .satisfies(task -> assertThat(task.file().splitOffsets()).hasSizeGreaterThan(4));
+
+        feed.change("UPDATE %s SET v = 'b' WHERE n = -1; DELETE FROM %s WHERE n = -2")
+                .load();
+
+        assertThat(lake.rows(feed.name, "id", "n", "v"))
+                .containsExactlyInAnyOrderElementsOf(lines(db, "SELECT id, n, v FROM " + feed.name));
+    }
+
+    @Test
+    void aKeyOfZeroIsTheSameWithEitherSign() {
+        Feed feed = loaded("id float8 PRIMARY KEY, v text", "INSERT INTO %s VALUES (0, 'a'), ('NaN', 'a')", "");
+
+        full(
+                feed.change("UPDATE %s SET id = -id, v = 'b'"),
+                "\"filters\":[{\"field\":\"v\",\"op\":\"EQ\",\"value\":\"b\"}]");
+
+        assertThat(lake.rows(feed.name, "id", "v")).containsExactly("-0.0 b", "NaN b");
+    }
+
+    @Test
     void columnsAreAddedWidenedAndRenamedByTheirIds() {
         Feed feed = loaded(COLUMNS, TWO_ROWS, "");
         Schema first = lake.table(feed.name).schema();
@@ -372,8 +406,10 @@ class IcebergIT extends TargetTest {
 
     @Test
     void refusesWhatCannotWork() {
-        Feed feed = feed(COLUMNS);
+        Feed feed = feed(COLUMNS + ", u uuid");
         Map.of(
+                        "\"partitionBy\":[\"u\"]",
+                        "bucket(16, u)",
                         "\"partitionBy\":[\"day(v)\"]",
                         "cannot apply",
                         "\"partitionBy\":[\"bucket(0, id)\"]",

@@ -46,6 +46,7 @@ public final class DataFileWriter implements AutoCloseable {
     private final Schema schema;
     private final PartitionKey partition;
     private final long fileBytes;
+    private final long bufferBytes;
 
     /** The keys are partitions, or the numbers of scratch files. */
     private final Map<Object, ParquetAppender> open = new HashMap<>();
@@ -65,6 +66,9 @@ public final class DataFileWriter implements AutoCloseable {
         schema = table.schema();
         partition = new PartitionKey(table.spec(), schema);
         fileBytes = targetBytes(table);
+        long rowGroupBytes = PropertyUtil.propertyAsLong(
+                table.properties(), TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, BUFFER_BYTES);
+        bufferBytes = Math.min(BUFFER_BYTES, Math.min(rowGroupBytes, fileBytes));
     }
 
     static long targetBytes(Table table) {
@@ -86,7 +90,7 @@ public final class DataFileWriter implements AutoCloseable {
             buffered += bytes;
             if (file.isFull(fileBytes)) {
                 finish(slot);
-            } else if (buffered >= Math.min(BUFFER_BYTES, fileBytes)) {
+            } else if (buffered >= bufferBytes) {
                 ParquetAppender largest =
                         Collections.max(open.values(), Comparator.comparingLong(ParquetAppender::bufferedBytes));
                 buffered -= largest.bufferedBytes();

@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -15,11 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from the files' bounds for one column which of them can hold any of some values. */
 public final class KeyBounds {
-    /** Parquet orders UUIDs by their bytes, and Java as signed numbers. */
-    private static final Comparator<Object> UUID_ORDER = Comparator.comparing(
-                    (Object uuid) -> ((UUID) uuid).getMostSignificantBits(), Long::compareUnsigned)
-            .thenComparing(uuid -> ((UUID) uuid).getLeastSignificantBits(), Long::compareUnsigned);
-
     private KeyBounds() {}
 
     public static List<LiveFile> candidates(List<LiveFile> files, Types.NestedField column, List<Object> values) {
@@ -31,15 +25,16 @@ public final class KeyBounds {
                 || values.stream().anyMatch(Objects::isNull)) {
             return files;
         }
-        Comparator<Object> order = type == Type.TypeID.UUID
-                ? UUID_ORDER
-                : Comparators.forType(column.type().asPrimitiveType());
+        Comparator<Object> order = Comparators.forType(column.type().asPrimitiveType());
         List<Object> sorted = values.stream().sorted(order).toList();
         return files.stream()
                 .filter(file -> {
                     Object lower = bound(column, file.data().lowerBounds());
                     Object upper = bound(column, file.data().upperBounds());
-                    if (lower == null || upper == null) {
+                    // Engines disagree on the order of UUIDs, and only our own bounds hold in either.
+                    boolean doubtful = type == Type.TypeID.UUID
+                            && !OwnFiles.includes(file.data().location());
+                    if (lower == null || upper == null || doubtful) {
                         return true;
                     }
                     int found = Collections.binarySearch(sorted, lower, order);

@@ -37,6 +37,7 @@ final class ParquetAppender implements Closeable {
 
     private final String location;
     private final MessageType type;
+    private final UuidBounds uuids;
     private final ParquetProperties properties;
     private final ParquetValueWriter<StructLike> model;
     private final org.apache.iceberg.io.PositionOutputStream out;
@@ -72,12 +73,15 @@ final class ParquetAppender implements Closeable {
         this.location = location;
         type = ParquetSchemaUtil.convert(schema, "table");
         int columns = type.getColumns().size();
-        properties = ParquetProperties.builder()
+        uuids = new UuidBounds(schema);
+        ParquetProperties.Builder builder = ParquetProperties.builder()
                 .withMinRowCountForPageSizeCheck(1)
                 .withPageSize(OPEN_PAGE_BYTES / columns)
                 .withDictionaryPageSize(DICTIONARY_BYTES / columns)
-                .withSizeStatisticsEnabled(false)
-                .build();
+                .withSizeStatisticsEnabled(false);
+        // Java readers would skip row groups by comparing Parquet's bounds of UUIDs in their own order.
+        uuids.positions().forEach(at -> builder.withStatisticsEnabled(type.getFieldName(at), false));
+        properties = builder.build();
         model = InternalWriter.createWriter(schema, type);
         out = io.newOutputFile(location).createOrOverwrite();
         file = new ParquetFileWriter(new Output(out), type, ParquetFileWriter.Mode.CREATE, 0, 0, null, properties);
@@ -94,6 +98,7 @@ final class ParquetAppender implements Closeable {
             model.setColumnStore(group.values);
         }
         model.write(0, row);
+        uuids.add(row);
         group.values.endRecord();
         group.rows++;
         group.bytes += bytes;
@@ -135,7 +140,7 @@ final class ParquetAppender implements Closeable {
         // Only a stream that has been closed without an error is known to be stored.
         out.close();
         length = out.storedLength();
-        return ParquetUtil.footerMetrics(file.getFooter(), model.metrics(), config);
+        return uuids.addTo(ParquetUtil.footerMetrics(file.getFooter(), model.metrics(), config), config);
     }
 
     long length() {
