@@ -54,6 +54,18 @@ public interface Sink {
         return commits.stream().map(List::of).toList();
     }
 
+    /** Whether the sink commits only one table at a time, and so needs {@link #tagInstant}. */
+    default boolean tagsInstants() {
+        return false;
+    }
+
+    /**
+     * Gives what the tables hold one name that readers can ask for, unless it has one already.
+     *
+     * @param through each table's last run that belongs to the instant
+     */
+    default void tagInstant(Map<SubscriptionId, Long> through) {}
+
     /** Counts how the table differs from these rows. */
     default RowDifferences compare(SubscriptionId table, LiveRows rows) {
         throw incomparable();

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
@@ -33,8 +34,11 @@ public class TargetGroups {
     /** What became of an apply that did not fail. */
     public sealed interface GroupOutcome {}
 
-    /** @param transactions how many the sink needed */
-    public record GroupApplied(int transactions) implements GroupOutcome {}
+    /**
+     * @param transactions how many the sink needed
+     * @param tagged whether the tables commit one by one, so that only a tag shows them at one instant
+     */
+    public record GroupApplied(int transactions, boolean tagged) implements GroupOutcome {}
 
     /** Nothing was written, because a table needs a load that only the next run can bring. */
     public record GroupNeedsLoad() implements GroupOutcome {}
@@ -119,7 +123,8 @@ public class TargetGroups {
     /**
      * Confirms nothing. A failure that is one table's fault has that table's entity in its field {@code entity}.
      *
-     * @param quiet the tables without new runs, which are looked at only if the target seems to have been restored
+     * @param quiet the tables without new runs, which are looked at only if they need a tag or the target seems to have
+     *     been restored
      */
     public GroupOutcome apply(List<GroupedTable> tables, List<GroupedTable> quiet) {
         try {
@@ -133,9 +138,18 @@ public class TargetGroups {
         Map<SubscriptionId, TargetStore.Stored> stored = new HashMap<>();
         tables.forEach(table -> store.find(table.id()).ifPresent(found -> stored.put(table.id(), found)));
         if (stored.isEmpty()) {
-            return new GroupApplied(0);
+            return new GroupApplied(
+                    0,
+                    quiet.size() > 1
+                            && store.find(quiet.get(0).id())
+                                    .filter(any -> open(List.of(any)).tagsInstants())
+                                    .isPresent());
         }
         Sink sink = open(stored.values());
+        boolean tagged = stored.size() + quiet.size() > 1 && sink.tagsInstants();
+        if (tagged && !quiet.isEmpty()) {
+            return applyToAll(tables, quiet);
+        }
         List<Sink.Commit> commits = new ArrayList<>();
         boolean needsLoad = false;
         for (GroupedTable table : tables) {
@@ -143,7 +157,7 @@ public class TargetGroups {
             needsLoad |= target != null && !plan(sink, target, table, commits) && !table.dispensable();
         }
         if (!quiet.isEmpty() && (needsLoad || wentBack(commits, stored))) {
-            return apply(Stream.concat(tables.stream(), quiet.stream()).toList(), List.of());
+            return applyToAll(tables, quiet);
         }
         if (needsLoad) {
             return new GroupNeedsLoad();
@@ -153,7 +167,16 @@ public class TargetGroups {
         batches.forEach(batch -> moved.putAll(commit(sink, batch, moved)));
         moved.forEach(
                 (id, bookmark) -> store.saw(Objects.requireNonNull(stored.get(id)), bookmark, null, Duration.ZERO));
-        return new GroupApplied(batches.size());
+        if (tagged) {
+            sink.tagInstant(tables.stream()
+                    .filter(table -> !table.dispensable() && stored.containsKey(table.id()))
+                    .collect(Collectors.toMap(GroupedTable::id, GroupedTable::through)));
+        }
+        return new GroupApplied(batches.size(), tagged);
+    }
+
+    private GroupOutcome applyToAll(List<GroupedTable> tables, List<GroupedTable> quiet) {
+        return apply(Stream.concat(tables.stream(), quiet.stream()).toList(), List.of());
     }
 
     public Optional<String> metadataLocation(SubscriptionId id) {

@@ -32,6 +32,9 @@ class Replicator {
     /** A rare schedule must not leave the target behind for long after an outage. */
     private static final Duration RETRY_OF_SCHEDULED_RUN = Duration.ofSeconds(30);
 
+    private static final String ONE_BY_ONE = "The lake's catalog has no transactions, so the tables commit one by one. "
+            + "For one instant, read them at the newest tag that they all have.";
+
     private final ReplicationStore store;
     private final ReplicatedTables tables;
     private final ReplicationRunStore runs;
@@ -108,7 +111,7 @@ class Replicator {
                 if (!parts.seal(run)) {
                     runs.confirm(run);
                 }
-                complete(run, aligned, 1, null);
+                complete(run, aligned, new TargetGroups.GroupApplied(1, false), null);
             });
             return true;
         }
@@ -135,16 +138,19 @@ class Replicator {
             return false;
         }
         lease.write(() -> {
-            complete(run, aligned, applied.transactions(), verification);
+            complete(run, aligned, applied, verification);
             runs.confirmThrough(run);
         });
         return true;
     }
 
     private void complete(
-            ReplicationRun run, Alignment.Aligned aligned, int transactions, @Nullable Verification verification) {
+            ReplicationRun run,
+            Alignment.Aligned aligned,
+            TargetGroups.GroupApplied applied,
+            @Nullable Verification verification) {
         List<ReplicatedTable> all = tables.of(run.replication());
-        String inconsistency = inconsistency(all, aligned, transactions);
+        String inconsistency = inconsistency(all, aligned, applied);
         List<String> leftOut = all.stream()
                 .filter(table -> table.error() != null)
                 .map(ReplicatedTable::name)
@@ -155,19 +161,19 @@ class Replicator {
     }
 
     private static @Nullable String inconsistency(
-            List<ReplicatedTable> all, Alignment.Aligned aligned, int transactions) {
+            List<ReplicatedTable> all, Alignment.Aligned aligned, TargetGroups.GroupApplied applied) {
         if (aligned.pinned() == null) {
             return "This kind of source cannot read several tables at one instant.";
         }
-        if (transactions > 1) {
-            return "The target took the run in " + transactions
+        if (!applied.tagged() && applied.transactions() > 1) {
+            return "The target took the run in " + applied.transactions()
                     + " commits. PostgreSQL takes it in one if max_locks_per_transaction is high enough.";
         }
         return all.stream()
                 .filter(ReplicatedTable::isReady)
                 .flatMap(table -> table.readyPlan().inconsistency(table.name()).stream())
                 .findFirst()
-                .orElse(null);
+                .orElse(applied.tagged() ? ONE_BY_ONE : null);
     }
 
     private void fail(ReplicationLease lease, @Nullable ReplicationRun run, Problem problem) {

@@ -13,8 +13,6 @@ import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.iceberg.files.TableEdit;
 import dev.tidemark.sink.iceberg.lake.Lake;
 import java.time.Clock;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,21 +29,14 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /** Tables in one lake. Each call stages its changes in memory and new files, and publishes them with one swap. */
 final class IcebergSink implements Sink {
-    private static final DateTimeFormatter TAG =
-            DateTimeFormatter.ofPattern("'tidemark_'uuuuMMdd_HHmmss_SSS").withZone(ZoneOffset.UTC);
-
     private final Lakes lakes;
     private final Lake lake;
     private final TableUpkeep upkeep;
     private final Clock clock;
     private final Map<SubscriptionId, IcebergTarget> targets;
-
-    /** The last run of several that the catalog takes only one by one. */
-    private @Nullable StoredRun taggedAfter;
 
     IcebergSink(Lakes lakes, Lake lake, TableUpkeep upkeep, Clock clock, List<IcebergTarget> targets) {
         this.lakes = lakes;
@@ -128,11 +119,25 @@ final class IcebergSink implements Sink {
 
     @Override
     public List<List<Commit>> batches(List<Commit> commits) {
-        if (lake.call(lake.catalog()::commitsTogether)) {
+        if (!tagsInstants()) {
             return List.of(commits);
         }
-        taggedAfter = targets.size() > 1 ? commits.get(commits.size() - 1).run() : null;
-        return Sink.super.batches(commits);
+        return List.copyOf(commits.stream()
+                .collect(Collectors.groupingBy(
+                        commit -> commit.run().subscription(), LinkedHashMap::new, Collectors.toList()))
+                .values());
+    }
+
+    @Override
+    public boolean tagsInstants() {
+        return !lake.call(lake.catalog()::commitsTogether);
+    }
+
+    @Override
+    public void tagInstant(Map<SubscriptionId, Long> through) {
+        Map<IcebergTarget, Long> tables = new LinkedHashMap<>();
+        through.forEach((table, run) -> tables.put(target(table), run));
+        new InstantTags(lakes, lake, upkeep.retention()).ensure(tables, clock.instant());
     }
 
     @Override
@@ -208,27 +213,7 @@ final class IcebergSink implements Sink {
             return Optional.empty();
         }
         tables.values().forEach(open -> open.announce(open.staged().published()));
-        if (commits.get(commits.size() - 1).run().equals(taggedAfter)) {
-            tagAll();
-        }
         return Optional.of(new Committed(moved));
-    }
-
-    /** Gives the tables' current snapshots one name, by which a query reads them all at one instant. */
-    private void tagAll() {
-        String tag = TAG.format(clock.instant());
-        for (IcebergTarget target : targets.values()) {
-            OpenTable open = lakes.open(lake, target);
-            Table table = open.table();
-            table.manageSnapshots()
-                    .createTag(tag, table.currentSnapshot().snapshotId())
-                    .setMaxRefAgeMs(tag, Math.max(1, upkeep.retention().toMillis()))
-                    .commit();
-            if (!open.publish()) {
-                throw ProblemCode.TARGET_UNAVAILABLE.because(
-                        "Another writer has changed " + target.name() + " while it was being tagged.");
-            }
-        }
     }
 
     private Bookmark stage(Table table, IcebergTarget target, StoredRun run, Bookmark held) {

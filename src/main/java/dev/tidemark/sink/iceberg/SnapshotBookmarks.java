@@ -27,13 +27,17 @@ final class SnapshotBookmarks {
         Optional<Bookmark> whole =
                 Optional.ofNullable(table.properties().get(BOOKMARK)).map(json -> Json.read(json, Bookmark.class));
         for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-            String json = snapshot.summary().get(BOOKMARK);
-            if (json != null) {
-                Bookmark brief = Json.read(json, Bookmark.class);
+            Bookmark brief = of(snapshot).orElse(null);
+            if (brief != null) {
                 return Optional.of(brief.with(brief.owner(), whole.orElse(brief).details()));
             }
         }
         return whole;
+    }
+
+    /** It lacks the details, and is empty for another engine's snapshot. */
+    static Optional<Bookmark> of(Snapshot snapshot) {
+        return Optional.ofNullable(snapshot.summary().get(BOOKMARK)).map(json -> Json.read(json, Bookmark.class));
     }
 
     /** The summary of a snapshot that holds no new run. Readers load all summaries, so it lacks the details. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -49,6 +50,9 @@ final class TestRestCatalog implements AutoCloseable {
 
     /** Happens once, just before the next commit. */
     final AtomicReference<Runnable> beforeCommit = new AtomicReference<>(() -> {});
+
+    /** The table whose commits fail if they set a tag. */
+    final AtomicReference<String> refusesTagsOf = new AtomicReference<>("");
 
     final InMemoryCatalog catalog = new InMemoryCatalog();
     private final HttpServer server;
@@ -134,7 +138,14 @@ final class TestRestCatalog implements AutoCloseable {
             return CatalogHandlers.loadTable(catalog, table, RESTCatalogProperties.SnapshotMode.ALL);
         }
         beforeCommit.getAndSet(() -> {}).run();
-        Object committed = CatalogHandlers.updateTable(catalog, table, JSON.readValue(in, UpdateTableRequest.class));
+        UpdateTableRequest request = JSON.readValue(in, UpdateTableRequest.class);
+        if (table.name().equals(refusesTagsOf.get())
+                && request.updates().stream()
+                        .anyMatch(update -> update instanceof MetadataUpdate.SetSnapshotRef ref
+                                && ref.type().equals("tag"))) {
+            throw new IllegalStateException();
+        }
+        Object committed = CatalogHandlers.updateTable(catalog, table, request);
         if (answersToLose.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
             throw new IllegalStateException();
         }
