@@ -3,6 +3,7 @@ package dev.tidemark.capture;
 import dev.tidemark.source.Privilege;
 import dev.tidemark.source.Relation;
 import java.util.List;
+import java.util.Set;
 
 /** What a delta method tells those who define an entity, and their DBA. Nothing here changes the source. */
 public interface CaptureSetup {
@@ -21,6 +22,9 @@ public interface CaptureSetup {
 
     /** Checks a definition against its source. The key and {@code deletedWhen} are resolved already. */
     Checked check(CapturedEntity captured, Relation relation);
+
+    /** Refuses masks that the method could not keep to, for a definition that has passed {@link #check}. */
+    default void checkMasks(CapturedEntity captured, Relation relation, Set<String> masked) {}
 
     /** What the method needs beyond reading the origin. */
     default List<Privilege> authorization(CapturedEntity captured) {

@@ -84,6 +84,7 @@ class DefinitionCheck {
                 throw invalid("The column '" + column + "' is part of the key or the pointer, so it cannot be masked.");
             }
         }
+        captures.setupOf(entity).checkMasks(entity, relation, binding.masks().keySet());
         List<Column> columns = installation
                 .masking(binding.masks())
                 .declaring(unmasked.decimalTypes())

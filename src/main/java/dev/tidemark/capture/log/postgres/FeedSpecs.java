@@ -1,5 +1,6 @@
 package dev.tidemark.capture.log.postgres;
 
+import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -99,26 +101,30 @@ final class FeedSpecs {
     }
 
     /** The journal keeps the columns that a view joins by in the clear. */
-    static void requireUnmaskedJoins(CapturedSubscription subscription, Relation relation) {
-        WatchedTables watched = WatchedTables.of(subscription.entity());
-        List<String> masked = Column.names(relation.columns()).stream()
-                .filter(subscription.masks()::containsKey)
+    static void requireUnmaskedJoins(CapturedEntity entity, Relation relation, Set<String> masked) {
+        maskedJoin(entity, relation, masked).ifPresent(cause -> {
+            throw ProblemCode.INVALID_DEFINITION.because(cause + " Join by another, or use TRIGGER.");
+        });
+    }
+
+    /** Tells of a masked column that the entity's feeds record; empty if there is none. */
+    static Optional<String> maskedJoin(CapturedEntity entity, Relation relation, Set<String> masked) {
+        WatchedTables watched = WatchedTables.of(entity);
+        List<String> present = Column.names(relation.columns()).stream()
+                .filter(masked::contains)
                 .toList();
-        if (watched.plain() || masked.isEmpty()) {
-            return;
+        if (watched.plain() || present.isEmpty()) {
+            return Optional.empty();
         }
-        PostgresViewTracer.of(
-                        (PostgresSource) subscription.source(),
-                        subscription.entity().origin(),
-                        masked)
+        return PostgresViewTracer.of((PostgresSource) entity.source(), entity.origin(), present)
                 .keyOrigins()
-                .forEach((name, origin) -> {
-                    if (watched.neededColumns(origin.table()).contains(origin.column())) {
-                        throw ProblemCode.INVALID_DEFINITION.because(
-                                "The masked column '" + name
-                                        + "' is one that delta.tables joins by, so LOG would store it in the clear. Join by another, or use TRIGGER.");
-                    }
-                });
+                .entrySet()
+                .stream()
+                .filter(traced -> watched.neededColumns(traced.getValue().table())
+                        .contains(traced.getValue().column()))
+                .findFirst()
+                .map(traced -> "The masked column '" + traced.getKey()
+                        + "' is one that delta.tables joins by, so LOG would store it in the clear.");
     }
 
     private static Map<Long, List<String>> layouts(Connection connection, PublishedTable table) throws SQLException {

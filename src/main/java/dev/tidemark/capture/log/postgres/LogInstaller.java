@@ -45,7 +45,8 @@ final class LogInstaller {
         try (Snapshot snapshot = context.source().snapshot(subscription.entity().origin(), new Cancellation())) {
             relation = snapshot.relation();
         }
-        FeedSpecs.requireUnmaskedJoins(subscription, relation);
+        FeedSpecs.requireUnmaskedJoins(
+                subscription.entity(), relation, subscription.masks().keySet());
         return context.source().call(connection -> {
             List<Feed> feeds = new ArrayList<>();
             for (PublishedTable table : context.inspect(connection, List.of()).tables()) {

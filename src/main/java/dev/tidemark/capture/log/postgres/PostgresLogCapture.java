@@ -107,6 +107,11 @@ class PostgresLogCapture implements CaptureProvider {
     }
 
     @Override
+    public void checkMasks(CapturedEntity entity, Relation relation, Set<String> masked) {
+        FeedSpecs.requireUnmaskedJoins(entity, relation, masked);
+    }
+
+    @Override
     public List<Privilege> authorization(CapturedEntity entity) {
         return ((PostgresSource) entity.source())
                 .call(connection -> LogRequirements.privileges(
@@ -209,9 +214,24 @@ class PostgresLogCapture implements CaptureProvider {
 
     @Override
     public Footprint maintain(CapturedSubscription subscription, @Nullable Positions positions) {
-        if (positions == null) {
-            return Footprint.NONE;
+        Footprint footprint = positions == null ? Footprint.NONE : prune(subscription, positions);
+        dropFeedsOfMaskedJoins(subscription);
+        return footprint;
+    }
+
+    /** A definition cannot mask a join column, but a view can be replaced so that a masked column becomes one. */
+    private void dropFeedsOfMaskedJoins(CapturedSubscription subscription) {
+        CapturedEntity entity = subscription.entity();
+        if (!subscription.masks().isEmpty() && !WatchedTables.of(entity).plain()) {
+            FeedSpecs.maskedJoin(
+                            entity,
+                            entity.source().describe(entity.origin()),
+                            subscription.masks().keySet())
+                    .ifPresent(cause -> holds.lose(subscription.id(), cause));
         }
+    }
+
+    private Footprint prune(CapturedSubscription subscription, Positions positions) {
         PostgresLogPosition current = PostgresLogPosition.of(positions.current());
         JournalHold hold = holds.require(subscription.id(), current.load());
         holds.keepFrom(hold, PostgresLogPosition.of(positions.keepFrom()).horizon());

@@ -28,6 +28,14 @@ import org.jspecify.annotations.Nullable;
 final class VersionReader {
     private static final int BATCH_BYTES = 1 << 20;
 
+    /**
+     * A table that was emptied again has traces: TRUNCATE gives it another file than its first, and a vacuum counts its
+     * rows, of which it had -1 until then. The statistics come late, but outlast a vacuum that was cancelled.
+     */
+    private static final String MAY_BE_WRITTEN = """
+        SELECT FROM pg_class WHERE oid = ANY (%s::oid[]) AND relkind = 'r'
+        AND (pg_relation_size(oid) > 0 OR pg_relation_filenode(oid) <> oid OR reltuples >= 0 OR pg_stat_get_tuples_inserted(oid) > 0)""";
+
     /** @param number the entry's place in its transaction */
     private record Image(JournalEntry.Commit commit, JournalEntry.Kind kind, long number) {}
 
@@ -111,12 +119,10 @@ final class VersionReader {
     /** What was written to a partition before it was published is not in the log. */
     private void requireUnwritten(List<Long> newMembers) {
         if (!newMembers.isEmpty()
-                && snapshot.call(connection -> Statements.exists(
-                        connection,
-                        "SELECT FROM unnest(" + Statements.numbers(newMembers)
-                                + "::oid[]) member WHERE pg_relation_size(member) > 0"))) {
+                && snapshot.call(connection ->
+                        Statements.exists(connection, MAY_BE_WRITTEN.formatted(Statements.numbers(newMembers))))) {
             throw Reloads.because(
-                    "A new partition or child of " + table.name() + " was written before it was published.");
+                    "A new partition or child of " + table.name() + " may have been written before it was published.");
         }
     }
 

@@ -85,6 +85,26 @@ class AllVersionsIT extends LogTestBase {
     }
 
     @Test
+    void aNewPartitionThatWasWrittenAndEmptiedIsAGapAndAnUntouchedOneIsNot() {
+        Replica replica = follow("CREATE TABLE $.t (id int PRIMARY KEY, v text) PARTITION BY LIST (id)", ON_TABLE, ALL);
+        sql("CREATE TABLE $.one PARTITION OF $.t FOR VALUES IN (1)");
+        assertThat(api.post(replica.path() + "/delta?ack=auto").header("Tidemark-Replace"))
+                .isNotEqualTo("true");
+
+        sql("CREATE TABLE $.two PARTITION OF $.t FOR VALUES IN (2); INSERT INTO $.t VALUES (2, 'brief')");
+        sql("TRUNCATE $.two");
+        assertLoadsAgain(replica, "before it was published");
+
+        sql("CREATE TABLE $.three PARTITION OF $.t FOR VALUES IN (3); INSERT INTO $.t VALUES (3, 'brief')");
+        sql("DELETE FROM $.three");
+        await().until(() -> {
+            sql("VACUUM $.three");
+            return db.number("SELECT pg_relation_size(?::regclass)", here("$.three")) == 0;
+        });
+        assertLoadsAgain(replica, "before it was published");
+    }
+
+    @Test
     void aLargeValueThatAnUpdateLeftAloneIsWholeEvenUnderANewKey() {
         Replica all = follow("""
             CREATE TABLE $.t (id int PRIMARY KEY, n int, v text);

@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TablePrivileges;
+import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Privilege;
@@ -55,15 +56,39 @@ public final class LogRequirements {
         SELECT 'EXECUTE', oid::regprocedure::text, false, format('GRANT EXECUTE ON FUNCTION %s TO %I', oid::regprocedure, current_user)
         FROM pg_proc WHERE proname IN ('pg_control_system', 'pg_logical_emit_message') AND NOT has_function_privilege(oid, 'EXECUTE')""";
 
+    /** Finds a row if the setting lists our name or a star. Either may be quoted, and the server ignores letter case. */
+    private static final String SYNCHRONOUS = """
+        SELECT FROM regexp_matches(current_setting('synchronous_standby_names'), '"((?:[^"]|"")*)"|([^[:space:],()"]+)', 'g') listed
+        WHERE lower(coalesce(replace(listed[1], '""', '"'), listed[2]) COLLATE "C")
+              IN ('*', lower(current_setting('application_name') COLLATE "C"))""";
+
     private LogRequirements() {}
 
     public static void requireServer(Connection connection, Source source, String slot) throws SQLException {
         List<String> refusals = Statements.strings(
                 connection, REFUSALS, slot, source.name(), source.settings().unboundedSlot());
         if (!refusals.isEmpty()) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "LOG cannot be used: the server of '" + source.name() + "' " + refusals.get(0));
+            throw refusal(source, refusals.get(0));
         }
+        requireAsynchronous(connection, source);
+    }
+
+    /**
+     * The flush position that advances a slot is also what makes its reader a candidate for a synchronous standby, so
+     * a reader cannot opt out. Commits would count as replicated though no standby has them.
+     */
+    public static void requireAsynchronous(Connection connection, Source source) throws SQLException {
+        if (Statements.exists(connection, SYNCHRONOUS)) {
+            throw refusal(
+                    source,
+                    "would take the log's reader for a synchronous standby, since synchronous_standby_names has * or Tidemark's"
+                            + " application name. Have its DBA list only the real standbys there, by name, and reload; or use TRIGGER.");
+        }
+    }
+
+    private static Problem refusal(Source source, String why) {
+        return ProblemCode.INVALID_DEFINITION.because(
+                "LOG cannot be used: the server of '" + source.name() + "' " + why);
     }
 
     public static List<Privilege> privileges(Connection connection, CapturedEntity entity, String name)

@@ -1,5 +1,6 @@
 package dev.tidemark.capture.log.postgres.server;
 
+import dev.tidemark.capture.postgres.Autovacuum;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TableOids;
 import dev.tidemark.source.jdbc.JdbcSource;
@@ -93,18 +94,29 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         END
         """;
 
+    /** It restores only the tables that it takes out, since the DDL that fires it must not wait for any other. */
     private static final String GUARD = """
+        DECLARE
+            taken oid[];
         BEGIN
             BEGIN
+                taken := (SELECT array_agg(c.oid) {ourTables} AND {unwritable});
+                IF taken IS NULL THEN
+                    RETURN;
+                END IF;
                 {unpublish};
-                {restore};
             EXCEPTION WHEN OTHERS THEN
                 RAISE WARNING 'The publication {name} may keep a table from being updated: %', SQLERRM;
+            END;
+            BEGIN
+                {restore};
+            EXCEPTION WHEN OTHERS THEN
+                RAISE WARNING 'A table that left the publication {name} keeps its replica identity for now: %', SQLERRM;
             END;
         END
         """;
 
-    /** Waiting for the first lock holds up no reader or writer, and makes an autovacuum give way. */
+    /** Each table is locked once, as strongly as it will be needed: a waiter that holds a weaker lock causes deadlocks. */
     private static final String PUBLISH = """
         DECLARE
             it record;
@@ -115,10 +127,11 @@ public record PublicationDdl(String name, Duration lockTimeout) {
                 FROM pg_class c, pg_publication p WHERE c.oid = ANY ({members}) AND relkind = 'r' AND pubname = '{name}') wanted
                 WHERE missing OR widen ORDER BY oid
             LOOP
-                EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', it.member);
+                {giveWay};
                 SET LOCAL lock_timeout = '{lockTimeout}ms';
                 -- The log would lack the later changes of a transaction that has written to the table already.
-                EXECUTE format('LOCK TABLE ONLY %s IN SHARE MODE', it.member);
+                EXECUTE format('LOCK TABLE ONLY %s IN %s MODE', it.member,
+                    CASE WHEN it.widen THEN 'ACCESS EXCLUSIVE' ELSE 'SHARE ROW EXCLUSIVE' END);
                 DECLARE
                     former CONSTANT text := concat(' ', it.oid, '=', it.relreplident,
                         (SELECT indexrelid FROM pg_index WHERE indrelid = it.oid AND indisreplident));
@@ -158,23 +171,35 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         WHERE p.pubname = '{name}' AND pg_has_role(p.pubowner, 'USAGE')
           AND NOT EXISTS (SELECT FROM pg_publication_rel WHERE (prrelid, prpubid) = (entry[1]::oid, p.oid))""";
 
-    /** Whoever else publishes a table may have come to count on FULL, so there it stays unless it is in their way. */
+    /**
+     * Whoever else publishes a table may have come to count on FULL, so there it stays unless it is in their way. An index
+     * that can no longer be the identity gives way to the default. Only a table that is in use is worth another attempt.
+     */
     private static final String RESTORE = """
         DECLARE
             former text[];
             member regclass;
+            choice text;
         BEGIN
-            FOR former IN SELECT entry {toRestore} LOOP
+            FOR former IN SELECT entry {toRestore} AND {condition} LOOP
                 EXECUTE format('COMMENT ON PUBLICATION {name} IS %L', regexp_replace({comment}, ' ' || former[1] || '=[dni][0-9]*', '', 'g'));
                 SELECT c.oid INTO member FROM pg_class c
                 WHERE c.oid = former[1]::oid AND relreplident = 'f' AND pg_has_role(relowner, 'USAGE')
                       AND pg_has_role((SELECT pubowner FROM pg_publication WHERE pubname = '{name}'), relowner, 'USAGE')
                   AND ({obstacle} IS NOT NULL OR NOT EXISTS (SELECT FROM pg_publication o WHERE {publishes}));
-                IF member IS NOT NULL THEN
-                    EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY %s', member, coalesce(
-                        (SELECT format('USING INDEX %I', relname) FROM pg_class WHERE oid = nullif(former[3], '')::oid),
-                        CASE former[2] WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END));
-                END IF;
+                CONTINUE WHEN member IS NULL;
+                FOREACH choice IN ARRAY
+                    ARRAY(SELECT format('USING INDEX %I', relname) FROM pg_class WHERE oid = nullif(former[3], '')::oid)
+                    || CASE former[2] WHEN 'n' THEN 'NOTHING' ELSE 'DEFAULT' END
+                LOOP
+                    BEGIN
+                        EXECUTE format('ALTER TABLE ONLY %s REPLICA IDENTITY %s', member, choice);
+                        EXIT;
+                    EXCEPTION
+                        WHEN lock_not_available OR deadlock_detected OR object_in_use THEN RAISE;
+                        WHEN OTHERS THEN RAISE WARNING '% cannot have REPLICA IDENTITY %: %', member, choice, SQLERRM;
+                    END;
+                END LOOP;
             END LOOP;
         END""";
 
@@ -216,9 +241,21 @@ public record PublicationDdl(String name, Duration lockTimeout) {
     public String publish(String table) {
         String guard = fill(
                 GUARD,
-                Map.of("unpublish", fill(UNPUBLISH, Map.of("condition", fill(UNWRITABLE))), "restore", fill(RESTORE)));
+                Map.of(
+                        "unpublish",
+                        fill(UNPUBLISH, Map.of("condition", "c.oid = ANY (taken)")),
+                        "restore",
+                        fill(RESTORE, Map.of("condition", "entry[1]::oid = ANY (taken)"))));
         return block("create", fill(CREATE, Map.of("guard", Statements.dollarQuoted("guard", guard))))
-                + block("publish", fill(PUBLISH, Map.of("members", TableOids.members(table))));
+                + block(
+                        "publish",
+                        fill(
+                                PUBLISH,
+                                Map.of(
+                                        "members",
+                                        TableOids.members(table),
+                                        "giveWay",
+                                        Autovacuum.giveWay("it.member"))));
     }
 
     /** Takes out the tables {@code c} for which the condition holds. It waits for no reader or writer. */
@@ -228,7 +265,8 @@ public record PublicationDdl(String name, Duration lockTimeout) {
 
     /** Gives the tables that were taken out the replica identity that they had. */
     public String restore() {
-        return fill("SET LOCAL lock_timeout = '{lockTimeout}ms';\n") + block("restore", fill(RESTORE));
+        return fill("SET LOCAL lock_timeout = '{lockTimeout}ms';\n")
+                + block("restore", fill(RESTORE, Map.of("condition", "true")));
     }
 
     public String dropIfEmpty() {

@@ -15,9 +15,12 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One stretch of reading a slot: it begins where the journal ends, and confirms only what the journal has stored. */
 final class SlotSession {
+    private static final Logger LOG = LoggerFactory.getLogger(SlotSession.class);
     private static final int WAIT_MILLIS = 10;
     private static final long WATCH_INTERVAL = Duration.ofSeconds(2).toNanos();
     private static final long FLUSH_INTERVAL = Duration.ofMillis(50).toNanos();
@@ -45,6 +48,7 @@ final class SlotSession {
     private final PublicationDdl publication;
     private final ReplicationSlot slot;
     private @Nullable Sample unreached;
+    private boolean warned;
 
     /** @param aside an ordinary connection, since the stream's can do nothing else */
     SlotSession(
@@ -65,6 +69,9 @@ final class SlotSession {
 
     /** Returns when the slot or the publication needs another look. */
     void run() throws SQLException, IOException {
+        // A reader that is refused still looks after the tables, each time that it tries again.
+        keepWritable();
+        LogRequirements.requireAsynchronous(aside, source);
         slot.free(aside);
         String origin = slot.origin(aside).orElse(null);
         Optional<String> fault = slot.fault(aside, journal.position());
@@ -125,6 +132,8 @@ final class SlotSession {
             }
             if (watch || flush || stream.wantsReply() || journal.position() > confirmed) {
                 confirmed = journal.position();
+                // The setting can change at any time, and from then on a confirmation would release commits.
+                LogRequirements.requireAsynchronous(aside, source);
                 stream.confirm(confirmed, watch || flush);
             }
             message = stream.next(WAIT_MILLIS);
@@ -158,13 +167,27 @@ final class SlotSession {
         if (passed != null || unreached == null) {
             unreached = now;
         }
+        keepWritable();
+        return true;
+    }
+
+    /** One table's trouble must not stop the log for all. It is tried again at the next look. */
+    private void keepWritable() throws SQLException {
         try {
             publication.keepWritable(aside);
+            warned = false;
         } catch (SQLException e) {
-            if (!Statements.isLockTimeout(e)) {
+            if (aside.isClosed()) {
                 throw e;
             }
+            if (!warned && !Statements.isLockTimeout(e)) {
+                warned = true;
+                LOG.warn(
+                        "A table of '{}' could not be taken out of the publication {}, or given its former replica identity: SQLSTATE {}",
+                        source.name(),
+                        publication.name(),
+                        e.getSQLState());
+            }
         }
-        return true;
     }
 }

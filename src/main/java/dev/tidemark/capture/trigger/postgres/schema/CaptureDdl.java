@@ -1,5 +1,6 @@
 package dev.tidemark.capture.trigger.postgres.schema;
 
+import dev.tidemark.capture.postgres.Autovacuum;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.source.jdbc.JdbcSource;
 import dev.tidemark.source.postgres.PostgresSql;
@@ -121,12 +122,11 @@ public final class CaptureDdl {
             END
             """;
 
-    /** Waiting for the first lock holds up no reader or writer, and makes an autovacuum give way. */
     private static final String INSTALL = """
             SET LOCAL search_path = pg_catalog, pg_temp;
             DO {registry};
 
-            LOCK TABLE ONLY {table} IN SHARE UPDATE EXCLUSIVE MODE;
+            DO {giveWay};
             SET LOCAL lock_timeout = '{lockTimeout}ms';
 
             DO {createLog};
@@ -152,12 +152,11 @@ public final class CaptureDdl {
                   RETURN;
                 END IF;
               END IF;
-              -- Waiting for these locks holds up no reader or writer, and makes an autovacuum give way.
               FOR busy IN SELECT oid FROM pg_class WHERE pg_has_role(relowner, 'USAGE') AND oid IN (
                   to_regclass('{log}'),
                   (SELECT min(tgrelid) FROM pg_trigger WHERE tgfoid = {rowFunctionOid} AND tgparentid = 0))
               LOOP
-                EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', busy);
+                {giveWay};
               END LOOP;
               SET LOCAL lock_timeout = '{lockTimeout}ms';
               DROP FUNCTION IF EXISTS {rowFunction}, {truncateFunction} CASCADE;
@@ -213,10 +212,16 @@ public final class CaptureDdl {
         return log.fill(
                 INSTALL,
                 Map.of(
-                        "registry", Statements.dollarQuoted("registry", REGISTRY),
-                        "createLog", Statements.dollarQuoted("log", createLog),
-                        "triggers", Statements.dollarQuoted("triggers", log.fill(TRIGGERS)),
-                        "lockTimeout", String.valueOf(lockTimeout.toMillis())));
+                        "registry",
+                        Statements.dollarQuoted("registry", REGISTRY),
+                        "giveWay",
+                        Statements.dollarQuoted("vacuum", Autovacuum.giveWay(PostgresSql.text(log.table()))),
+                        "createLog",
+                        Statements.dollarQuoted("log", createLog),
+                        "triggers",
+                        Statements.dollarQuoted("triggers", log.fill(TRIGGERS)),
+                        "lockTimeout",
+                        String.valueOf(lockTimeout.toMillis())));
     }
 
     public static String grants(PostgresLogName log, String role) {
@@ -225,7 +230,9 @@ public final class CaptureDdl {
 
     /** Does nothing while a subscription holds the log. */
     public static String remove(PostgresLogName log, Duration lockTimeout) {
-        String block = log.fill(REMOVE, Map.of("lockTimeout", String.valueOf(lockTimeout.toMillis())));
+        String block = log.fill(
+                REMOVE,
+                Map.of("giveWay", Autovacuum.giveWay("busy"), "lockTimeout", String.valueOf(lockTimeout.toMillis())));
         return "DO " + Statements.dollarQuoted("remove", block) + ";\n";
     }
 
