@@ -1,5 +1,7 @@
 package dev.tidemark.source.standard;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Relation;
@@ -18,7 +20,27 @@ public final class StandardSource extends JdbcSource {
         this.standard = dialect;
     }
 
-    /** Each table takes two queries to describe, and an SAP system has a hundred thousand. */
+    /** Reading metadata may leave a transaction open even under auto-commit, whose old snapshot would hide new tables. */
+@Override
+public <T> T call(Work<T> work) {
+return super.call(connection -> {
+try {
+return work.run(connection);
+} finally {
+endTransaction(connection);
+}
+});
+}
+
+private static void endTransaction(Connection connection) throws SQLException {
+if (!connection.isClosed() && connection.getMetaData().supportsTransactions()) {
+connection.setAutoCommit(false);
+connection.rollback();
+connection.setAutoCommit(true);
+}
+}
+
+/** Each table takes two queries to describe, and an SAP system has a hundred thousand. */
     @Override
     public List<Relation> tables(String after, int enough) {
         return call(connection -> new StandardCatalog(connection, standard).readable(after, enough));
