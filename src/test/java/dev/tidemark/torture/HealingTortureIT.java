@@ -88,7 +88,8 @@ class HealingTortureIT {
             SoftAssertions.assertSoftly(softly -> feeds.forEach(feed ->
                     softly.assertThat(workload.judge(feed)).as(feed.entity()).isEmpty()));
             Api api = cluster.keepRunning(1).api();
-            mirrors.forEach(mirror -> api.delete(mirror.subscription() + "?force=true").expect(200));
+            mirrors.forEach(
+                    mirror -> api.delete(mirror.subscription() + "?force=true").expect(200));
             api.delete(books.path()).expect(200);
         }
     }

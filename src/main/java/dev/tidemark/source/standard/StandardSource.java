@@ -1,11 +1,11 @@
 package dev.tidemark.source.standard;
 
-import java.sql.Connection;
-import java.sql.SQLException;
 import dev.tidemark.rows.Column;
 import dev.tidemark.source.Origin;
 import dev.tidemark.source.Relation;
 import dev.tidemark.source.jdbc.JdbcSource;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
@@ -21,26 +21,26 @@ public final class StandardSource extends JdbcSource {
     }
 
     /** Reading metadata may leave a transaction open even under auto-commit, whose old snapshot would hide new tables. */
-@Override
-public <T> T call(Work<T> work) {
-return super.call(connection -> {
-try {
-return work.run(connection);
-} finally {
-endTransaction(connection);
-}
-});
-}
+    @Override
+    public <T> T call(Work<T> work) {
+        return super.call(connection -> {
+            try {
+                return work.run(connection);
+            } finally {
+                endTransaction(connection);
+            }
+        });
+    }
 
-private static void endTransaction(Connection connection) throws SQLException {
-if (!connection.isClosed() && connection.getMetaData().supportsTransactions()) {
-connection.setAutoCommit(false);
-connection.rollback();
-connection.setAutoCommit(true);
-}
-}
+    private static void endTransaction(Connection connection) throws SQLException {
+        if (!connection.isClosed() && connection.getMetaData().supportsTransactions()) {
+            connection.setAutoCommit(false);
+            connection.rollback();
+            connection.setAutoCommit(true);
+        }
+    }
 
-/** Each table takes two queries to describe, and an SAP system has a hundred thousand. */
+    /** Each table takes two queries to describe, and an SAP system has a hundred thousand. */
     @Override
     public List<Relation> tables(String after, int enough) {
         return call(connection -> new StandardCatalog(connection, standard).readable(after, enough));
