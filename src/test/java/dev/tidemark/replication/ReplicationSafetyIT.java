@@ -1,10 +1,15 @@
 package dev.tidemark.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.source.ConnectionSettings;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +58,65 @@ class ReplicationSafetyIT extends ReplicationTestBase {
         sql("ALTER TABLE $s.salaries RENAME TO pay");
         run();
         assertThat(tables("status")).containsEntry("pay", "HELD");
+    }
+
+    @Test
+    void aMaskedTableThatTakesAListedNameIsHeld() {
+        sql(CUSTOMERS
+                + "CREATE TABLE $s.shops (LIKE $s.customers INCLUDING ALL); INSERT INTO $s.shops VALUES (2, 'a', 'b')");
+        mirror(COMPARE + ",'mask':{'customers.email':'HASH'}").expect(201);
+        run();
+        sql(
+                "ALTER TABLE $s.shops RENAME TO t; ALTER TABLE $s.customers RENAME TO shops; ALTER TABLE $s.t RENAME TO customers");
+        run();
+        run();
+        assertThat(rows(dwh, "shops")).containsExactly("(2,a,b)");
+        assertThat(tables("status")).containsEntry("shops", "HELD");
+        assertThat(tables("error/detail").get("shops")).contains(name + ".customers", path + "/admit");
+
+        admit("shops");
+        assertMirrored("shops");
+    }
+
+    @Test
+    void aRenameDuringARunDeliversNoRow() throws SQLException {
+        sql(CUSTOMERS + "CREATE TABLE $s.shops (LIKE $s.customers INCLUDING ALL)");
+        mirror(COMPARE + ",'exclude':['cust*']").expect(201);
+        run();
+        try (Connection renamer = db.connect();
+                Statement statement = renamer.createStatement()) {
+            renamer.setAutoCommit(false);
+            statement.execute(named("DROP TABLE $s.shops; ALTER TABLE $s.customers RENAME TO shops"));
+            CompletableFuture<JsonNode> running = CompletableFuture.supplyAsync(this::run);
+            await().until(() -> !db.strings(named("""
+            SELECT pid FROM pg_locks WHERE NOT granted AND relation = '$s.shops'::regclass""")).isEmpty());
+            renamer.commit();
+            running.join();
+        }
+        assertThat(rows(dwh, "shops")).isEmpty();
+        assertThat(tables("status")).isEqualTo(Map.of("shops", "HELD"));
+    }
+
+    @Test
+    void whatLeavesAnExclusionIsHeldButNotALookAlike() {
+        sql(CUSTOMERS + """
+        CREATE TABLE $s.hr_pay (amount int);
+        CREATE TABLE $s.hr_staff (id int, born date) PARTITION BY RANGE (id);
+        CREATE TABLE $s.low PARTITION OF $s.hr_staff FOR VALUES FROM (0) TO (10)""");
+        mirror(COMPARE + ",'exclude':['hr_*']").expect(201);
+        sql("""
+        ALTER TABLE $s.hr_pay RENAME TO pay; ALTER TABLE $s.pay RENAME amount TO total; CREATE TABLE $s.fees (amount int);
+        ALTER TABLE $s.hr_staff DETACH PARTITION $s.low; ALTER TABLE $s.low RENAME born TO day;
+        CREATE TABLE $s.brief PARTITION OF $s.hr_staff FOR VALUES FROM (10) TO (20);
+        ALTER TABLE $s.hr_staff DETACH PARTITION $s.brief""");
+        run();
+        assertThat(tables("status"))
+                .isEqualTo(
+                        Map.of("customers", "ACTIVE", "fees", "ACTIVE", "pay", "HELD", "low", "HELD", "brief", "HELD"));
+        assertThat(tables("error/detail").get("low")).contains(name + ".hr_staff");
+
+        admit("pay");
+        assertThat(tables("status")).containsEntry("pay", "ACTIVE").containsEntry("low", "HELD");
     }
 
     @Test

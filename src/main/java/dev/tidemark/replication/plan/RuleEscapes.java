@@ -51,14 +51,19 @@ public final class RuleEscapes {
 
     /** Why the table must not join by itself. */
     public Optional<String> suspicion(ListedTable newcomer) {
+        return escape(newcomer)
+                .or(() -> lostExclusion.map(pattern -> "It may be the excluded table '" + pattern.typed()
+                        + "', which the source no longer has under that name."));
+    }
+
+    /** Tells of a predecessor whose rules the table lacks. */
+    public Optional<String> escape(ListedTable newcomer) {
         Map<String, Mask> hidden = hidden(newcomer.name(), newcomer.columns());
         return guarded.stream()
                 .filter(table -> escapes(newcomer, hidden, table))
                 .findFirst()
                 .map(table -> "It may hold rows of " + table.predecessor().table()
-                        + ", whose masks, columns or filters do not apply to it.")
-                .or(() -> lostExclusion.map(pattern -> "It may be the excluded table '" + pattern.typed()
-                        + "', which the source no longer has under that name."));
+                        + ", whose masks, columns or filters do not apply to it.");
     }
 
     private boolean escapes(ListedTable newcomer, Map<String, Mask> hidden, Guarded table) {

@@ -48,6 +48,19 @@ public final class TableSelection {
         return (definition.tables().isEmpty() || included.matches(name)) && !excluded.matches(name);
     }
 
+    public boolean excludes(String table) {
+        return excluded.matches(QualifiedName.parse(table));
+    }
+
+    /** Whether the definition keeps back any table, row or value. */
+    public boolean keepsAnythingBack() {
+        return !definition.exclude().isEmpty()
+                || !definition.mask().isEmpty()
+                || !definition.overrides().isEmpty()
+                || definition.newTables() == ReplicationDefinition.Newcomers.HOLD
+                || definition.newColumns() == ReplicationDefinition.Newcomers.HOLD;
+    }
+
     /** Whether the table is asked for by its name, and not only by a pattern. */
     public boolean names(String table) {
         return included.matching(QualifiedName.parse(table)).stream().anyMatch(NamePattern::isExact);

@@ -51,6 +51,11 @@ public record ReplicatedTable(
         return membership == Membership.HELD && error != null;
     }
 
+    /** Whether it is held for what it may contain, and not only for its target. */
+    public boolean isKeptBack() {
+        return membership == Membership.HELD && (error == null || error.code() != OCCUPIED);
+    }
+
     public boolean isReady() {
         return membership == Membership.INCLUDED && plannedFor != null;
     }

@@ -4,6 +4,7 @@ import dev.tidemark.definition.subscription.SubscriptionId;
 import dev.tidemark.engine.run.RunError;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
+import dev.tidemark.replication.plan.Census;
 import dev.tidemark.replication.plan.TablePlan;
 import dev.tidemark.replication.plan.TablePlanner;
 import java.sql.ResultSet;
@@ -88,6 +89,20 @@ public class ReplicatedTables {
                 .param(entity)
                 .query((row, n) -> row.getString(1))
                 .optional();
+    }
+
+    public Census census(String replication) {
+        return state.sql("SELECT census_json FROM replication_census WHERE replication = ?")
+                .param(replication)
+                .query((row, n) -> Json.read(row.getString(1), Census.class))
+                .optional()
+                .orElse(Census.NONE);
+    }
+
+    public void counted(String replication, Census census) {
+        state.sql("""
+        INSERT INTO replication_census VALUES (?, ?)
+        ON CONFLICT (replication) DO UPDATE SET census_json = excluded.census_json""").params(replication, Json.write(census)).update();
     }
 
     public Set<String> ownedEntities() {

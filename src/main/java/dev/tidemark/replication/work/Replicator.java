@@ -87,13 +87,13 @@ class Replicator {
     }
 
     private void execute(ReplicationLease lease, ReplicationRun run) {
-        sync.sync(lease);
         Source source = sources.get(lease.replication().definition().connection());
         for (int tried = 0; tried < TableFaults.TRIES; tried++) {
+            sync.sync(lease);
             boolean checkAll = tried > 0 || run.verifies();
             if (new Alignment(lease, source, reads, tables, clock)
-                    .reach(aligned ->
-                            deliver(lease, runs.get(lease.name(), run.number()), source, aligned, checkAll))) {
+                    .reach(aligned -> !sync.mayHaveMisread(lease, source)
+                            && deliver(lease, runs.get(lease.name(), run.number()), source, aligned, checkAll))) {
                 parts.settle(lease.name());
                 runs.forgetOld(lease.name());
                 return;

@@ -2,6 +2,7 @@ package dev.tidemark.replication.work;
 
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.replication.plan.Census;
 import dev.tidemark.replication.plan.ReplicationDefinition;
 import dev.tidemark.replication.plan.RuleEscapes;
 import dev.tidemark.replication.plan.TableSelection;
@@ -23,6 +24,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
@@ -55,12 +57,25 @@ class TableSync {
         List<ListedTable> fresh = listed.values().stream()
                 .filter(table -> !members.contains(table.name()))
                 .toList();
+        if (!fresh.isEmpty() && listed.size() > TableSelection.MOST_TABLES) {
+            throw TableSelection.tooMany();
+        }
+        Census census = tables.census(lease.name());
+        Map<String, String> suspicions = moved(selection, census, known, all);
         if (!fresh.isEmpty()) {
-            if (listed.size() > TableSelection.MOST_TABLES) {
-                throw TableSelection.tooMany();
-            }
-            join(lease, selection, fresh, suspicions(selection, known, all, fresh));
+            suspicions(selection, known, all, fresh).forEach(suspicions::putIfAbsent);
+        }
+        if (!fresh.isEmpty() || !suspicions.isEmpty()) {
+            // What was read under that name and not yet delivered may be the other table's.
+            known.stream()
+                    .filter(table -> suspicions.containsKey(table.name()))
+                    .forEach(table -> setup.release(lease, table));
+            join(lease, selection, fresh, suspicions);
             known = tables.of(lease.name());
+        }
+        Census next = census.next(all, name -> selection.covers(name) || selection.excludes(name));
+        if (!next.equals(census)) {
+            lease.write(() -> tables.counted(lease.name(), next));
         }
         Map<Boolean, List<ReplicatedTable>> byPresence =
                 known.stream().collect(Collectors.partitioningBy(table -> listed.containsKey(table.name())));
@@ -78,6 +93,17 @@ class TableSync {
         if (!lease.replication().synced()) {
             lease.write(() -> store.synced(lease.replication()));
         }
+    }
+
+    /** Tables are read by name, so one that took another's name since the last sync may have been read under the wrong rules. */
+    boolean mayHaveMisread(ReplicationLease lease, Source source) {
+        TableSelection selection = new TableSelection(lease.replication().definition());
+        if (!selection.keepsAnythingBack()) {
+            return false;
+        }
+        List<ReplicatedTable> known = tables.of(lease.name());
+        Map<String, String> moved = moved(selection, tables.census(lease.name()), known, source.listTables());
+        return known.stream().anyMatch(table -> table.isReady() && moved.containsKey(table.name()));
     }
 
     /** Removes all tables and then the replication. A table that is locked does not keep the others. */
@@ -115,6 +141,34 @@ class TableSync {
                                     + Replication.path(lease.name())
                                     + "/admit. Or exclude it.")));
         });
+    }
+
+    /** By name, why tables must wait for a person whose rows were kept back under another name at the census. */
+    private Map<String, String> moved(
+            TableSelection selection, Census census, List<ReplicatedTable> known, List<ListedTable> all) {
+        Map<String, ReplicatedTable> members =
+                known.stream().collect(Collectors.toMap(ReplicatedTable::name, table -> table));
+        Function<ListedTable, List<String>> formerNames = census.formerNames(
+                all,
+                name -> selection.excludes(name)
+                        || (members.containsKey(name)
+                                && (members.get(name).isKeptBack() || RuleEscapes.hasRules(selection, name))));
+        Map<String, String> moved = new HashMap<>();
+        for (ListedTable table : selection.select(all, members.keySet())) {
+            for (String former : formerNames.apply(table)) {
+                ReplicatedTable member = members.get(former);
+                if (member == null || selection.excludes(former)) {
+                    moved.putIfAbsent(table.name(), "It may hold rows of " + former + ", which is excluded.");
+                } else if (member.isKeptBack()) {
+                    moved.putIfAbsent(table.name(), "It may hold rows of " + former + ", which was held.");
+                } else {
+                    new RuleEscapes(selection, List.of(predecessor(member, true)), List.of())
+                            .escape(table)
+                            .ifPresent(why -> moved.putIfAbsent(table.name(), why));
+                }
+            }
+        }
+        return moved;
     }
 
     /** By name, why newcomers must wait for a person. */

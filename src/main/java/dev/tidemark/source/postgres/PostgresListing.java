@@ -11,14 +11,19 @@ import org.jspecify.annotations.Nullable;
 /** Lists a whole database with a few index look-ups for each table. */
 final class PostgresListing {
     private static final String TABLES = """
+        WITH RECURSIVE tree(root, id) AS (
+          SELECT oid, oid FROM pg_class WHERE relkind = 'p' AND NOT relispartition
+          UNION ALL SELECT root, inhrelid FROM tree JOIN pg_inherits ON inhparent = id)
         SELECT c.oid, n.nspname, c.relname, format('%I.%I', n.nspname, c.relname) AS sql, c.relkind,
                CASE WHEN has_schema_privilege(n.oid, 'USAGE') THEN a.readable END AS readable,
                concat_ws('/', c.oid, a.versions,
                          (SELECT sum(indexrelid::int8) FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid)) AS version,
                EXISTS (SELECT FROM pg_description
                        WHERE (objoid, classoid, objsubid) = (c.oid, 'pg_class'::regclass, 0)
-                         AND starts_with(description, 'Kept by Tidemark')) AS mirror
-        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
+                         AND starts_with(description, 'Kept by Tidemark')) AS mirror,
+               c.oid::text || partitions.ids AS ids
+        FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        LEFT JOIN (SELECT root, array_agg(id::text) AS ids FROM tree WHERE id <> root GROUP BY root) partitions ON root = c.oid, LATERAL (
           SELECT array_agg(attname::text ORDER BY attnum) FILTER (WHERE has_column_privilege(c.oid, attnum, 'SELECT')) AS readable,
                  sum(xmin::text::int8) AS versions
           FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) a
@@ -45,7 +50,8 @@ final class PostgresListing {
                     table.kind(),
                     readable,
                     row.getString("version") + "/" + readable.size(),
-                    row.getBoolean("mirror"));
+                    row.getBoolean("mirror"),
+                    names(row.getArray("ids")));
         });
     }
 

@@ -2,6 +2,7 @@ package dev.tidemark.capture.log.postgres;
 
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.basetable.ViewStructure;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
@@ -41,6 +42,13 @@ final class FeedSpecs {
     private static final String UNIQUE = """
         SELECT FROM pg_index WHERE indrelid = {table} AND indisunique AND indimmediate AND indisvalid AND indpred IS NULL
         AND indkey[0:indnkeyatts - 1] <@ ARRAY(SELECT attnum FROM pg_attribute WHERE attrelid = indrelid AND attname = ANY (?::text[]))""";
+
+    /** The columns that a generated column is computed from. */
+    private static final String INPUTS = """
+        SELECT input.attname FROM pg_attribute made JOIN pg_attrdef ON (adrelid, adnum) = (made.attrelid, made.attnum)
+        CROSS JOIN regexp_matches(adbin::text, ':varattno ([0-9]+)', 'g') number
+        JOIN pg_attribute input ON input.attrelid = made.attrelid AND number[1]::int = input.attnum
+        WHERE made.attrelid = {table} AND made.attname = ?""";
 
     private FeedSpecs() {}
 
@@ -103,11 +111,12 @@ final class FeedSpecs {
     /** The journal keeps the columns that a view joins by in the clear. */
     static void requireUnmaskedJoins(CapturedEntity entity, Relation relation, Set<String> masked) {
         maskedJoin(entity, relation, masked).ifPresent(cause -> {
-            throw ProblemCode.INVALID_DEFINITION.because(cause + " Join by another, or use TRIGGER.");
+            throw ProblemCode.INVALID_DEFINITION.because(
+                    cause + " Mask only plain columns that are not joined by, or use TRIGGER.");
         });
     }
 
-    /** Tells of a masked column that the entity's feeds record; empty if there is none. */
+    /** Tells of a masked column that may come from one that the entity's feeds record; empty if there is none. */
     static Optional<String> maskedJoin(CapturedEntity entity, Relation relation, Set<String> masked) {
         WatchedTables watched = WatchedTables.of(entity);
         List<String> present = Column.names(relation.columns()).stream()
@@ -116,15 +125,28 @@ final class FeedSpecs {
         if (watched.plain() || present.isEmpty()) {
             return Optional.empty();
         }
-        return PostgresViewTracer.of((PostgresSource) entity.source(), entity.origin(), present)
-                .keyOrigins()
-                .entrySet()
-                .stream()
-                .filter(traced -> watched.neededColumns(traced.getValue().table())
-                        .contains(traced.getValue().column()))
-                .findFirst()
-                .map(traced -> "The masked column '" + traced.getKey()
+        PostgresSource source = (PostgresSource) entity.source();
+        Map<String, ViewStructure.ColumnOrigin> origins =
+                PostgresViewTracer.of(source, entity.origin(), present).keyOrigins();
+        for (String column : present) {
+            ViewStructure.ColumnOrigin origin = origins.get(column);
+            if (origin != null && watched.neededColumns(origin.table()).contains(origin.column())) {
+                return Optional.of("The masked column '" + column
                         + "' is one that delta.tables joins by, so LOG would store it in the clear.");
+            }
+            if (origin == null
+                    || !Collections.disjoint(watched.neededColumns(origin.table()), inputs(source, origin))) {
+                return Optional.of(
+                        "The masked column '" + column
+                                + "' is computed, and may come from a column that delta.tables joins by, which LOG would store in the clear.");
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static List<String> inputs(PostgresSource source, ViewStructure.ColumnOrigin origin) {
+        return source.call(connection -> Statements.strings(
+                connection, Statements.fill(INPUTS, Map.of("table", TableOids.of(origin.table()))), origin.column()));
     }
 
     private static Map<Long, List<String>> layouts(Connection connection, PublishedTable table) throws SQLException {

@@ -36,6 +36,20 @@ class MaskedJoinIT extends LogTestBase {
     }
 
     @Test
+    void aMaskOnWhatMayBeComputedFromAJoinColumnIsRefused() {
+        sql(TABLES + """
+        ; ALTER TABLE $.customers ADD loud text GENERATED ALWAYS AS (upper(code)) STORED,
+                                  ADD soft text GENERATED ALWAYS AS (lower(name)) STORED""");
+        String masked = JOINED + ",\"mask\":{\"label\":\"HASH\"}";
+        for (String label : List.of("code || '!'", "loud")) {
+            sql(VIEW.formatted(label));
+            assertThat(put(name, logged, masked).expect(422).detail()).contains("'label'", "computed", "in the clear");
+        }
+        sql(VIEW.formatted("soft"));
+        put(name, logged, masked).expect(201);
+    }
+
+    @Test
     void theFeedsGoWhenAMaskedColumnComesToBeAJoinColumn() {
         follow(TABLES, JOINED + ",\"mask\":{\"label\":\"HASH\"}", "{}");
         upkeep.maintain(new SubscriptionId(name, "reader"));
