@@ -102,7 +102,10 @@ public class Runs {
 
     /** A caller who waits has done nothing wrong, unless the subscription is gone too. */
     private Problem vanished(RunView run) {
-        subscriptions.get(run.subscription());
+        Subscription subscription = subscriptions.get(run.subscription());
+        if (subscription.status() == Subscription.Status.DROPPING) {
+            return missing(subscription, run.number());
+        }
         return ProblemCode.INTERRUPTED.because(
                 "Run " + run.number() + " is gone, as when the state database is restored. Ask again.");
     }
