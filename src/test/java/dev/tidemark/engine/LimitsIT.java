@@ -38,6 +38,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** Limits and encryption need settings of their own, so these tests share one process with a small heap. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class LimitsIT {
     private static final int CONCURRENT_RUNS = 8;
     private static final String OLD_KEY = Base64.getEncoder().encodeToString(new byte[32]);
@@ -165,7 +166,6 @@ class LimitsIT {
     }
 
     @Test
-    @Tag("slow")
     void theLargestRowsBehindTinyOnesReachEightReadersAtOnce() {
         db.execute("""
                 CREATE TABLE mixed AS
@@ -195,7 +195,6 @@ class LimitsIT {
 
     @Test
     @Order(Integer.MAX_VALUE) // Last, so that its subscriptions need not be dropped.
-    @Tag("slow")
     void fiftyClientsPollTwoHundredSubscriptions() {
         List<String> readers = IntStream.range(0, 200)
                 .mapToObj(i -> subscribe("small", "poll" + i, "{}"))

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 
@@ -225,6 +226,7 @@ class NotifierIT extends ServiceTest {
     }
 
     @Test
+    @Tag("slow")
     void aConfiguredServicePostsByItselfAndKeepsTheUrlOutOfItsLog() {
         String keyed = KeyedService.newEntity("told");
         String path = "/subscriptions/" + keyed + "/reader";
