@@ -81,11 +81,20 @@ record LedgerNotes(JdbcClient state, LedgerCipher cipher, long subscription) {
 
     /** Lists the keys that the last delta with rows found by comparing. */
     void copyRepeatableTo(Pages repeated, RunWriter writer) {
-        List<Note> notes = list("repeatable AND state = 'SETTLED'");
+        copyLastRun("repeatable", repeated, writer);
+    }
+
+    /** Lists the keys that went in the last run that had deletes, as far as they were kept. */
+    void copyLastDeletesTo(Pages deleted, RunWriter writer) {
+        copyLastRun("NOT repeatable", deleted, writer);
+    }
+
+    private void copyLastRun(String condition, Pages to, RunWriter writer) {
+        List<Note> notes = list(condition + " AND state = 'SETTLED'");
         long last = notes.stream().mapToLong(Note::run).max().orElse(0);
         notes.stream()
                 .filter(note -> note.run() == last)
-                .forEach(note -> writer.commit(() -> repeated.apply(doubted(note, 0))));
+                .forEach(note -> writer.commit(() -> to.apply(doubted(note, 0))));
     }
 
     /** The note of a run that goes on stays, to be settled again when that run has ended. */

@@ -13,6 +13,7 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
+import dev.tidemark.rows.Versions;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -134,9 +135,7 @@ final class LedgerRun {
                 || delta instanceof Delta.Compare
                 || (plan.comparing() != null && (delta.compares() || resumed));
         Lookup lookup = ledger.lookup();
-        UnaryOperator<RunWriter> newRowsOnly = to -> delta instanceof Delta.OnTables && delta.compares()
-                ? new KnownRowFilter(to, ledger, lookup, resumed)
-                : to;
+        UnaryOperator<RunWriter> newRowsOnly = to -> withoutKnownChanges(to, lookup, resumed);
         if (!compares) {
             return readCapture(plan, newRowsOnly.apply(recorder));
         }
@@ -181,9 +180,7 @@ final class LedgerRun {
 
     /** The capture repeats its own rows, and the keys that the comparison had added come as they are now. */
     private Plan repeat(Plan plan, Recorder recorder) {
-        Pages repeated = store.pages(PageStore.Tree.REPEATED);
-        writer.commit(repeated::clear);
-        writer.withCompletion(repeated.store()::deleteAll);
+        Pages repeated = scratchPages();
         store.notes().copyRepeatableTo(repeated, writer);
         Comparison comparison = comparison(new Lookup(repeated), Comparison.Scope.LISTED, recorder);
         return compare(comparison, comparison.forCapture(), plan, null);
@@ -195,6 +192,30 @@ final class LedgerRun {
         Plan outcome = plan.comparing() == Plan.Comparing.ALSO ? readCapture(plan, captured) : plan;
         meter.measure(() -> comparison.scanRows(subscription, scan));
         return outcome;
+    }
+
+    /** A change log does not know what a comparison or a FULL run has sent. A reader of all versions still needs each. */
+    private RunWriter withoutKnownChanges(RunWriter to, Lookup held, boolean resumed) {
+        if (!(delta instanceof Delta.OnTables) || subscription.versions() == Versions.ALL) {
+            return to;
+        }
+        RunWriter filtered = delta.compares() ? new KnownRowFilter(to, ledger, held, resumed) : to;
+        return request.copy().deletesOnReplace()
+                ? new SentDeleteFilter(filtered, ledger, held, this::lastDeletes)
+                : filtered;
+    }
+
+    private Lookup lastDeletes() {
+        Pages deleted = scratchPages();
+        store.notes().copyLastDeletesTo(deleted, writer);
+        return new Lookup(deleted);
+    }
+
+    private Pages scratchPages() {
+        Pages pages = store.pages(PageStore.Tree.REPEATED);
+        writer.commit(pages::clear);
+        writer.withCompletion(pages.store()::deleteAll);
+        return pages;
     }
 
     private void withholdSkipped() {

@@ -11,7 +11,7 @@ record PageStore(JdbcClient state, LedgerCipher cipher, long subscription, Tree 
     enum Tree {
         /** What the reader holds. */
         HELD,
-        /** The keys that a REPEAT run reads again. */
+        /** Keys of an earlier run: those that a REPEAT run reads again, or those that a delta need not delete again. */
         REPEATED,
         /** The keys that a large delta has sent, while its comparison runs. */
         SENT

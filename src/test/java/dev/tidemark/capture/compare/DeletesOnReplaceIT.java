@@ -56,6 +56,23 @@ class DeletesOnReplaceIT extends LedgerTest {
     }
 
     @Test
+    void aDeleteThatAFullRunHasSentDoesNotComeAgainFromTheLog() {
+        api.put("/entities/" + table, """
+        {"connection":"%s","table":"%s","delta":{"method":"TRIGGER"}}""", connection, table).expect(201);
+        Replica replica = new Replica(api, table, "reader", "id");
+        api.put(replica.path(), ON).expect(201);
+        replica.sync();
+        sql("DELETE FROM $t WHERE id IN (1, 2)");
+        assertThat(changes(run(replica, "FULL").rows())).endsWith("D1", "D2");
+
+        sql("DELETE FROM $t WHERE id = 3; INSERT INTO $t VALUES (2, 'A')");
+
+        assertThat(sync(replica)).containsExactly("U2", "D3");
+        sql("DELETE FROM $t WHERE id = 2");
+        assertThat(sync(replica)).containsExactly("D2");
+    }
+
+    @Test
     void aResumedRunHoldsEachKeyOnceAndACancelledOneIsAccountedFor() throws IOException {
         Replica replica = loaded(NONE, ON);
         sql("INSERT INTO $t VALUES (0, 'A'); DELETE FROM $t WHERE id = 1");
