@@ -3,26 +3,20 @@ package dev.tidemark.capture.log.postgres;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Reloads;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.log.VersionWriter;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
 import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.postgres.Statements;
-import dev.tidemark.rows.Change;
 import dev.tidemark.rows.JsonBuffer;
-import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowCursor;
-import dev.tidemark.rows.RowVersion;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.store.journal.Chunks;
 import dev.tidemark.store.journal.Feed;
 import dev.tidemark.store.journal.JournalEntry;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Delivers every version of a table's rows, from the journal and in batches. */
 final class VersionReader {
@@ -36,9 +30,6 @@ final class VersionReader {
         SELECT FROM pg_class WHERE oid = ANY (%s::oid[]) AND relkind = 'r'
         AND (pg_relation_size(oid) > 0 OR pg_relation_filenode(oid) <> oid OR reltuples >= 0 OR pg_stat_get_tuples_inserted(oid) > 0)""";
 
-    /** @param number the entry's place in its transaction */
-    private record Image(JournalEntry.Commit commit, JournalEntry.Kind kind, long number) {}
-
     private final LogContext context;
     private final PostgresSnapshot snapshot;
     private final Feed feed;
@@ -47,12 +38,9 @@ final class VersionReader {
     private final VersionQuery query;
     private final RunWriter writer;
     private final List<String> delivered;
-    private final int[] key;
-    private final List<Image> batch = new ArrayList<>();
+    private final VersionWriter versions;
+    private final List<VersionWriter.Image> batch = new ArrayList<>();
     private final JsonBuffer json = new JsonBuffer(1024);
-    private final HeldRow replaced = new HeldRow();
-    private @Nullable Image replacedImage;
-    private @Nullable Image last;
 
     VersionReader(LogContext context, PostgresSnapshot snapshot, Feed feed, PostgresLogPosition to, RunWriter writer) {
         this.context = context;
@@ -65,7 +53,7 @@ final class VersionReader {
         query = snapshot.call(connection ->
                 new VersionQuery(connection, subscription, snapshot.alias("t"), FeedSpec.of(feed), table));
         delivered = subscription.columnsOf(snapshot).stream().filter(query::has).toList();
-        key = subscription.entity().key().stream().mapToInt(delivered::indexOf).toArray();
+        versions = new VersionWriter(writer, delivered, subscription.entity().key(), delivered.size() + 1);
     }
 
     /** Returns how far it got. A load loses the versions before it, so those that can be told are delivered first. */
@@ -127,12 +115,8 @@ final class VersionReader {
     }
 
     private void add(JournalEntry entry) {
-        last = new Image(
-                entry.commit(),
-                entry.kind(),
-                last != null && last.commit().equals(entry.commit()) ? last.number() + 1 : 0);
         json.put(batch.isEmpty() ? '[' : ',');
-        batch.add(last);
+        batch.add(versions.next(entry));
         json.put('[');
         json.putLong(entry.commit().micros());
         for (byte[] value : entry.values()) {
@@ -154,61 +138,9 @@ final class VersionReader {
         ChangedKeys.set(snapshot, VersionQuery.BATCH, json);
         try (RowCursor rows = snapshot.copy(query.select(delivered), query.columns(delivered))) {
             for (int i = 0; rows.next(); i++) {
-                deliver(batch.get(i), rows, "true".equals(rows.text(delivered.size())));
+                versions.write(batch.get(i), rows, "true".equals(rows.text(delivered.size())));
             }
         }
         batch.clear();
-    }
-
-    /** A row that gets another key or leaves the filters is deleted, and one that enters them is inserted. */
-    private void deliver(Image image, Row row, boolean wanted) {
-        Image before = replacedImage;
-        replacedImage = null;
-        boolean continues = before != null
-                && wanted
-                && Arrays.stream(key).allMatch(column -> Objects.equals(row.text(column), replaced.text(column)));
-        if (before != null && !continues) {
-            write(Change.DELETE, before, replaced, replaced);
-        }
-        if (!wanted) {
-            return;
-        }
-        switch (image.kind()) {
-            case REPLACED -> {
-                replaced.copy(row, delivered.size() + 2);
-                replacedImage = image;
-            }
-            case DELETED -> write(Change.DELETE, image, row, row);
-            case INSERTED, UPDATED -> write(Change.UPSERT, image, row, continues ? replaced : null);
-        }
-    }
-
-    private void write(Change change, Image image, Row row, @Nullable Row before) {
-        writer.write(change, new LoggedVersion(image, row, before), delivered.size() + 1);
-    }
-
-    private record LoggedVersion(
-            Image image, Row row, @Nullable Row before) implements RowVersion {
-        private static final HexFormat HEX = HexFormat.of().withUpperCase();
-
-        @Override
-        public String transaction() {
-            return Long.toString(image.commit().transaction());
-        }
-
-        @Override
-        public String position() {
-            return HEX.toHexDigits(image.commit().position()) + "-" + HEX.toHexDigits(image.number(), 10);
-        }
-
-        @Override
-        public boolean isNull(int column) {
-            return row.isNull(column);
-        }
-
-        @Override
-        public void writeJson(int column, JsonBuffer out) {
-            row.writeJson(column, out);
-        }
     }
 }

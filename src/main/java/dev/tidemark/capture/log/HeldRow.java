@@ -1,4 +1,4 @@
-package dev.tidemark.capture.log.postgres;
+package dev.tidemark.capture.log;
 
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Row;
