@@ -13,12 +13,16 @@ public final class Benchmark {
     private static final String USAGE = """
             usage: benchmark/run [OPTION VALUE]... [SCENARIO]...
 
-              --rows    the size of the main table, default 1000000; all other sizes follow from it
-              --rounds  measured rounds, default 3
-              --jar     measure this jar instead of building one
-              --jvm     one more option for the service's JVM
-              --keep    a folder in which the generated tables stay for the next run
-              --port    listen on this port and those behind it, instead of any free ones
+              --rows      the size of the main table, default 1000000; all other sizes follow from it
+              --rounds    measured rounds, default 3
+              --skip      leave out the contenders whose names hold this text, such as Debezium
+              --jar       measure this jar instead of building one
+              --baseline  an earlier jar, with which the scenario "start" compares
+              --jvm       one more option for the JVM that runs the jar
+              --keep      a folder in which the generated tables stay for the next run
+              --port      listen on this port and those behind it, instead of any free ones
+              --results   add the figures to this file, which several runs can share
+              --chart     measure nothing, and draw the figures in --results into this SVG file
 
             Scenarios:""";
 
@@ -31,6 +35,10 @@ public final class Benchmark {
             System.out.println(USAGE);
             known.forEach((name, scenario) -> System.out.printf("  %-12s %s%n", name, scenario.description()));
             System.exit(List.of(args).contains("--help") ? 0 : 2);
+        }
+        if (options.chart() != null) {
+            Chart.draw(Results.read(options.results()), options.chart());
+            return;
         }
         List<String> failed = new ArrayList<>();
         try (Lab lab = new Lab(options)) {

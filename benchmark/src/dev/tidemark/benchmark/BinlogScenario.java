@@ -41,6 +41,7 @@ final class BinlogScenario implements Scenario {
         lab.race(
                 "Backlog of " + changes + " updates",
                 Contender.timingItself("Debezium's MariaDB connector", changes, round -> Debezium.fork(config, changes))
+                        .everyThirdRound()
                         .after(round -> Files.copy(start, offsets, StandardCopyOption.REPLACE_EXISTING)),
                 Contender.of("Tidemark", changes, round -> service.delta(subscription + "/delta?ack=auto", changes))
                         .after(round -> {

@@ -1,22 +1,15 @@
 package dev.tidemark.benchmark;
 
-import io.debezium.engine.ChangeEvent;
-import io.debezium.engine.DebeziumEngine;
-import io.debezium.engine.format.Json;
-import java.io.StringReader;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.StringWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.postgresql.Driver;
 
-/**
- * Debezium's embedded engine in a JVM of its own with 1 GB, writing JSON without schemas, which is counted and
- * discarded. The clock runs from its first batch to its last record, which favours it.
- */
-public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent<String, String>> {
+/** A JVM with 1 GB that runs {@link DebeziumReader}. */
+final class Debezium implements AutoCloseable {
     static final String PUBLICATION = "benchmark";
 
     /** Stays where the changes begin; each round reads a copy of it. */
@@ -24,18 +17,26 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
 
     static final String ROUND_SLOT = "benchmark_round";
 
-    private final long expected;
-    private final CompletableFuture<String> result = new CompletableFuture<>();
-    private long rows;
-    private long start;
-    private double cpuAtStart;
+    private final Process process;
 
-    private Debezium(long expected) {
-        this.expected = expected;
+    private Debezium(Properties config, long rows) throws IOException {
+        StringWriter settings = new StringWriter();
+        config.store(settings, null);
+        process = Command.of(List.of(
+                        Command.java(),
+                        "-Xmx1g",
+                        "-XX:+UseParallelGC",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        DebeziumReader.class.getName(),
+                        settings.toString(),
+                        Long.toString(rows)))
+                .start();
     }
 
-    static Contender snapshot(Database source, long rows) {
-        return Contender.timingItself("Debezium snapshot", rows, round -> fork(source, "initial_only", rows));
+    static Debezium forSnapshots(Database source, long rows) throws IOException {
+        return new Debezium(config(source.url(), "initial_only"), rows);
     }
 
     /** Call it before the changes are made. */
@@ -45,7 +46,9 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
                 "SELECT pg_create_logical_replication_slot('" + BASE_SLOT + "', 'pgoutput')");
         lab.closeLater(() -> source.execute(drop(ROUND_SLOT), drop(BASE_SLOT)));
         String copy = "SELECT pg_copy_logical_replication_slot('" + BASE_SLOT + "', '" + ROUND_SLOT + "')";
-        return Contender.timingItself("Debezium streaming", changes, round -> fork(source, "no_data", changes))
+        Properties config = config(source.url(), "no_data");
+        return Contender.timingItself("Debezium streaming", changes, round -> fork(config, changes))
+                .everyThirdRound()
                 .after(round -> source.execute(drop(ROUND_SLOT), copy));
     }
 
@@ -53,76 +56,37 @@ public final class Debezium implements DebeziumEngine.ChangeConsumer<ChangeEvent
         return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = '" + slot + "'";
     }
 
-    private static Contender.OwnTiming fork(Database source, String snapshotMode, long rows) throws Exception {
-        return fork(config(source.url(), snapshotMode), rows);
-    }
-
+    /** Reads that many rows in a new JVM. */
     static Contender.OwnTiming fork(Properties config, long rows) throws Exception {
-        StringWriter settings = new StringWriter();
-        config.store(settings, null);
-        String output = Command.run(
-                Command.java(),
-                "-Xmx1g",
-                "-XX:+UseParallelGC",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Debezium.class.getName(),
-                settings.toString(),
-                Long.toString(rows));
-        String[] figures = output.substring(output.lastIndexOf('\n') + 1).split(" ");
-        return new Contender.OwnTiming(
-                Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Long.parseLong(figures[2]));
+        try (Debezium debezium = new Debezium(config, rows)) {
+            return debezium.read();
+        }
     }
 
-    /** Takes the connector's properties and the rows to wait for. Prints seconds, CPU seconds and peak bytes. */
-    public static void main(String[] args) throws Exception {
-        Properties config = new Properties();
-        config.load(new StringReader(args[0]));
-        Debezium consumer = new Debezium(Long.parseLong(args[1]));
-        String figures;
-        try (DebeziumEngine<ChangeEvent<String, String>> engine = DebeziumEngine.create(Json.class)
-                .using(config)
-                .using((ok, message, error) ->
-                        consumer.result.completeExceptionally(new IllegalStateException(message, error)))
-                .notifying(consumer)
-                .build()) {
-            Thread thread = new Thread(engine, "engine");
-            thread.setDaemon(true);
-            thread.start();
-            figures = consumer.result.get(30, TimeUnit.MINUTES);
-        } catch (IllegalStateException stoppedByItself) {
-            figures = consumer.result.get(0, TimeUnit.SECONDS);
+    /** Runs a new engine in this JVM. */
+    Contender.OwnTiming read() throws IOException {
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+        BufferedReader output = process.inputReader();
+        StringBuilder log = new StringBuilder();
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+            if (line.startsWith(DebeziumReader.FIGURES)) {
+                String[] figures =
+                        line.substring(DebeziumReader.FIGURES.length()).split(" ");
+                return new Contender.OwnTiming(
+                        Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Long.parseLong(figures[2]));
+            }
+            log.append(line).append('\n');
         }
-        System.out.println(figures);
-        System.exit(0);
+        throw new IllegalStateException("Debezium failed: " + log);
     }
 
     @Override
-    public void handleBatch(
-            List<ChangeEvent<String, String>> batch,
-            DebeziumEngine.RecordCommitter<ChangeEvent<String, String>> committer)
-            throws InterruptedException {
-        if (batch.isEmpty()) {
-            return;
-        }
-        ProcessHandle self = ProcessHandle.current();
-        if (rows == 0) {
-            cpuAtStart = Usage.cpuSeconds(self);
-            start = System.nanoTime();
-        }
-        rows += batch.stream()
-                .filter(event -> event.value() != null && !event.destination().startsWith("__debezium"))
-                .count();
-        committer.markProcessed(batch.get(batch.size() - 1));
-        committer.markBatchFinished();
-        if (rows >= expected) {
-            double seconds = (System.nanoTime() - start) / 1e9;
-            result.complete(seconds + " " + (Usage.cpuSeconds(self) - cpuAtStart) + " " + Usage.peakBytes(self));
-        }
+    public void close() throws InterruptedException {
+        Command.stop(process);
     }
 
-    private static Properties config(String url, String snapshotMode) {
+    static Properties config(String url, String snapshotMode) {
         Properties jdbc = Driver.parseURL(url, null);
         Properties config = common();
         config.put("connector.class", "io.debezium.connector.postgresql.PostgresConnector");

@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** What scenarios work with: a scratch folder, a PostgreSQL server of its own, and the service in its own JVM. */
 final class Lab implements AutoCloseable {
@@ -49,6 +51,16 @@ final class Lab implements AutoCloseable {
 
     int rounds() {
         return options.rounds();
+    }
+
+    /** An earlier jar to compare with, or null. */
+    Path baseline() {
+        return options.baseline();
+    }
+
+    /** {@code java -jar}, with no options but those of the command line. */
+    Launch plainJar() {
+        return Launch.jar(options.jar(), options.jvm());
     }
 
     String describe() throws Exception {
@@ -88,10 +100,16 @@ final class Lab implements AutoCloseable {
 
     /** The packaged jar with a heap of 256 MB and a fresh state database; {@code source} is its connection "shop". */
     Service service(Database source, String... settings) throws Exception {
+        List<String> jvm = new ArrayList<>(List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
+        jvm.addAll(options.jvm());
+        return service(Launch.jar(options.jar(), jvm), source, settings);
+    }
+
+    Service service(Launch launch, Database source, String... settings) throws Exception {
         List<String> all = new ArrayList<>(source.settings("tidemark.connections.shop"));
         all.addAll(database().settings("spring.datasource"));
         all.addAll(List.of(settings));
-        return closeLater(new Service(options, folder("service"), all));
+        return closeLater(new Service(launch, folder("service"), all));
     }
 
     /** A service with the entity "orders" on {@code source}, and "larger" on the same table in {@code larger}. */
@@ -104,8 +122,18 @@ final class Lab implements AutoCloseable {
     }
 
     /** Runs the contenders in turn, round after round, and prints a table. Speeds are relative to the first one. */
-    void race(String title, Contender... contenders) throws Exception {
-        new Race(postgres, rounds()).run(title, List.of(contenders));
+    Results race(String title, Contender... contenders) throws Exception {
+        List<Contender> wanted = Stream.of(contenders)
+                .filter(contender -> options.skipped().stream().noneMatch(contender.name()::contains))
+                .toList();
+        if (wanted.isEmpty()) {
+            return new Results(title, Map.of());
+        }
+        Results results = new Race(postgres, rounds()).run(title, wanted);
+        if (options.results() != null) {
+            results.appendTo(options.results());
+        }
+        return results;
     }
 
     synchronized void tidy() {

@@ -13,8 +13,23 @@ import java.util.Set;
  *
  * @param keep where the generated tables stay for the next run; null for nowhere
  * @param firstPort 0 leaves the choice of ports to the system
+ * @param baseline an earlier jar to compare with, or null
+ * @param results the file that collects the figures, or null
+ * @param chart where to draw them, or null
+ * @param skipped parts of the names of contenders to leave out
  */
-record Options(long rows, int rounds, Path jar, Path keep, int firstPort, List<String> jvm, List<String> scenarios) {
+record Options(
+        long rows,
+        int rounds,
+        Path jar,
+        Path keep,
+        int firstPort,
+        Path baseline,
+        Path results,
+        Path chart,
+        List<String> skipped,
+        List<String> jvm,
+        List<String> scenarios) {
     private static final long FEWEST_ROWS = 10_000;
 
     /** Null, after saying why, if it asks for help or is wrong. */
@@ -24,6 +39,10 @@ record Options(long rows, int rounds, Path jar, Path keep, int firstPort, List<S
         Path jar = Path.of("target", "tidemark-0.1.0.jar");
         Path keep = null;
         int firstPort = 0;
+        Path baseline = null;
+        Path results = null;
+        Path chart = null;
+        List<String> skipped = new ArrayList<>();
         List<String> jvm = new ArrayList<>();
         List<String> scenarios = new ArrayList<>();
         Deque<String> rest = new ArrayDeque<>(List.of(args));
@@ -39,6 +58,10 @@ record Options(long rows, int rounds, Path jar, Path keep, int firstPort, List<S
                     case "--jar" -> jar = Path.of(rest.pop());
                     case "--keep" -> keep = Path.of(rest.pop()).toAbsolutePath();
                     case "--port" -> firstPort = Integer.parseInt(rest.pop());
+                    case "--baseline" -> baseline = Path.of(rest.pop()).toAbsolutePath();
+                    case "--results" -> results = Path.of(rest.pop());
+                    case "--chart" -> chart = Path.of(rest.pop());
+                    case "--skip" -> skipped.add(rest.pop());
                     case "--jvm" -> jvm.add(rest.pop());
                     default -> scenarios.add(word.toLowerCase(Locale.ROOT));
                 }
@@ -53,8 +76,12 @@ record Options(long rows, int rounds, Path jar, Path keep, int firstPort, List<S
         if (rows < FEWEST_ROWS || rounds < 1) {
             return wrong("The least is --rows " + FEWEST_ROWS + " --rounds 1.");
         }
+        if (chart != null && (results == null || !scenarios.isEmpty())) {
+            return wrong("--chart draws what earlier runs have measured. Give it their --results, and no scenario.");
+        }
         List<String> chosen = scenarios.isEmpty() ? List.copyOf(known) : scenarios;
-        return new Options(rows, rounds, jar.toAbsolutePath(), keep, firstPort, jvm, chosen);
+        return new Options(
+                rows, rounds, jar.toAbsolutePath(), keep, firstPort, baseline, results, chart, skipped, jvm, chosen);
     }
 
     private static Options wrong(String why) {

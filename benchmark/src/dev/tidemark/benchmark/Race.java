@@ -2,6 +2,7 @@ package dev.tidemark.benchmark;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,16 +25,19 @@ final class Race {
         this.rounds = rounds;
     }
 
-    void run(String title, List<Contender> contenders) throws Exception {
+    Results run(String title, List<Contender> contenders) throws Exception {
         postgres.checkpoint();
         Map<Contender, Sample> first = new HashMap<>();
         Map<Contender, List<Sample>> measured = new HashMap<>();
         for (int round = 0; round <= rounds; round++) {
             for (Contender contender : contenders) {
+                if (!contender.rounds().test(round)) {
+                    continue;
+                }
                 if (round > 0) {
                     measured.computeIfAbsent(contender, any -> new ArrayList<>())
                             .add(sample(contender, round));
-                } else if (contender.warmsUp()) {
+                } else {
                     first.put(contender, sample(contender, round));
                 }
             }
@@ -42,31 +46,34 @@ final class Race {
         Contender yardstick = contenders.get(0);
         double baseRate = yardstick.units() / median(measured.get(yardstick), Sample::seconds);
         contenders.forEach(contender -> print(contender, first.get(contender), measured.get(contender), baseRate));
+        Map<String, Double> rates = new LinkedHashMap<>();
+        contenders.forEach(one -> rates.put(one.name(), one.units() / median(measured.get(one), Sample::seconds)));
+        return new Results(title, rates);
     }
 
     private Sample sample(Contender contender, int round) throws Exception {
         contender.preparation().run(round);
-        if (contender.process() != null) {
-            Usage.forgetPeak(contender.process());
+        ProcessHandle process = contender.process().get();
+        if (process != null) {
+            Usage.forgetPeak(process);
         }
         double databaseBefore = Usage.cpuSeconds(postgres.process());
-        double before = cpuSeconds(contender);
+        double before = cpuSeconds(process);
         long start = System.nanoTime();
         Contender.OwnTiming own = contender.work().run(round);
         double seconds = (System.nanoTime() - start) / 1e9;
-        double cpu = cpuSeconds(contender) - before;
+        double cpu = cpuSeconds(process) - before;
         double databaseCpu = Usage.cpuSeconds(postgres.process()) - databaseBefore;
         if (own != null) {
             return new Sample(own.seconds(), own.cpuSeconds(), databaseCpu, own.peakBytes());
         }
-        long peak = contender.process() == null ? 0 : Usage.peakBytes(contender.process());
+        long peak = process == null ? 0 : Usage.peakBytes(process);
         return new Sample(seconds, cpu, databaseCpu, peak);
     }
 
     /** The contender's process, and the clients that we have run to their end. */
-    private static double cpuSeconds(Contender contender) {
-        return Usage.cpuSecondsOfEndedChildren()
-                + (contender.process() == null ? 0 : Usage.cpuSeconds(contender.process()));
+    private static double cpuSeconds(ProcessHandle process) {
+        return Usage.cpuSecondsOfEndedChildren() + (process == null ? 0 : Usage.cpuSeconds(process));
     }
 
     private static void print(Contender contender, Sample first, List<Sample> samples, double baseRate) {

@@ -27,25 +27,24 @@ final class Service implements AutoCloseable {
     private final String origin;
     private final Process process;
 
-    Service(Options options, Path folder, List<String> settings) throws Exception {
+    Service(Launch launch, Path folder, List<String> settings) throws Exception {
         int port = Lab.freePort();
         origin = "http://127.0.0.1:" + port;
-        List<String> words = new ArrayList<>(List.of(Command.java(), "-Xmx256m", "-XX:+ExitOnOutOfMemoryError"));
-        words.addAll(options.jvm());
-        words.addAll(List.of("-jar", options.jar().toString(), "--server.port=" + port));
-        words.addAll(settings);
+        List<String> arguments = new ArrayList<>(settings);
+        arguments.add("--server.port=" + port);
         process = Command.serve(
-                Command.of(words).directory(folder.toFile()),
+                launch.command(folder, arguments),
                 folder.resolve("log"),
-                () -> send("GET", origin + "/actuator/health", null));
+                () -> send("GET", origin + "/actuator/health/readiness", null));
     }
 
     String origin() {
         return origin;
     }
 
+    /** The service's JVM, which under Maven is a child. */
     ProcessHandle process() {
-        return process.toHandle();
+        return process.children().findAny().orElse(process.toHandle());
     }
 
     JsonNode get(String path) throws Exception {
@@ -151,6 +150,8 @@ final class Service implements AutoCloseable {
 
     @Override
     public void close() throws InterruptedException {
+        ProcessHandle jvm = process();
         Command.stop(process);
+        jvm.destroyForcibly();
     }
 }
