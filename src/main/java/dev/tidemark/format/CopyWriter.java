@@ -114,6 +114,9 @@ public final class CopyWriter {
         } else if (nullsZeroDates.get(field) && namesNoDay(json, from + 1, line.to(field))) {
             nulledDates++;
             text.put(NULL);
+        } else if (line.isPlain(field) && line.to(field) - from < BUFFER_BYTES && literal.isVerbatim(json, from)) {
+            // JSON escapes every byte that COPY does.
+            text.put(json, from + 1, line.to(field) - from - 2);
         } else if (json[from] == '"' || json[from] == '[' || json[from] == '{') {
             literal.put(json, from, line.to(field), value);
             // In slices, so that a huge value is not held once more.

@@ -37,8 +37,7 @@ final class CsvWriter implements RowWriter {
                 csv.put(',');
             }
             value.put(line.fields().get(field).name().getBytes(StandardCharsets.UTF_8));
-            putText();
-            value.truncate(0);
+            putValue();
         }
         csv.put(LINE_END);
     }
@@ -65,61 +64,68 @@ final class CsvWriter implements RowWriter {
                 continue;
             }
             int from = line.from(field);
-            if (json[from] == '"' || json[from] == '[' || json[from] == '{') {
-                literals[field].put(json, from, line.to(field), value);
-                putText();
-                value.truncate(0);
+            int to = line.to(field);
+            if (line.isPlain(field) && literals[field].isVerbatim(json, from)) {
+                putText(json, from + 1, to - 1, false);
+            } else if (json[from] == '"' || json[from] == '[' || json[from] == '{') {
+                literals[field].put(json, from, to, value);
+                putValue();
             } else {
-                csv.put(json, from, line.to(field) - from);
+                csv.put(json, from, to - from);
             }
         }
         csv.put(LINE_END);
     }
 
-    private void putText() {
-        byte[] text = value.array();
-        int size = value.size();
-        boolean formula = forSpreadsheets && isFormula(text, size);
-        if (!formula && !needsQuotes(text, size)) {
-            csv.put(text, 0, size);
-            return;
+    private void putValue() {
+        putText(value.array(), 0, value.size(), hasQuoteOrControl(value.array(), value.size()));
+        value.truncate(0);
+    }
+
+    private void putText(byte[] text, int from, int to, boolean hasQuoteOrControl) {
+        boolean formula = forSpreadsheets && isFormula(text, from, to);
+        if (formula || hasQuoteOrControl || isAmbiguous(text, from, to)) {
+            putQuoted(text, from, to, formula);
+        } else {
+            csv.put(text, from, to - from);
         }
+    }
+
+    private void putQuoted(byte[] text, int from, int to, boolean formula) {
         csv.put('"');
         if (formula) {
             csv.put('\'');
         }
-        int clean = 0;
-        for (int at = 0; at < size; at++) {
-            if (text[at] == '"') {
-                // The quote ends this piece and starts the next, which doubles it.
-                csv.put(text, clean, at + 1 - clean);
-                clean = at;
-            }
+        int clean = from;
+        for (int at = Words.find(text, from, to, '"', '"'); at < to; at = Words.find(text, at + 1, to, '"', '"')) {
+            // The quote ends this piece and starts the next, which doubles it.
+            csv.put(text, clean, at + 1 - clean);
+            clean = at;
         }
-        csv.put(text, clean, size - clean);
+        csv.put(text, clean, to - clean);
         csv.put('"');
     }
 
-    private static boolean isFormula(byte[] text, int size) {
-        int at = 0;
-        while (at < size && (text[at] == ' ' || text[at] == '\n')) {
+    private static boolean isFormula(byte[] text, int from, int to) {
+        int at = from;
+        while (at < to && (text[at] == ' ' || text[at] == '\n')) {
             at++;
         }
-        return at < size && FORMULA_STARTS.indexOf(text[at]) >= 0;
+        return at < to && FORMULA_STARTS.indexOf(text[at]) >= 0;
     }
 
-    /** More than the RFC asks for: some readers trim spaces, or guess that a tab or a semicolon separates. */
-    private static boolean needsQuotes(byte[] text, int size) {
-        if (size == 0 || text[0] == ' ' || text[size - 1] == ' ') {
-            return true;
-        }
+    private static boolean hasQuoteOrControl(byte[] text, int size) {
         for (int at = 0; at < size; at++) {
-            byte one = text[at];
-            if (one == '"' || one == ',' || one == ';' || (one >= 0 && one < ' ')) {
+            if (text[at] == '"' || (text[at] >= 0 && text[at] < ' ')) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** More than the RFC asks for: some readers trim spaces, or guess that a semicolon separates. */
+    private static boolean isAmbiguous(byte[] text, int from, int to) {
+        return from == to || text[from] == ' ' || text[to - 1] == ' ' || Words.find(text, from, to, ',', ';') < to;
     }
 
     private void drain() throws IOException {

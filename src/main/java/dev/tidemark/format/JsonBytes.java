@@ -14,7 +14,7 @@ public final class JsonBytes {
     /** The position behind the string, array, object, number or literal that starts at {@code at}. */
     public static int endOfValue(byte[] json, int at) {
         if (json[at] == '"') {
-            return endOfString(json, at);
+            return endOfString(json, at + 1);
         }
         int end = at;
         if (json[at] == '[') {
@@ -25,7 +25,7 @@ public final class JsonBytes {
         }
         if (json[at] == '{') {
             do {
-                end = endOfValue(json, endOfString(json, end + 1) + 1);
+                end = endOfValue(json, endOfString(json, end + 2) + 1);
             } while (json[end] != '}');
             return end + 1;
         }
@@ -35,16 +35,28 @@ public final class JsonBytes {
         return end;
     }
 
-    private static int endOfString(byte[] json, int at) {
-        int end = at + 1;
+    /** The position behind the string that {@code inside} lies in, though not in the middle of an escape. */
+    static int endOfString(byte[] json, int inside) {
+        int end = inside;
         while (json[end] != '"') {
-            end += json[end] == '\\' ? 2 : 1;
+            end = nextQuoteOrEscape(json, json[end] == '\\' ? end + 2 : end);
         }
         return end + 1;
     }
 
+    static int nextQuoteOrEscape(byte[] json, int from) {
+        return Words.find(json, from, json.length, '"', '\\');
+    }
+
     public static boolean isNull(byte[] json, int at) {
         return json[at] == 'n';
+    }
+
+    static boolean isTrue(byte[] json, int at) {
+        if (json[at] != 't' && json[at] != 'f') {
+            throw new IllegalArgumentException("No boolean");
+        }
+        return json[at] == 't';
     }
 
     /** A number, a literal, or a string that needs no escapes, without its quotes. */
@@ -64,18 +76,12 @@ public final class JsonBytes {
             return;
         }
         int end = to - 1;
-        int clean = from + 1;
-        int at = clean;
+        int at = from + 1;
         while (at < end) {
-            if (json[at] == '\\') {
-                out.put(json, clean, at - clean);
-                at = putEscaped(json, at, out);
-                clean = at;
-            } else {
-                at++;
-            }
+            int special = nextQuoteOrEscape(json, at);
+            out.put(json, at, special - at);
+            at = special < end ? putEscaped(json, special, out) : end;
         }
-        out.put(json, clean, end - clean);
     }
 
     private static int putEscaped(byte[] json, int backslash, JsonBuffer out) {

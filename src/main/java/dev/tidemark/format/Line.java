@@ -13,9 +13,41 @@ public final class Line {
     private static final int ABSENT = -1;
 
     private final List<Column> fields = new ArrayList<>();
-    private final byte[][] quotedNames;
+    private final Label[] labels;
     private final int[] from;
     private final int[] to;
+    private final boolean[] plain;
+
+    /** A field's quoted name and the colon. Most fit into two words, which are compared faster than an array. */
+    private static final class Label {
+        private static final int SHORT = 2 * Long.BYTES;
+
+        private final byte[] bytes;
+        private final long first;
+        private final long second;
+        private final long firstMask;
+        private final long secondMask;
+
+        Label(String name) {
+            byte[] quoted = quoted(name);
+            bytes = Arrays.copyOf(quoted, quoted.length + 1);
+            bytes[quoted.length] = ':';
+            byte[] padded = Arrays.copyOf(bytes, SHORT);
+            first = Words.at(padded, 0);
+            second = Words.at(padded, Long.BYTES);
+            Arrays.fill(padded, 0, Math.min(bytes.length, SHORT), (byte) -1);
+            firstMask = Words.at(padded, 0);
+            secondMask = Words.at(padded, Long.BYTES);
+        }
+
+        boolean isAt(byte[] json, int at) {
+            if (bytes.length > SHORT || at > json.length - SHORT) {
+                return Arrays.equals(bytes, 0, bytes.length, json, at, Math.min(at + bytes.length, json.length));
+            }
+            return (Words.at(json, at) & firstMask) == first
+                    && (Words.at(json, at + Long.BYTES) & secondMask) == second;
+        }
+    }
 
     public Line(RowSchema schema) {
         if (!schema.operationField().equals(RowSchema.NO_OPERATION_FIELD)) {
@@ -28,9 +60,10 @@ public final class Line {
         if (schema.hasVersions()) {
             fields.addAll(RowSchema.VERSION_FIELDS);
         }
-        quotedNames = fields.stream().map(field -> quoted(field.name())).toArray(byte[][]::new);
+        labels = fields.stream().map(field -> new Label(field.name())).toArray(Label[]::new);
         from = new int[fields.size()];
         to = new int[fields.size()];
+        plain = new boolean[fields.size()];
     }
 
     static byte[] quoted(String text) {
@@ -50,10 +83,21 @@ public final class Line {
         int field = -1;
         int at = start;
         do {
-            field = fieldNamedAt(json, at + 1, field + 1);
-            int value = at + 1 + quotedNames[field].length + 1;
+            field++;
+            if (field == labels.length || !labels[field].isAt(json, at + 1)) {
+                field = fieldNamedAt(json, at + 1, field);
+            }
+            int value = at + 1 + labels[field].bytes.length;
             from[field] = JsonBytes.isNull(json, value) ? ABSENT : value;
-            at = JsonBytes.endOfValue(json, value);
+            if (json[value] == '"') {
+                int special = JsonBytes.nextQuoteOrEscape(json, value + 1);
+                plain[field] = json[special] == '"';
+                at = JsonBytes.endOfString(json, special);
+            } else {
+                plain[field] = false;
+                boolean nested = json[value] == '[' || json[value] == '{';
+                at = nested ? JsonBytes.endOfValue(json, value) : Words.find(json, value, json.length, ',', '}');
+            }
             to[field] = at;
         } while (json[at] == ',');
         return at + "}\n".length();
@@ -61,10 +105,9 @@ public final class Line {
 
     /** Fields mostly come in the schema's order, so the search starts behind the last one. */
     private int fieldNamedAt(byte[] json, int at, int expected) {
-        for (int tried = 0; tried < quotedNames.length; tried++) {
-            int field = (expected + tried) % quotedNames.length;
-            byte[] name = quotedNames[field];
-            if (Arrays.equals(name, 0, name.length, json, at, Math.min(at + name.length, json.length))) {
+        for (int tried = 0; tried < labels.length; tried++) {
+            int field = (expected + tried) % labels.length;
+            if (labels[field].isAt(json, at)) {
                 return field;
             }
         }
@@ -74,6 +117,11 @@ public final class Line {
     /** True also for a field that the line lacks, as a delete lacks all but the key. */
     public boolean isNull(int field) {
         return from[field] == ABSENT;
+    }
+
+    /** Whether a value that is not null is a string without escapes, so that its text lies between its quotes. */
+    public boolean isPlain(int field) {
+        return plain[field];
     }
 
     public int from(int field) {

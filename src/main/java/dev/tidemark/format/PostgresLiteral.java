@@ -25,6 +25,11 @@ final class PostgresLiteral {
         delimiter = column.has(ColumnTrait.SEMICOLON_SEPARATED) ? ';' : ',';
     }
 
+    /** Whether PostgreSQL reads the text of the string that starts at {@code from} as it is. */
+    boolean isVerbatim(byte[] json, int from) {
+        return !binary && !(hasEras && isOutsideYears1To9999(json, from + 1));
+    }
+
     void put(byte[] json, int from, int to, JsonBuffer out) {
         if (json[from] == '[') {
             putArray(json, from, to, out);

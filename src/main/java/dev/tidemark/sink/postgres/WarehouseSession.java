@@ -31,7 +31,7 @@ public final class WarehouseSession {
     private final Warehouse warehouse;
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    /** Writes rows in the text format of COPY. */
+    /** Writes rows in a format of COPY. */
     public interface CopyData {
         void writeTo(OutputStream out) throws IOException;
     }
@@ -155,7 +155,17 @@ public final class WarehouseSession {
 
     /** @param placeOfLine says for users where a refused line, counted from 1, came from */
     public void copy(TableName table, List<String> columns, CopyData data, Function<Long, String> placeOfLine) {
-        String sql = "COPY " + table + " (" + TargetSql.list(columns) + ") FROM STDIN";
+        copy(table, columns, "text", data, placeOfLine);
+    }
+
+    /** Returns false, with nothing copied, if the target refuses a row. */
+    boolean attemptBinaryCopy(TableName table, List<String> columns, CopyData data) {
+        return attempt(() -> copy(table, columns, "binary", data, line -> "row " + line));
+    }
+
+    private void copy(
+            TableName table, List<String> columns, String format, CopyData data, Function<Long, String> placeOfLine) {
+        String sql = "COPY " + table + " (" + TargetSql.list(columns) + ") FROM STDIN (FORMAT " + format + ")";
         try {
             stream(new PGCopyOutputStream(connection.unwrap(PGConnection.class), sql), data);
         } catch (SQLException e) {
