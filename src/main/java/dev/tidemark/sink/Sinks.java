@@ -68,12 +68,12 @@ class Sinks {
 
     /** The entity has the columns as of its last PUT, and the subscription as of its last run. The later one has the types. */
     private static Collection<Column> knownColumns(DefinedEntity entity, Subscription subscription) {
-        Instant lastRun = subscription.lastSuccessAt();
+        Instant lastRun = subscription.outcomes().lastSuccessAt();
         boolean runIsLater = lastRun != null && lastRun.isAfter(entity.updatedAt());
         Map<String, Column> columns = new LinkedHashMap<>();
         entity.columns().forEach(column -> columns.put(column.name(), column));
         if (runIsLater) {
-            subscription.deliveredColumns().orElse(List.of()).forEach(column -> columns.put(column.name(), column));
+            subscription.columns().last().orElse(List.of()).forEach(column -> columns.put(column.name(), column));
         }
         return columns.values();
     }

@@ -229,7 +229,7 @@ public class TargetGroups {
     private void reportGap(GroupedTable table, Bookmark held) {
         Optional<Problem> gap = gaps.report(table.id(), held);
         Subscription subscription = subscriptions.get(table.id());
-        boolean loadComes = subscription.position() == null || subscription.isReloadDue();
+        boolean loadComes = subscription.positions().current() == null || subscription.isReloadDue();
         if (gap.isPresent() && !table.dispensable() && !loadComes) {
             throw gap.get().code().because("The target lacks runs that are no longer stored. Reinit this table.");
         }

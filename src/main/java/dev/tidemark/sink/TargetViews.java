@@ -49,7 +49,7 @@ class TargetViews {
         List<RunView> applied = (upToDate && seen.error() == null ? recent : appliedSoFar(id, bookmark, next))
                 .stream().filter(run -> run.status() == RunStatus.COMPLETE).toList();
         Problem staleness = staleness(subscription, recent);
-        boolean loading = subscription.position() == null
+        boolean loading = subscription.positions().current() == null
                 && recent.stream().anyMatch(run -> run.status().isLive());
         TargetView.Status status = status(seen, !upToDate || loading || awaited, staleness != null);
         long appliedRun = applied.isEmpty() ? bookmark.run() : applied.get(0).number();
@@ -72,7 +72,7 @@ class TargetViews {
                 bookmark.deletes(),
                 status == TargetView.Status.STALE && staleness != null ? staleness.detail() : seen.heldBy(),
                 seen.error(),
-                subscription.lastSchemaChange(),
+                subscription.columns().lastChange(),
                 warnings,
                 bookmark.details().renamedColumns(),
                 sinks.factory(target.definition())
@@ -122,7 +122,7 @@ class TargetViews {
         if (subscription.pendingReload() != null) {
             return ProblemCode.NOT_LOADED.because(subscription.pendingReload() + " A load is due." + remedy);
         }
-        boolean loaded = subscription.position() != null
+        boolean loaded = subscription.positions().current() != null
                 || recent.stream()
                         .filter(run -> run.status() == RunStatus.COMPLETE)
                         .findFirst()

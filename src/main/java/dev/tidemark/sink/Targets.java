@@ -115,7 +115,7 @@ public class Targets {
                     locked.stampChanges(table.needsChangeTime());
                     locked.consumedBy(
                             table.appends() ? Subscription.Consumer.APPENDING_TARGET : Subscription.Consumer.TARGET);
-                    locked.inheritColumns(bookmark.details().columns().keySet());
+                    locked.columns().inherit(bookmark.details().columns().keySet());
                     store.find(id).ifPresent(workTables::retire);
                     workTables.abandon(id);
                     store.save(locked.id(), definition, table.claim(), bookmark, warnings);

@@ -9,6 +9,7 @@ import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
 import io.swagger.v3.oas.annotations.media.Schema;
+import jakarta.persistence.Embedded;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
@@ -19,9 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.hibernate.annotations.DynamicUpdate;
 import org.jspecify.annotations.Nullable;
@@ -78,26 +76,14 @@ public class Subscription {
 
     private Instant[] healedAt = {};
 
-    /** Columns that the reader once got and no longer gets. A table keeps their last values, even through a load. */
-    private String[] droppedColumns = {};
+    @Embedded
+    private Positions positions = new Positions();
 
-    /** Changes of the columns that only empty runs have told. Such a run confirms itself, so nobody may have looked. */
-    private String[] unseenChanges = {};
+    @Embedded
+    private DeliveredColumns columns = new DeliveredColumns();
 
-    /** False until the initial load is complete, even where a start pointer gives a position. */
-    private boolean initialized;
-
-    /** Counts reinits, so that a verdict on an earlier position can be told and ignored. */
-    private int generation;
-
-    private @Nullable String pointer;
-    private @Nullable String pointerState;
-    private @Nullable String repeatPointer;
-    private @Nullable String repeatState;
-    private @Nullable Instant repeatSetAt;
-
-    /** The columns that the reader last got. */
-    private @Nullable String columnsJson;
+    @Embedded
+    private Outcomes outcomes = new Outcomes();
 
     private long expiredThrough;
 
@@ -107,10 +93,6 @@ public class Subscription {
     @SuppressWarnings("UnusedVariable")
     private @Nullable Long logBytes;
 
-    private @Nullable String lastSchemaChangeJson;
-    private @Nullable String lastFailureJson;
-    private boolean failing;
-    private @Nullable Instant lastSuccessAt;
     private Instant createdAt;
 
     protected Subscription() {}
@@ -141,36 +123,13 @@ public class Subscription {
         stampsChanges = always;
     }
 
-    /** Moves the pointer. After a run with rows, the pointer before it becomes the repeat pointer. */
-    public void advanceTo(Position next, boolean hadRows, Instant now) {
-        if (hadRows) {
-            repeatPointer = pointer;
-            repeatState = pointerState;
-            repeatSetAt = now;
-        }
-        pointer = next.pointer();
-        pointerState = next.state();
-        initialized = true;
-    }
-
     /** Starts over at a person's wish: the next run is an initial load, or with {@code loadAll} a load of all rows. */
     public void reinit(@Nullable Position start, boolean loadAll) {
-        startOver(start);
+        positions.startOver(start);
         reinitReason = null;
         reloadReason = null;
         healedAt = new Instant[0];
         loadsAll = loadAll;
-    }
-
-    /** Forgets both pointers, so that the next run is an initial load. */
-    public void startOver(@Nullable Position start) {
-        pointer = start == null ? null : start.pointer();
-        pointerState = start == null ? null : start.state();
-        repeatPointer = null;
-        repeatState = null;
-        repeatSetAt = null;
-        initialized = false;
-        generation++;
     }
 
     /** Asks for a load that replaces the reader's copy. The position stays until a run takes this up. */
@@ -186,7 +145,7 @@ public class Subscription {
 
     /** Whether a reload is asked for and no run has begun it. */
     public boolean isReloadDue() {
-        return reloadReason != null && initialized;
+        return reloadReason != null && positions.isInitialized();
     }
 
     public void loaded() {
@@ -224,50 +183,6 @@ public class Subscription {
         }
     }
 
-    public void succeeded(Instant now) {
-        lastSuccessAt = now;
-        failing = false;
-    }
-
-    public void failed(LastFailure failure) {
-        lastFailureJson = Json.write(failure);
-        failing = true;
-    }
-
-    /** Whether a run has failed and none has succeeded since. */
-    public boolean isFailing() {
-        return failing;
-    }
-
-    public @Nullable LastFailure lastFailure() {
-        return lastFailureJson == null ? null : Json.read(lastFailureJson, LastFailure.class);
-    }
-
-    public void schemaChanged(LastSchemaChange change) {
-        lastSchemaChangeJson = Json.write(change);
-    }
-
-    public @Nullable LastSchemaChange lastSchemaChange() {
-        return lastSchemaChangeJson == null ? null : Json.read(lastSchemaChangeJson, LastSchemaChange.class);
-    }
-
-    /** @param unseen the changes that the next run must tell again */
-    public void delivered(List<Column> columns, List<String> unseen) {
-        unseenChanges = unseen.toArray(String[]::new);
-        Set<String> dropped = new TreeSet<>(droppedColumns());
-        deliveredColumns().ifPresent(before -> dropped.addAll(Column.names(before)));
-        Column.names(columns).forEach(dropped::remove);
-        droppedColumns = dropped.toArray(String[]::new);
-        columnsJson = Json.write(columns);
-    }
-
-    /** Notes the columns that an earlier subscription has written to the target. The next run strikes out those it has. */
-    public void inheritColumns(Set<String> written) {
-        droppedColumns = Stream.concat(Stream.of(droppedColumns), written.stream())
-                .distinct()
-                .toArray(String[]::new);
-    }
-
     public void waitFor(@Nullable String reason) {
         waitingFor = reason;
     }
@@ -302,7 +217,7 @@ public class Subscription {
 
     /** Whether its schedule is continuous, and a change should start a run now. A failed run waits for the next firing. */
     public boolean awaitsChanges() {
-        return isContinuous() && isTrusted() && !paused && !failing;
+        return isContinuous() && isTrusted() && !paused && !outcomes.isFailing();
     }
 
     /** Makes a continuous schedule due. */
@@ -374,41 +289,26 @@ public class Subscription {
         };
     }
 
-    /** Null until the initial load is complete. */
-    public @Nullable Position position() {
-        return initialized ? positionOf(pointer, pointerState) : null;
-    }
-
-    public @Nullable Position repeatPosition() {
-        return positionOf(repeatPointer, repeatState);
-    }
-
-    /** The oldest position that a run may still ask for: the repeat pointer's claim ends with the retention. */
-    public @Nullable Position oldestNeeded(Instant now) {
-        boolean repeatable =
-                repeatPointer != null && repeatSetAt != null && now.isBefore(repeatSetAt.plus(retention()));
-        return repeatable ? repeatPosition() : position();
-    }
-
-    public RowSchema schemaOf(CapturedEntity captured, List<Column> columns) {
+    public RowSchema schemaOf(CapturedEntity captured, List<Column> selected) {
         Settings settings = settings();
         String changeTime =
                 settings.changeTimeField() == null && stampsChanges ? STAMP_FIELD : settings.changeTimeField();
-        RowSchema.requireDistinctFields(columns, settings.operationField(), changeTime);
-        return new RowSchema(captured.source().vendor(), columns, captured.key(), settings.operationField(), changeTime)
+        RowSchema.requireDistinctFields(selected, settings.operationField(), changeTime);
+        return new RowSchema(
+                        captured.source().vendor(), selected, captured.key(), settings.operationField(), changeTime)
                 .with(settings.versions());
     }
 
-    public Optional<List<Column>> deliveredColumns() {
-        return Optional.ofNullable(columnsJson).map(json -> Json.readList(json, Column.class));
+    public Positions positions() {
+        return positions;
     }
 
-    public List<String> droppedColumns() {
-        return List.of(droppedColumns);
+    public DeliveredColumns columns() {
+        return columns;
     }
 
-    public List<String> unseenChanges() {
-        return List.of(unseenChanges);
+    public Outcomes outcomes() {
+        return outcomes;
     }
 
     public boolean isPaused() {
@@ -431,18 +331,6 @@ public class Subscription {
         return Duration.ofSeconds(retentionSeconds);
     }
 
-    public int generation() {
-        return generation;
-    }
-
-    public @Nullable String pointer() {
-        return pointer;
-    }
-
-    public @Nullable String repeatPointer() {
-        return repeatPointer;
-    }
-
     /** The newest run whose rows are gone, by retention or with an earlier subscription of this name. */
     public long expiredThrough() {
         return expiredThrough;
@@ -452,10 +340,6 @@ public class Subscription {
         return nextRunAt;
     }
 
-    public @Nullable Instant lastSuccessAt() {
-        return lastSuccessAt;
-    }
-
     public Instant createdAt() {
         return createdAt;
     }
@@ -463,10 +347,6 @@ public class Subscription {
     private boolean isContinuous() {
         Schedule schedule = settings().schedule();
         return schedule != null && schedule.firesOnChange();
-    }
-
-    private static @Nullable Position positionOf(@Nullable String pointer, @Nullable String state) {
-        return pointer == null || state == null ? null : new Position(pointer, state);
     }
 
     private static @Nullable Instant firing(Settings settings, Instant after) {

@@ -45,8 +45,8 @@ public record RunContext(
         return new CaptureRequest(
                 run.number(),
                 run.type(),
-                subscription.position(),
-                subscription.repeatPosition(),
+                subscription.positions().current(),
+                subscription.positions().repeat(),
                 !init || loadsAll || startPointer != null || settings.initMode() != InitMode.WITHOUT_DATA,
                 init && !loadsAll ? settings.initFilters() : Objects.requireNonNullElse(request.filters(), List.of()),
                 startPointer,
@@ -85,20 +85,20 @@ public record RunContext(
     /** For an attempt that never saw the source's columns, since there was nothing to read. */
     RunStart startEmpty(Plan plan, Instant now) {
         RowSchema schema = subscription.schemaOf(
-                captured.entity(),
-                subscription.deliveredColumns().orElseGet(() -> entity.columnsOf(captured.columns())));
+                captured.entity(), subscription.columns().last().orElseGet(() -> entity.columnsOf(captured.columns())));
         return new RunStart(plan, schema, replaces(), true, null, now);
     }
 
     /** How the columns differ from those that the reader last got. */
     SchemaChange schemaChange(RowSchema schema) {
         List<Column> before =
-                request.columns() == null ? subscription.deliveredColumns().orElse(schema.columns()) : schema.columns();
-        return SchemaChange.between(before, schema.columns(), subscription.droppedColumns());
+                request.columns() == null ? subscription.columns().last().orElse(schema.columns()) : schema.columns();
+        return SchemaChange.between(
+                before, schema.columns(), subscription.columns().dropped());
     }
 
     List<String> changesToTell(RowSchema schema) {
-        return Stream.concat(subscription.unseenChanges().stream(), schemaChange(schema).sentences().stream())
+        return Stream.concat(subscription.columns().unseenChanges().stream(), schemaChange(schema).sentences().stream())
                 .distinct()
                 .toList();
     }

@@ -127,21 +127,23 @@ public class RunTransactions {
         work.forEach(Runnable::run);
         Position next = plan.next();
         if (next != null) {
-            subscription.advanceTo(next, run.packages() > 0, now);
+            subscription.positions().advanceTo(next, run.packages() > 0, now);
         }
         subscription.waitFor(null);
-        subscription.succeeded(now);
+        subscription.outcomes().succeeded(now);
         if (run.waitsForChanges(now)) {
             run.waitFor(null, null);
             return run.view();
         }
-        run.complete(plan, subscription.pointer(), now);
+        run.complete(plan, subscription.positions().pointer(), now);
         RowSchema schema = Objects.requireNonNull(run.view().schema());
         if (!context.schemaChange(schema).sentences().isEmpty()) {
-            subscription.schemaChanged(new LastSchemaChange(run.number(), now, context.changesToTell(schema)));
+            subscription.columns().changed(new LastSchemaChange(run.number(), now, context.changesToTell(schema)));
         }
         if (context.request().columns() == null) {
-            subscription.delivered(schema.columns(), run.hasContent() ? List.of() : context.changesToTell(schema));
+            subscription
+                    .columns()
+                    .delivered(schema.columns(), run.hasContent() ? List.of() : context.changesToTell(schema));
         }
         if (context.run().type() == RunType.INIT
                 || (context.replaces() && !context.settings().followsChanges())) {
@@ -197,7 +199,9 @@ public class RunTransactions {
         Run run = held(lease);
         // The status tells of a stop, and a reinit ends that.
         if (problem.code() != ProblemCode.NEEDS_REINIT) {
-            subscription.failed(new LastFailure(run.number(), clock.instant(), problem.code(), problem.detail()));
+            subscription
+                    .outcomes()
+                    .failed(new LastFailure(run.number(), clock.instant(), problem.code(), problem.detail()));
         }
         if (!subscription.settings().spill()) {
             cancellations.cancel(subscription, run, problem);

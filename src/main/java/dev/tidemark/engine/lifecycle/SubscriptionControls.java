@@ -82,9 +82,13 @@ public class SubscriptionControls {
                         "With FULL_EACH_RUN a subscription has no pointer. Change its initMode.");
             }
             cancellations.cancelOpen(subscription, false, "The pointer was moved.");
-            LOG.info("Moving the pointer of {} from {} to {}", id, subscription.pointer(), position.pointer());
-            ledgers.pointerMoved(captured, subscription.position());
-            subscription.advanceTo(position, false, clock.instant());
+            LOG.info(
+                    "Moving the pointer of {} from {} to {}",
+                    id,
+                    subscription.positions().pointer(),
+                    position.pointer());
+            ledgers.pointerMoved(captured, subscription.positions().current());
+            subscription.positions().advanceTo(position, false, clock.instant());
         });
     }
 

@@ -150,7 +150,7 @@ public class SubscriptionRegistration {
     private void change(Subscription subscription, Settings settings, @Nullable Position start, boolean reinit) {
         Settings before = subscription.settings();
         if (!settings.selectsSameRows(before) || (reinit && !Json.same(settings, before))) {
-            if (subscription.position() != null && !reinit) {
+            if (subscription.positions().current() != null && !reinit) {
                 throw ProblemCode.REINIT_REQUIRED.because(
                         "With other filters, initFilters, initMode, startPointer or versions the"
                                 + " reader's copy would be wrong. Add ?reinit=true to start over with an initial load.");

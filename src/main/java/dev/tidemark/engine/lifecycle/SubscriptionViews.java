@@ -63,12 +63,12 @@ public class SubscriptionViews {
                 subscription.isPaused(),
                 subscription.pendingReload(),
                 settings.spill() ? SubscriptionView.Guarantee.AT_LEAST_ONCE : SubscriptionView.Guarantee.AT_MOST_ONCE,
-                subscription.pointer(),
-                subscription.repeatPointer(),
+                subscription.positions().pointer(),
+                subscription.positions().repeatPointer(),
                 runs.countUnconfirmed(id),
                 settings,
                 subscription.nextRunAt(),
-                subscription.lastSuccessAt(),
+                subscription.outcomes().lastSuccessAt(),
                 ledgers.lastComparison(subscription.id()).orElse(null),
                 subscription.createdAt());
     }

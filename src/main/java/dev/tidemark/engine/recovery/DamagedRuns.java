@@ -56,7 +56,7 @@ class DamagedRuns {
             return;
         }
         String reason = "Package " + damage.number() + " of run " + run.number() + " is damaged.";
-        if (subscription.position() == null || healing.heal(subscription, reason)) {
+        if (subscription.positions().current() == null || healing.heal(subscription, reason)) {
             run.giveUp(ProblemCode.SPILL_UNREADABLE.because(reason + " A load takes its place."), clock.instant());
             confirmations.expire(subscription, run);
             ledgers.runLost(subscription.id(), run.number());

@@ -37,7 +37,7 @@ public class Healing {
     /** The same for a locked subscription. One without a position loses nothing, since its initial load is yet to end. */
     @Transactional(propagation = Propagation.MANDATORY)
     public void reportGap(Subscription subscription, String reason) {
-        if (subscription.position() != null) {
+        if (subscription.positions().current() != null) {
             heal(subscription, reason);
         }
     }
@@ -78,7 +78,7 @@ public class Healing {
         if (againstLoad(subscription).isPresent()) {
             return false;
         }
-        if (subscription.position() != null) {
+        if (subscription.positions().current() != null) {
             LOG.info("{} loads again with its next run: {}", subscription.name(), reason);
             subscription.reload(reason);
         }

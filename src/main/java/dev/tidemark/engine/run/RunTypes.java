@@ -14,13 +14,13 @@ public final class RunTypes {
         RunRequest request = run.request();
         RunType asked = Objects.requireNonNull(request.type());
         if (subscription.isReloadDue()) {
-            subscription.startOver(null);
+            subscription.positions().startOver(null);
         }
         if (!subscription.settings().followsChanges()) {
             run.restartAs(requireNoPointerNeeded(asked, " with FULL_EACH_RUN.", RunType.FULL), null);
         } else if (subscription.pendingReload() != null && !request.isNarrowed()) {
             run.restartAs(RunType.INIT, subscription.pendingReload());
-        } else if (subscription.position() == null) {
+        } else if (subscription.positions().current() == null) {
             run.restartAs(
                     requireNoPointerNeeded(asked, " before its initial load. Run a DELTA first.", RunType.INIT), null);
         } else {

@@ -77,22 +77,23 @@ public class CaptureUpkeep {
                 throw problem;
             }
             // Without a position there was nothing to lose: the initial load repairs the capture, or fails itself.
-            if (seen.position() != null) {
+            if (seen.positions().current() != null) {
                 record(seen, current -> healing.reportGap(current, problem.detail()));
             }
         }
     }
 
     private CaptureMaintenance.@Nullable Positions positionsOf(Subscription subscription) {
-        Position current = subscription.position();
-        Position keepFrom = subscription.oldestNeeded(clock.instant());
+        Position current = subscription.positions().current();
+        Position keepFrom = subscription.positions().oldestNeeded(clock.instant(), subscription.retention());
         return current == null || keepFrom == null ? null : new CaptureMaintenance.Positions(current, keepFrom);
     }
 
     private void record(Subscription seen, Consumer<Subscription> finding) {
         transaction.executeWithoutResult(status -> subscriptions
                 .lockIfPresent(seen.name())
-                .filter(current -> current.id() == seen.id() && current.generation() == seen.generation())
+                .filter(current -> current.id() == seen.id()
+                        && current.positions().generation() == seen.positions().generation())
                 .ifPresent(finding));
     }
 }

@@ -94,13 +94,13 @@ class ContinuousRuns implements DisposableBean {
 
     /** The database rounds a time to microseconds. */
     private static boolean hasRunSince(Subscription subscription, RunView run) {
-        Instant newest = subscription.lastSuccessAt();
+        Instant newest = subscription.outcomes().lastSuccessAt();
         return newest == null
                 || newest.isAfter(Objects.requireNonNull(run.endedAt()).plusMillis(1));
     }
 
     private boolean hasChanges(Subscription subscription) {
-        Position position = subscription.position();
+        Position position = subscription.positions().current();
         if (position == null || subscription.isReloadDue()) {
             return true;
         }

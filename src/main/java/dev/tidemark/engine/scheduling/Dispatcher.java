@@ -102,7 +102,8 @@ public class Dispatcher {
                                     since(open.get().view().createdAt(), now).dividedBy(4))
                             : SPACING.multipliedBy(Math.max(1, repository.countUnconfirmed(id)))
                                     .minus(since(
-                                            Objects.requireNonNullElse(subscription.lastSuccessAt(), Instant.EPOCH),
+                                            Objects.requireNonNullElse(
+                                                    subscription.outcomes().lastSuccessAt(), Instant.EPOCH),
                                             now));
                     if (wait.compareTo(Duration.ZERO) > 0) {
                         return Optional.of(wait);

@@ -61,7 +61,8 @@ public record SubscriptionHealth(
 
     /** The time since the last successful run, or since the registration if there was none. */
     public Duration lag(Instant now) {
-        return since(Objects.requireNonNullElse(subscription.lastSuccessAt(), subscription.createdAt()), now);
+        return since(
+                Objects.requireNonNullElse(subscription.outcomes().lastSuccessAt(), subscription.createdAt()), now);
     }
 
     public Duration backlogAge(Instant now) {
@@ -70,7 +71,7 @@ public record SubscriptionHealth(
 
     /** Gives the last failure, or null if a run has succeeded since. Neither a cancellation nor a reinit ends it. */
     public @Nullable LastFailure failure() {
-        return subscription.isFailing() ? subscription.lastFailure() : null;
+        return subscription.outcomes().isFailing() ? subscription.outcomes().lastFailure() : null;
     }
 
     /** Gives the target's error, unless it is a gap that a load is about to cure. */
@@ -87,13 +88,14 @@ public record SubscriptionHealth(
     /** Whether the reader waits for a load: its first, the one after a reinit, or one that heals it. */
     public boolean awaitsLoad() {
         return subscription.pendingReload() != null
-                || subscription.lastSuccessAt() == null
-                || (subscription.position() == null && subscription.settings().followsChanges());
+                || subscription.outcomes().lastSuccessAt() == null
+                || (subscription.positions().current() == null
+                        && subscription.settings().followsChanges());
     }
 
     /** Leaves out the changes of the schema, which a run tells among its warnings although they need nobody. */
     public List<String> warningsToActOn() {
-        LastSchemaChange change = subscription.lastSchemaChange();
+        LastSchemaChange change = subscription.columns().lastChange();
         return runWarnings.stream()
                 .filter(warning -> change == null || !change.changes().contains(warning))
                 .toList();

@@ -107,7 +107,7 @@ final class Diagnosis {
         String reason = subscription.pendingReload();
         if (reason != null) {
             add(NOTE, "Heal pending", reason, "Nothing to do: the next run is a load that replaces the reader's copy.");
-        } else if (subscription.lastSuccessAt() == null) {
+        } else if (subscription.outcomes().lastSuccessAt() == null) {
             add(NOTE, "Not loaded yet", "No run has succeeded.", "");
         } else {
             add(NOTE, "Not loaded yet", "No run has succeeded since the reinit.", "");
@@ -124,7 +124,7 @@ final class Diagnosis {
                     heal.reason(),
                     "Nothing to do: run " + heal.run() + " loaded all rows again.");
         }
-        LastSchemaChange change = health.subscription().lastSchemaChange();
+        LastSchemaChange change = health.subscription().columns().lastChange();
         if (change != null && change.at().isAfter(since)) {
             add(NOTE, "Schema changed " + format.relative(change.at()), String.join(" ", change.changes()), "");
         }

@@ -107,7 +107,7 @@ class ReplicationEvents {
         return Stream.concat(
                 Stream.ofNullable(health.lastHeal())
                         .map(heal -> new TableEvent(EventType.HEALED, heal.at(), table + ": " + heal.reason())),
-                Stream.ofNullable(health.subscription().lastSchemaChange())
+                Stream.ofNullable(health.subscription().columns().lastChange())
                         .map(change -> new TableEvent(
                                 EventType.SCHEMA_CHANGED,
                                 change.at(),

@@ -49,9 +49,9 @@ final class StateTransition {
     }
 
     NotifiedState result() {
-        LastFailure failure = subscription.lastFailure();
+        LastFailure failure = subscription.outcomes().lastFailure();
         SubscriptionHealth.Heal heal = health.lastHeal();
-        LastSchemaChange change = subscription.lastSchemaChange();
+        LastSchemaChange change = subscription.columns().lastChange();
         return new NotifiedState(
                 condition,
                 failure == null ? null : failure.at(),
@@ -61,18 +61,18 @@ final class StateTransition {
 
     /** A failure is told even if it has passed since the last look. Further failures in a row are no change. */
     private void addRunFailure() {
-        LastFailure failure = subscription.lastFailure();
+        LastFailure failure = subscription.outcomes().lastFailure();
         if (failure != null
                 && !failure.at().equals(told.failedAt())
                 && condition != Condition.FAILED
-                && (subscription.isFailing() || isRecent(failure.at()))) {
+                && (subscription.outcomes().isFailing() || isRecent(failure.at()))) {
             add(EventType.FAILED, failure.at(), failure.run(), failure.code(), failure.detail());
             condition = Condition.FAILED;
         }
     }
 
     private void addSchemaChange() {
-        LastSchemaChange change = subscription.lastSchemaChange();
+        LastSchemaChange change = subscription.columns().lastChange();
         if (change != null && change.run() != told.schemaChangedRun() && isRecent(change.at())) {
             add(EventType.SCHEMA_CHANGED, change.at(), change.run(), null, String.join(" ", change.changes()));
         }
@@ -91,7 +91,7 @@ final class StateTransition {
                 add(EventType.FAILED, targetError.at(), targetError.run(), targetError.code(), targetError.detail());
                 condition = Condition.FAILED;
             }
-        } else if (subscription.isFailing() || health.awaitsLoad()) {
+        } else if (subscription.outcomes().isFailing() || health.awaitsLoad()) {
             condition = condition == Condition.STOPPED ? Condition.RESTARTED : condition;
         } else if (condition != Condition.WORKING) {
             add(EventType.RECOVERED, now, null, null, "Its runs succeed again.");

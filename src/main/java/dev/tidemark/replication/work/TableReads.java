@@ -66,7 +66,7 @@ class TableReads {
     }
 
     static boolean needsLoad(Subscription subscription) {
-        return subscription.position() == null || subscription.isReloadDue();
+        return subscription.positions().current() == null || subscription.isReloadDue();
     }
 
     /** By entity. */
@@ -118,7 +118,7 @@ class TableReads {
             if (subscription != null
                     && !needsLoad(subscription)
                     && subscription.isTrusted()
-                    && !subscription.isFailing()
+                    && !subscription.outcomes().isFailing()
                     && table.error() == null
                     && !delta.reconciles()) {
                 byMethod.computeIfAbsent(delta.method(), method -> new ArrayList<>())
@@ -142,8 +142,10 @@ class TableReads {
             return capture.unchanged(
                     pinned,
                     alike.stream()
-                            .collect(
-                                    Collectors.toMap(Subscription::id, one -> Objects.requireNonNull(one.position()))));
+                            .collect(Collectors.toMap(
+                                    Subscription::id,
+                                    one -> Objects.requireNonNull(
+                                            one.positions().current()))));
         } catch (Problem problem) {
             // The tables' own runs will name the cause, or heal it.
             return Set.of();

@@ -80,7 +80,8 @@ class MysqlTriggerDbaIT extends MysqlTestBase {
         BooleanSupplier changed = () -> {
             Subscription subscription = subscriptions.get(new SubscriptionId(name, "reader"));
             CapturedSubscription captured = subscriptions.captured(subscription);
-            return captures.of(captured.entity()).hasChanges(captured, subscription.position());
+            return captures.of(captured.entity())
+                    .hasChanges(captured, subscription.positions().current());
         };
         assertThat(changed.getAsBoolean()).isFalse();
 
