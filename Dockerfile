@@ -3,6 +3,7 @@ WORKDIR /build
 COPY mvnw pom.xml ./
 COPY .mvn .mvn
 COPY config config
+COPY docs docs
 COPY src src
 RUN --mount=type=cache,target=/root/.m2 sh mvnw -B -Dquick -Dmaven.test.skip package
 RUN java -Djarmode=tools -jar target/tidemark-[0-9]*[0-9].jar extract --layers --application-filename tidemark.jar --destination layers

@@ -21,6 +21,7 @@
     <start-class>dev.tidemark.TidemarkApplication</start-class>
     <iceberg.version>1.12.0</iceberg.version>
     <aws.version>2.61.4</aws.version>
+    <commonmark.version>0.33.0</commonmark.version>
     <kafka.version>4.4.0</kafka.version>
     <!-- Tests are over before the optimising compiler pays. -->
     <test.jvm>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
@@ -149,6 +150,18 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+
+    <!-- The manual's pages -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>${commonmark.version}</version>
     </dependency>
 
     <!-- Other sources and formats -->
@@ -421,6 +434,26 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>manual</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <resources>
+                <resource>
+                  <directory>docs</directory>
+                </resource>
+              </resources>
+              <outputDirectory>${project.build.outputDirectory}/static/manual</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
@@ -509,6 +542,7 @@
           <sourceDirectories>
             <directory>src/main/java</directory>
             <directory>src/test/java</directory>
+            <directory>src/generated-client/java</directory>
             <directory>benchmark/src</directory>
           </sourceDirectories>
         </configuration>

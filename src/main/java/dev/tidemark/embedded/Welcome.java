@@ -17,6 +17,7 @@ final class Welcome {
 
               Swagger UI  %1$s/swagger-ui.html
               Monitor     %1$s/
+              Manual      %1$s/manual
             """;
 
     private static final String DEMO = """

@@ -32,6 +32,8 @@ class HttpConventions implements WebMvcConfigurer {
 
     @Override
     public void addViewControllers(ViewControllerRegistry registry) {
+        registry.addRedirectViewController("/manual", "/manual/README.md");
+        registry.addRedirectViewController("/manual/", "/manual/README.md");
         registry.addRedirectViewController("/swagger-ui", "/swagger-ui/index.html");
         registry.addRedirectViewController("/swagger-ui/", "/swagger-ui/index.html");
     }

@@ -51,7 +51,7 @@ final class AccessRules {
     private void pages() {
         allow(PUBLIC, GET, "/actuator/health/**", "/livez", "/readyz");
         allow(PUBLIC, GET, "/swagger-ui.html", "/swagger-ui/**", "/v3/api-docs/**", "/v3/api-docs.yaml");
-        allow(PUBLIC, GET, "/webjars/**", "/assets/**", "/favicon.ico", "/signed-out");
+        allow(PUBLIC, GET, "/webjars/**", "/assets/**", "/manual/**", "/favicon.ico", "/signed-out");
         allow(EVERY_ROLE, GET, "/", "/monitor/{entity}/{subscriber}", "/monitor/{entity}/{subscriber}/target");
         allow(OVERSEERS, GET, "/actuator", "/actuator/info");
     }

@@ -12,6 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 
 @Tag("slow")
@@ -55,8 +56,9 @@ class SwaggerPageIT extends ServiceTest {
                     .contains("device-width");
             assertThat((Long) browser.driver().executeScript("return document.documentElement.scrollWidth"))
                     .isLessThanOrEqualTo(390);
-            assertThat(browser.find(".info .description a").getDomProperty("href"))
-                    .isEqualTo(api.origin() + "/");
+            assertThat(browser.driver().findElements(By.cssSelector(".info .description a")))
+                    .extracting(link -> link.getDomProperty("href"))
+                    .containsExactly(api.origin() + "/", api.origin() + "/manual/README.md");
             assertThat(browser.errors()).isEmpty();
         }
     }
