@@ -40,11 +40,11 @@ class ExportController {
             responseCode = "200",
             description = "All rows, from one snapshot",
             content = {
-                @Content(mediaType = "text/csv", schema = @Schema(type = "string")),
+                @Content(mediaType = "text/csv", schema = @Schema(type = "string", format = "binary")),
                 @Content(
                         mediaType = "application/vnd.apache.parquet",
                         schema = @Schema(type = "string", format = "binary")),
-                @Content(mediaType = "application/x-ndjson", schema = @Schema(type = "string"))
+                @Content(mediaType = "application/x-ndjson", schema = @Schema(type = "string", format = "binary"))
             })
     void exportEntity(
             @PathVariable String entity,

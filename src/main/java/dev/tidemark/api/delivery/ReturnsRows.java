@@ -9,7 +9,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Describes an answer with rows to OpenAPI. */
+/** Describes an answer with rows to OpenAPI. Each format is "binary", or a generated client would parse it as one JSON string. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ApiResponse(
@@ -37,9 +37,10 @@ import java.lang.annotation.Target;
                     schema =
                             @Schema(
                                     type = "string",
+                                    format = "binary",
                                     example =
                                             "{\"_op\":\"U\",\"id\":1,\"status\":\"PAID\"}\n{\"_op\":\"D\",\"id\":2}\n")),
-            @Content(mediaType = "text/csv", schema = @Schema(type = "string")),
+            @Content(mediaType = "text/csv", schema = @Schema(type = "string", format = "binary")),
             @Content(mediaType = "application/vnd.apache.parquet", schema = @Schema(type = "string", format = "binary"))
         })
 @interface ReturnsRows {}
