@@ -93,9 +93,7 @@ public class ReplicationRuns {
                     replication.requireRunnable();
                     ReplicationDefinition.ReplicationTarget target =
                             replication.definition().target();
-                    if (target == null
-                            || target.kind() != TargetDefinition.Kind.TABLE
-                            || (target.mode() != null && target.mode() != TargetDefinition.Mode.OVERWRITE)) {
+                    if (target == null || (target.mode() != null && target.mode() != TargetDefinition.Mode.OVERWRITE)) {
                         throw Sink.incomparable();
                     }
                     ReplicationRun queued = runs.queue(name);

@@ -117,8 +117,11 @@ public record ReplicationDefinition(
             DeltaSpec delta,
 
             @Schema(description = "Its name in the target") @Nullable
-            String targetTable) {
-        static final TableOverride NONE = new TableOverride(null, null, null, null, null, null);
+            String targetTable,
+
+            @Schema(description = "For an ICEBERG target: what its table is partitioned by") @Nullable
+            List<String> partitionBy) {
+        static final TableOverride NONE = new TableOverride(null, null, null, null, null, null, null);
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -149,11 +152,12 @@ public record ReplicationDefinition(
             names = Objects.requireNonNullElse(names, Naming.KEEP);
         }
 
-        TargetDefinition of(QualifiedName table) {
+        TargetDefinition of(QualifiedName table, @Nullable List<String> partitionBy) {
             Map<String, Object> fields = new HashMap<>(Map.of("kind", kind, "table", table.toString()));
             fields.computeIfAbsent("connection", field -> connection);
             fields.computeIfAbsent("mode", field -> mode);
             fields.computeIfAbsent("write", field -> write);
+            fields.computeIfAbsent("partitionBy", field -> partitionBy);
             fields.computeIfAbsent("names", field -> names == Naming.KEEP ? null : names);
             return Json.MAPPER.convertValue(fields, TargetDefinition.class);
         }

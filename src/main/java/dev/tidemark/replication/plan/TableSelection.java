@@ -175,7 +175,9 @@ public final class TableSelection {
 
     @Nullable
     TargetDefinition target(String table) {
-        return definition.target() == null ? null : definition.target().of(targetName(table));
+        return definition.target() == null
+                ? null
+                : definition.target().of(targetName(table), override(table).partitionBy());
     }
 
     private QualifiedName targetName(String table) {
@@ -194,6 +196,10 @@ public final class TableSelection {
 
     private void checkOverrides(List<QualifiedName> tables) {
         refuseUnmatched("overrides", overridden.unmatched(tables.stream()).stream(), "chosen table");
+        boolean inLake = definition.target() != null && definition.target().kind() == TargetDefinition.Kind.ICEBERG;
+        if (!inLake && definition.overrides().values().stream().anyMatch(each -> each.partitionBy() != null)) {
+            throw invalid("partitionBy under overrides needs a target of the kind ICEBERG.");
+        }
         Map<NamePattern, QualifiedName> taken = new HashMap<>();
         for (QualifiedName table : tables) {
             List<NamePattern> keys = overridden.matching(table);

@@ -5,6 +5,8 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.Bookmark;
+import dev.tidemark.sink.LiveRows;
+import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SinkTable;
 import dev.tidemark.sink.StoredRun;
@@ -137,7 +139,7 @@ final class IcebergSink implements Sink {
     public void tagInstant(Map<SubscriptionId, Long> through) {
         Map<IcebergTarget, Long> tables = new LinkedHashMap<>();
         through.forEach((table, run) -> tables.put(target(table), run));
-        new InstantTags(lakes, lake, upkeep.retention()).ensure(tables, clock.instant());
+        new InstantTags(lakes, lake, upkeep.settings()).ensure(tables, clock.instant());
     }
 
     @Override
@@ -187,6 +189,15 @@ final class IcebergSink implements Sink {
         });
     }
 
+    @Override
+    public RowDifferences compare(SubscriptionId table, LiveRows rows) {
+        IcebergTarget target = target(table);
+        if (target.mode() != TargetDefinition.Mode.OVERWRITE) {
+            throw Sink.incomparable();
+        }
+        return new TableComparison(lake, target, lake.read(target.name()), rows).execute();
+    }
+
     private Optional<Outcome> commit(List<Commit> commits, Map<SubscriptionId, OpenTable> tables) {
         Map<SubscriptionId, Bookmark> moved = new LinkedHashMap<>();
         for (Commit commit : commits) {
@@ -229,7 +240,7 @@ final class IcebergSink implements Sink {
         Bookmark moved = held.after(run, clock.instant(), new Bookmark.Details(columns, 0, 0, warnings));
         try {
             write(table, target, run, moved);
-        } catch (RunRows.UnfitValue first) {
+        } catch (RowParser.UnfitValue first) {
             evolution.add(Map.of(IcebergTarget.UNFIT, Types.StringType.get()));
             upkeep.sweepSoon(table);
             write(table, target, run, moved);

@@ -7,7 +7,6 @@ import dev.tidemark.sink.iceberg.files.TableEdit;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
@@ -54,8 +53,8 @@ class TableUpkeep {
         this.clock = clock;
     }
 
-    Duration retention() {
-        return settings.snapshotRetention();
+    IcebergSettings settings() {
+        return settings;
     }
 
     /** A failure is only logged, since it must not stop the feed. */

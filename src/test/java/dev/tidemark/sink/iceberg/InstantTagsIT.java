@@ -8,8 +8,13 @@ import dev.tidemark.sink.TargetTest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
@@ -92,6 +97,37 @@ class InstantTagsIT extends TargetTest {
         assertThat(newestTag("_b")).isEqualTo(newestTag("_a")).isNotEqualTo(lost);
         SnapshotRef tag = lake.table(name + "_b").refs().get(newestTag("_b"));
         assertThat(tag.maxRefAgeMs()).isGreaterThan(Duration.ofDays(1).toMillis());
+    }
+
+    @Test
+    void theOldestTagsGoBeyondTheLimitButNotAUsersOwn() {
+        for (String suffix : List.of("_a", "_b")) {
+            lake.change(name + suffix, table -> {
+                long snapshot = table.currentSnapshot().snapshotId();
+                ManageSnapshots tags = table.manageSnapshots().createTag("tidemark_0_mine", snapshot);
+                IntStream.range(100, 250).forEach(n -> tags.createTag("tidemark_20000101_000000_" + n, snapshot));
+                tags.commit();
+            });
+        }
+        db.execute("INSERT INTO " + name + "_a VALUES (1)");
+
+        run();
+
+        assertThat(lake.table(name + "_b").refs())
+                .hasSize(102)
+                .containsKeys("main", "tidemark_0_mine", "tidemark_20000101_000000_152", newestTag("_a"));
+    }
+
+    @Test
+    void theTagOnWhichAQueryMayHaveBegunLatelyStaysBeyondTheLimit() {
+        IcebergSettings two = new IcebergSettings(Duration.ofDays(1), 2, Duration.ofMinutes(10));
+        NavigableSet<String> tags = new TreeSet<>(List.of(
+                "tidemark_20300101_000000_000", "tidemark_20300101_000100_000", "tidemark_20300101_002000_000"));
+
+        assertThat(InstantTags.oldestToKeep(tags, two, Instant.parse("2030-01-01T00:25:00Z")))
+                .isEqualTo("tidemark_20300101_000100_000");
+        assertThat(InstantTags.oldestToKeep(tags, two, Instant.parse("2030-01-01T09:00:00Z")))
+                .isEqualTo(tags.last());
     }
 
     private void run() {

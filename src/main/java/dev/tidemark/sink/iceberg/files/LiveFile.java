@@ -72,6 +72,10 @@ public final class LiveFile {
         return deleted().cardinality() == data.recordCount();
     }
 
+    List<DeleteFile> deletes() {
+        return deletes;
+    }
+
     /** The delete files that concern no other data file. */
     List<DeleteFile> ownDeletes() {
         return deletes.stream().filter(ContentFileUtil::isFileScoped).toList();

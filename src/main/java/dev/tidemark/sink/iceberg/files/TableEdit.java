@@ -27,8 +27,8 @@ import org.apache.iceberg.util.DeleteFileSet;
 public final class TableEdit implements AutoCloseable {
     private final Table table;
     private final boolean copies;
-    private final List<LiveFile> stored = new ArrayList<>();
-    private final List<DataFile> added = new ArrayList<>();
+    private final List<LiveFile> stored;
+    private final List<DataFile> added = Collections.synchronizedList(new ArrayList<>());
     private final Set<LiveFile> removed = new LinkedHashSet<>();
     private final Set<DeleteFile> storedDeletes = DeleteFileSet.create();
     private final DataFileWriter writer;
@@ -41,15 +41,20 @@ public final class TableEdit implements AutoCloseable {
         this.table = table;
         this.copies = copies;
         writer = new DataFileWriter(table, added::add);
+        stored = filesOf(table, searched);
+        stored.forEach(file -> storedDeletes.addAll(file.deletes()));
+    }
+
+    /** @param searched the columns whose bounds the files must have at hand */
+    public static List<LiveFile> filesOf(Table table, List<String> searched) {
+        List<LiveFile> files = new ArrayList<>();
         TableScan scan = searched.isEmpty() ? table.newScan() : table.newScan().includeColumnStats(searched);
         try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
-            for (FileScanTask task : tasks) {
-                stored.add(new LiveFile(table, task.file(), task.deletes()));
-                storedDeletes.addAll(task.deletes());
-            }
+            tasks.forEach(task -> files.add(new LiveFile(table, task.file(), task.deletes())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        return files;
     }
 
     public Schema schema() {
@@ -63,6 +68,14 @@ public final class TableEdit implements AutoCloseable {
 
     public void add(StructLike row) {
         writer.write(row);
+    }
+
+    /** Adds rows in files that have no others. Several threads may do so at once. */
+    public void addApart(Consumer<Consumer<StructLike>> rows) {
+        try (DataFileWriter own = new DataFileWriter(table, added::add)) {
+            rows.accept(own::write);
+            own.flush();
+        }
     }
 
     public void clear() {

@@ -8,8 +8,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.io.input.CloseShieldInputStream;
@@ -241,7 +239,7 @@ final class BucketFileIO implements SupportsPrefixOperations {
         }
     }
 
-    /** Collects the object in a temporary file that does not outlive the process, and sends it when it is closed. */
+    /** Collects the object in a scratch file, and sends it when it is closed. */
     private final class Upload extends PositionOutputStream {
         private final String location;
         private final FileChannel file;
@@ -250,11 +248,7 @@ final class BucketFileIO implements SupportsPrefixOperations {
 
         Upload(String location) throws IOException {
             this.location = location;
-            file = FileChannel.open(
-                    Files.createTempFile("tidemark-", ".upload"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = ScratchFiles.open();
             out = new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES);
         }
 

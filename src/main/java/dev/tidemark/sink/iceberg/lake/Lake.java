@@ -16,6 +16,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
@@ -32,6 +33,11 @@ public record Lake(String name, ConnectionSettings settings, SupportsPrefixOpera
         } catch (RuntimeException e) {
             throw LakeErrors.translate(name, e);
         }
+    }
+
+    /** The table as it is now, with its files in this lake's storage. Changes to it are never published. */
+    public Table read(TableIdentifier table) {
+        return call(() -> new StagedTable(table, catalog.tables().loadTable(table), io).table());
     }
 
     /** A folder that no other table has had, not even one of this name in another catalog. */
