@@ -11,11 +11,13 @@ import dev.tidemark.store.spill.Spill;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +41,14 @@ public final class StoredRun {
          */
         int read(byte[] ndjson, int start, int packageNumber, int record) throws IOException;
     }
+
+    /** A run's records, or some of them. */
+    public interface Records {
+        void forEach(Change change, LineReader reader) throws IOException;
+    }
+
+    /** @param number counts on through folded runs, as {@code within} does not */
+    private record StoredPackage(long runId, int within, int number) {}
 
     /** What is needed of a run to read it. Thousands may be folded, so it lacks the schema. */
     record Part(long id, long number, int packages, long rows, long deletes) {
@@ -154,16 +164,24 @@ public final class StoredRun {
 
     /** Reads the run's upserts, or its deletes, in their order. */
     public void forEach(Change change, LineReader reader) throws IOException {
-        JsonBuffer operationField = new JsonBuffer(64);
-        operationField.putString(schema().operationField());
-        int codeAt = "{".length() + operationField.size() + ":\"".length();
-        char code = change.code().charAt(0);
-        read(
-                0,
-                parts.size(),
-                (ndjson, at, number, record) -> ndjson[at + codeAt] == code && !superseded.contains(number, record)
-                        ? reader.read(ndjson, at, number, record)
-                        : Lines.skip(ndjson, at, 1));
+        read(0, parts.size(), only(change, reader));
+    }
+
+    /** Cuts the run into shares that can be read at the same time. Each share of a load is a range of keys, in their order. */
+    public List<Records> shares(int count) {
+        List<StoredPackage> all = packages(0, parts.size());
+        if (rereads()) {
+            List<StoredPackage> stored = List.copyOf(all);
+            List<Integer> bySplit = spill.numbersBySplit(parts.get(0).id());
+            // If a package is gone, reading them as they are says so.
+            if (bySplit.size() == parts.get(0).packages()) {
+                IntStream.range(0, bySplit.size()).forEach(at -> all.set(at, stored.get(bySplit.get(at) - 1)));
+            }
+        }
+        return IntStream.range(0, count)
+                .mapToObj(share -> all.subList(share * all.size() / count, (share + 1) * all.size() / count))
+                .<Records>map(share -> (change, reader) -> read(share, only(change, reader)))
+                .toList();
     }
 
     public String offset(int packageNumber, int record) {
@@ -204,20 +222,41 @@ public final class StoredRun {
         }
     }
 
-    private void read(int fromPart, int toPart, LineReader reader) throws IOException {
+    private LineReader only(Change change, LineReader reader) {
+        JsonBuffer operationField = new JsonBuffer(64);
+        operationField.putString(schema().operationField());
+        int codeAt = "{".length() + operationField.size() + ":\"".length();
+        char code = change.code().charAt(0);
+        return (ndjson, at, number, record) -> ndjson[at + codeAt] == code && !superseded.contains(number, record)
+                ? reader.read(ndjson, at, number, record)
+                : Lines.skip(ndjson, at, 1);
+    }
+
+    private List<StoredPackage> packages(int fromPart, int toPart) {
+        List<StoredPackage> packages = new ArrayList<>();
         int counted = parts.stream().limit(fromPart).mapToInt(Part::packages).sum();
         for (Part part : parts.subList(fromPart, toPart)) {
             for (int within = 1; within <= part.packages(); within++) {
-                int number = ++counted;
-                AtomicInteger earlierRecords = new AtomicInteger();
-                spill.read(part.id(), within, frame -> {
-                    byte[] ndjson = frame.lines();
-                    int record = earlierRecords.getAndAdd(frame.rows());
-                    for (int at = 0; at < frame.bytes(); ) {
-                        at = reader.read(ndjson, at, number, ++record);
-                    }
-                });
+                packages.add(new StoredPackage(part.id(), within, ++counted));
             }
+        }
+        return packages;
+    }
+
+    private void read(int fromPart, int toPart, LineReader reader) throws IOException {
+        read(packages(fromPart, toPart), reader);
+    }
+
+    private void read(List<StoredPackage> packages, LineReader reader) throws IOException {
+        for (StoredPackage each : packages) {
+            AtomicInteger earlierRecords = new AtomicInteger();
+            spill.read(each.runId(), each.within(), frame -> {
+                byte[] ndjson = frame.lines();
+                int record = earlierRecords.getAndAdd(frame.rows());
+                for (int at = 0; at < frame.bytes(); ) {
+                    at = reader.read(ndjson, at, each.number(), ++record);
+                }
+            });
         }
     }
 }

@@ -8,7 +8,10 @@ import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.iceberg.files.DataFileWriter;
 import dev.tidemark.sink.iceberg.files.LiveFile;
+import dev.tidemark.sink.iceberg.files.SpareCores;
 import dev.tidemark.sink.iceberg.files.TableEdit;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -17,12 +20,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 
 /** Puts a run's rows into a table that holds them as they are, or as they came. */
 record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
+    private static final int FEWEST_ROWS_A_THREAD = 100_000;
     private static final int KEYS_AT_ONCE = 200_000;
     private static final long KEY_CHARACTERS_AT_ONCE = 8_000_000;
 
@@ -63,8 +68,31 @@ record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
         return new RunRows(run, target, edit.schema());
     }
 
+    /** A large run is written by several threads, each to files of its own. */
     private void addUpserts() {
-        rows().forEach(Change.UPSERT, each -> edit.add(each.row()));
+        long upserts = run.count(Change.UPSERT);
+        if (upserts == 0) {
+            return;
+        }
+        try (SpareCores cores = new SpareCores(upserts / FEWEST_ROWS_A_THREAD - 1)) {
+            cores.run(run.shares(cores.threads()).stream()
+                    .<Runnable>map(share -> () -> edit.addApart(writer -> write(share, writer, cores)))
+                    .toList());
+        }
+    }
+
+    private void write(StoredRun.Records share, Consumer<StructLike> writer, SpareCores cores) {
+        RowParser parser = new RowParser(run.schema(), target, edit.schema());
+        try {
+            share.forEach(Change.UPSERT, (json, start, number, record) -> {
+                cores.stopIfFailed();
+                int next = parser.read(json, start);
+                writer.accept(parser.row(json));
+                return next;
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Holds only keys in memory, so that a large run reads each file's keys seldom. */

@@ -15,6 +15,9 @@ interface PackageRepository extends JpaRepository<SpillPackage, SpillPackage.Key
     @Query("from SpillPackage where id.runId = :runId and id.number = :number")
     Optional<SpillPackage> find(long runId, int number);
 
+    @Query("select id.number from SpillPackage where id.runId = :runId order by split, id.number")
+    List<Integer> numbersBySplit(long runId);
+
     @Query("select coalesce(sum(storedBytes), 0) from SpillPackage")
     long storedBytes();
 

@@ -59,6 +59,11 @@ public class Spill {
                 .toList();
     }
 
+    /** The numbers of a run's packages, split by split. For a load, that is the order of their keys. */
+    public List<Integer> numbersBySplit(long runId) {
+        return packages.numbersBySplit(runId);
+    }
+
     public PackageInfo info(long runId, int number) {
         return get(runId, number).info();
     }

@@ -17,8 +17,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
@@ -90,6 +92,28 @@ class IcebergIT extends TargetTest {
         assertThat(lake.rows(feed.name, "id", "v")).hasSize(19).contains("1 b").doesNotContain("1 a", "2 a");
         assertThat(Path.of(URI.create(feed.target().get("metadataLocation").asString())))
                 .exists();
+    }
+
+    @Test
+    void aLoadOfSeveralSplitsIsWrittenInKeyOrder() {
+        Feed feed = feed("id int PRIMARY KEY, day date", TRIGGER, "{\"packageRows\":5000}")
+                .change("INSERT INTO %s SELECT generate_series(1, 210000); INSERT INTO %s VALUES (210001, 'infinity')")
+                .change("ANALYZE %s");
+        feed.putTarget(lake.definition(feed.name, "")).expect(201);
+
+        feed.load();
+
+        Table table = lake.table(feed.name);
+        List<List<Integer>> files = new ArrayList<>();
+        TableEdit.filesOf(table, List.of()).forEach(file -> {
+            List<Integer> keys = new ArrayList<>();
+            file.read(table.schema(), (row, position) -> keys.add(row.get(0, Integer.class)));
+            files.add(keys);
+        });
+        files.sort(Comparator.comparing(keys -> keys.get(0)));
+        assertThat(files.stream().flatMap(List::stream).mapToInt(key -> key).toArray())
+                .isEqualTo(IntStream.rangeClosed(1, 210_001).toArray());
+        assertThat(lake.storedValues(feed.name, "_unfit")).containsExactly("{\"day\":\"infinity\"}");
     }
 
     @Test
