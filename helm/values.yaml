@@ -35,6 +35,7 @@ connections: {}
 #    install: AUTO      # MANUAL leaves all DDL to the DBA
 #    poolSize: 20       # for each replica
 #    unboundedSlot: false  # true lets LOG use a server with no max_slot_wal_keep_size
+#    withoutEventTriggers: false  # true lets LOG use a server on which nobody can make them
 #    kind: JDBC         # ODP for SAP, with sapClient: "100"
 
 # JDBC drivers for databases other than PostgreSQL, MySQL and MariaDB. Use one of the two.

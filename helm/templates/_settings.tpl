@@ -9,7 +9,7 @@ spring.lifecycle.timeout-per-shutdown-phase: {{ int .Values.shutdown.drainSecond
 spring.datasource.url: {{ toJson . }}
 {{- end }}
 {{- range $name, $connection := .Values.connections }}
-{{- range $field, $value := pick $connection "url" "target" "install" "poolSize" "unboundedSlot" "kind" "sapClient" }}
+{{- range $field, $value := pick $connection "url" "target" "install" "poolSize" "unboundedSlot" "withoutEventTriggers" "kind" "sapClient" }}
 {{- if ne (toString $value) "" }}
 tidemark.connections[{{ $name }}].{{ kebabcase $field }}: {{ toJson $value }}
 {{- end }}

@@ -96,10 +96,9 @@ final class BuiltInPostgres implements Closeable {
         return login;
     }
 
-    /** Lets the role use LOG. */
-    void allowReplication(String role) {
-        try (SingleConnectionDataSource session = login(SUPERUSER, SUPERUSER).session()) {
-            new JdbcTemplate(session).execute("ALTER ROLE " + role + " REPLICATION");
+    void runAsSuperuser(String database, String statements) {
+        try (SingleConnectionDataSource session = login(database, SUPERUSER).session()) {
+            new JdbcTemplate(session).execute(statements);
         }
     }
 

@@ -1,7 +1,12 @@
 package dev.tidemark.embedded;
 
+import dev.tidemark.capture.log.postgres.server.EventTriggers;
+import dev.tidemark.capture.log.postgres.server.PublicationDdl;
+import dev.tidemark.capture.trigger.TriggerSettings;
+import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Sources;
+import dev.tidemark.store.journal.JournalName;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -32,13 +39,25 @@ final class DemoShop implements AutoCloseable {
 
     private final ScheduledExecutorService clerk =
             Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("demo-shop-"));
+    private final BuiltInPostgres postgres;
+    private final Installation installation;
+    private final TriggerSettings triggers;
     private final @Nullable Login shop;
     private boolean failing;
 
-    DemoShop(EmbeddedSettings settings, BuiltInPostgres postgres, Sources sources) throws IOException {
+    DemoShop(
+            EmbeddedSettings settings,
+            BuiltInPostgres postgres,
+            Sources sources,
+            Installation installation,
+            TriggerSettings triggers)
+            throws IOException {
+        this.postgres = postgres;
+        this.installation = installation;
+        this.triggers = triggers;
         boolean wanted =
                 Objects.requireNonNullElse(settings.demo(), sources.all().isEmpty());
-        this.shop = wanted ? open(postgres, sources) : null;
+        this.shop = wanted ? open(sources) : null;
         if (wanted && sources.find(LAKE).isEmpty()) {
             sources.add(LAKE, ConnectionSettings.lake("file:///" + folderOfLake(settings)));
         }
@@ -49,20 +68,30 @@ final class DemoShop implements AutoCloseable {
         return Optional.ofNullable(shop);
     }
 
+    /** Does a DBA's part for LOG. By now a copied installation has taken its new name. */
+    @EventListener(ContextRefreshedEvent.class)
+    void allowLogCapture() {
+        if (shop != null) {
+            PublicationDdl publication =
+                    new PublicationDdl(new JournalName(installation.name(), SHOP).value(), triggers.lockTimeout());
+            postgres.runAsSuperuser(
+                    SHOP, "ALTER ROLE " + ROLE + " REPLICATION; " + new EventTriggers(publication).create(true));
+        }
+    }
+
     @Override
     public void close() {
         clerk.shutdownNow();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private Login open(BuiltInPostgres postgres, Sources sources) throws IOException {
+    private Login open(Sources sources) throws IOException {
         if (sources.find(SHOP).isPresent() || sources.find(WAREHOUSE).isPresent()) {
             throw new FailureAnalyzedException(
                     "The demo needs the connection names " + SHOP + " and " + WAREHOUSE + ", and one is taken.",
                     "Rename your connection, or leave tidemark.embedded.demo unset.");
         }
         Login login = postgres.database(SHOP, ROLE);
-        postgres.allowReplication(ROLE);
         sources.add(SHOP, settingsOf(login));
         sources.add(WAREHOUSE, settingsOf(postgres.database(WAREHOUSE, ROLE)).asTarget());
 

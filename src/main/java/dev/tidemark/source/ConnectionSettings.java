@@ -11,6 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param sapClient the SAP client of an ODP connection
  * @param poolSize the most database connections that one instance opens to it
  * @param unboundedSlot whether LOG may make a replication slot on a server that keeps any amount of WAL for one
+ * @param withoutEventTriggers whether LOG may publish tables although nobody has made its event triggers
  * @param endpoint the S3 server of an ICEBERG connection, if it is not Amazon's
  * @param catalogUrl the REST catalog of an ICEBERG connection; null for the catalog in the state database
  * @param catalogProperties for Iceberg's client of that catalog
@@ -25,6 +26,7 @@ public record ConnectionSettings(
         @Nullable String sapClient,
         @DefaultValue("20") int poolSize,
         @DefaultValue("false") boolean unboundedSlot,
+        @DefaultValue("false") boolean withoutEventTriggers,
         @Nullable String endpoint,
         @Nullable String region,
         @Nullable String catalogUrl,
@@ -55,12 +57,25 @@ public record ConnectionSettings(
 
     public static ConnectionSettings jdbc(String url, @Nullable String username, @Nullable String password) {
         return new ConnectionSettings(
-                url, username, password, false, Install.AUTO, Kind.JDBC, null, 20, false, null, null, null, Map.of());
+                url,
+                username,
+                password,
+                false,
+                Install.AUTO,
+                Kind.JDBC,
+                null,
+                20,
+                false,
+                false,
+                null,
+                null,
+                null,
+                Map.of());
     }
 
     public static ConnectionSettings lake(String url) {
         return new ConnectionSettings(
-                url, null, null, true, Install.AUTO, Kind.ICEBERG, null, 20, false, null, null, null, Map.of());
+                url, null, null, true, Install.AUTO, Kind.ICEBERG, null, 20, false, false, null, null, null, Map.of());
     }
 
     public ConnectionSettings asTarget() {
@@ -74,6 +89,7 @@ public record ConnectionSettings(
                 sapClient,
                 poolSize,
                 unboundedSlot,
+                withoutEventTriggers,
                 endpoint,
                 region,
                 catalogUrl,
@@ -91,6 +107,7 @@ public record ConnectionSettings(
                 sapClient,
                 poolSize,
                 unboundedSlot,
+                withoutEventTriggers,
                 endpoint,
                 region,
                 catalogUrl,
@@ -108,6 +125,7 @@ public record ConnectionSettings(
                 sapClient,
                 poolSize,
                 true,
+                withoutEventTriggers,
                 endpoint,
                 region,
                 catalogUrl,

@@ -14,4 +14,10 @@ public record Privilege(
         @Schema(description = "Whether the connection's role has it")
         boolean held,
 
-        @Schema(description = "The statement that gives it") String grant) {}
+        @Schema(description = "The statement that gives it") String grant) {
+
+    /** For a message, which has no room for a statement of many lines. */
+    public String remedy() {
+        return grant.contains("\n") ? "the statement for " + privilege + " in the entity's authorization" : grant;
+    }
+}

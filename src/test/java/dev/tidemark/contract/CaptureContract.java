@@ -36,6 +36,8 @@ public abstract class CaptureContract extends ServiceTest {
         DELTAS,
         /** A row that is deleted, or that leaves the filters, comes as a delete. */
         DELETES,
+        /** A delta never has half a transaction, so one that breaks off is not resumed. */
+        WHOLE_TRANSACTIONS,
         /** The pointer can be set. */
         POINTER,
         /** The change time is the source's, not the run's. */
@@ -286,14 +288,19 @@ public abstract class CaptureContract extends ServiceTest {
             cutAndResume(wire, replica, 1);
             if (has(Feature.DELTAS)) {
                 orders.update("amount = 12", "1 = 1");
-                cutAndResume(wire, replica, api.items(replica.path() + "/runs").size() + 1);
+                int number = api.items(replica.path() + "/runs").size() + 1;
+                if (has(Feature.WHOLE_TRANSACTIONS)) {
+                    cutAndBeginAgain(wire, replica, number);
+                } else {
+                    cutAndResume(wire, replica, number);
+                }
             }
             api.delete(replica.path()).expect(200);
         }
     }
 
     /** Rows on both sides of the checkpoint change while the run is down. */
-    private void cutAndResume(Wire wire, Replica replica, int number) throws SQLException {
+    private void cut(Wire wire, Replica replica, int number) {
         String run = replica.path() + "/runs/" + number;
         wire.stallAfter(700_000);
         api.header("Prefer", "wait=0")
@@ -304,6 +311,18 @@ public abstract class CaptureContract extends ServiceTest {
         eventually(() -> api.get(run).text("/status").equals("FAILED"));
         assertThat(api.get(run).text("/error/code")).isEqualTo("SOURCE_UNAVAILABLE");
         orders.update("amount = " + -number, "id IN (1, 3000)");
+    }
+
+    private void cutAndBeginAgain(Wire wire, Replica replica, int number) throws SQLException {
+        cut(wire, replica, number);
+
+        assertThat(sync(replica)).hasSize(3000);
+
+        assertMatches(replica, "*", "1 = 1");
+    }
+
+    private void cutAndResume(Wire wire, Replica replica, int number) throws SQLException {
+        cut(wire, replica, number);
 
         Response resumed = api.post(replica.path() + "/delta");
 
@@ -311,7 +330,7 @@ public abstract class CaptureContract extends ServiceTest {
         List<JsonNode> rows = replica.apply(resumed);
         assertThat(rows).hasSizeBetween(2999, 3000);
         assertThat(rows.get(0).get("amount").asInt()).as("as first stored").isPositive();
-        api.post(run + "/ack").expect(200);
+        api.post(replica.path() + "/runs/" + number + "/ack").expect(200);
         sync(replica);
         if (has(Feature.DELTAS)) {
             assertMatches(replica, "*", "1 = 1");

@@ -77,7 +77,7 @@ public final class TablePrivileges {
 
     public static String explain(List<Privilege> missing, CapturedEntity entity) {
         List<String> grants = missing.stream()
-                .map(Privilege::grant)
+                .map(Privilege::remedy)
                 .distinct()
                 .limit(GRANTS_QUOTED)
                 .toList();

@@ -80,7 +80,7 @@ class MethodChooser {
         }
         List<String> grants = captures.setupOf(table).authorization(table).stream()
                 .filter(privilege -> !privilege.held())
-                .map(Privilege::grant)
+                .map(Privilege::remedy)
                 .distinct()
                 .toList();
         if (!grants.isEmpty()) {

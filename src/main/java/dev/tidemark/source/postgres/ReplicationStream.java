@@ -60,7 +60,8 @@ public final class ReplicationStream implements AutoCloseable {
         copy = connection
                 .getCopyAPI()
                 .copyDual("START_REPLICATION SLOT " + slot + " LOGICAL "
-                        + LogSequenceNumber.valueOf(position).asString() + " (proto_version '1', publication_names '"
+                        + LogSequenceNumber.valueOf(position).asString()
+                        + " (proto_version '1', messages 'true', publication_names '"
                         + publication + "')");
         stream.setNetworkTimeout(SILENCE_MILLIS);
     }

@@ -174,6 +174,15 @@ public class JournalHolds {
     }
 
     /** For a locked journal. */
+    void adopt(String journal, long parent, long part) {
+        feedsOf(journal).stream()
+                .filter(feed -> feed.ordered()
+                        && feed.parts().contains(parent)
+                        && !feed.parts().contains(part))
+                .forEach(feed -> widen(journal, feed, List.of(part)));
+    }
+
+    /** For a locked journal. */
     void loseAll(String journal, String reason) {
         state.sql("UPDATE journal_hold SET lost = ? WHERE journal = ? AND lost IS NULL")
                 .params(reason, journal)

@@ -34,6 +34,10 @@ public final class JournalWriter implements AutoCloseable {
     /** Progress through others' changes is stored seldom. On the source's own server, storing it is such a change. */
     private static final long QUIET_PROGRESS = Duration.ofSeconds(1).toNanos();
 
+    private static final String FENCE = """
+        SELECT set_config('idle_in_transaction_session_timeout', ?, true)
+        FROM journal WHERE name = ? AND holder = ? FOR NO KEY UPDATE""";
+
     record Store(
             JdbcClient state,
             TransactionTemplate transaction,
@@ -149,6 +153,13 @@ public final class JournalWriter implements AutoCloseable {
     /** Records that the open transaction changed the feed in a way that cannot be recorded. */
     public void gap(Feed feed, String reason) {
         gaps.computeIfAbsent(feed.id(), id -> new ChunkBuffer(feed, reason)).enter(Objects.requireNonNull(open));
+    }
+
+    /** Adds a new part to the ordered feeds that have its parent, so that it is known even if it is gone again soon. */
+    public void adopt(long parent, long part) {
+        if (feeds.stream().anyMatch(feed -> feed.ordered() && !feed.parts().contains(part))) {
+            fenced(() -> store.holds().adopt(name(), parent, part));
+        }
     }
 
     /** Ends the open transaction, behind which the log goes on at {@code end}. */
@@ -289,11 +300,12 @@ public final class JournalWriter implements AutoCloseable {
                 .update();
     }
 
+    /** The lock would keep a successor out, so the database ends the session of a reader that stalls under it. */
     private void fenced(Runnable work) {
         store.transaction().executeWithoutResult(status -> {
             if (store.state()
-                    .sql("SELECT name FROM journal WHERE name = ? AND holder = ? FOR NO KEY UPDATE")
-                    .params(name(), lease.holder())
+                    .sql(FENCE)
+                    .params(store.settings().takeoverAfter().toMillis() + "ms", name(), lease.holder())
                     .query(String.class)
                     .optional()
                     .isEmpty()) {

@@ -107,6 +107,7 @@ final class StandInGateway implements AutoCloseable {
                 "1",
                 4,
                 false,
+                false,
                 null,
                 null,
                 null,

@@ -194,6 +194,7 @@ class SnapshotIT extends SourceTest {
                 null,
                 1,
                 false,
+                false,
                 null,
                 null,
                 null,

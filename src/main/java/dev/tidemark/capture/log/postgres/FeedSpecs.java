@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what the journal must record of a table for a subscription. */
@@ -37,6 +38,9 @@ final class FeedSpecs {
     private static final String LAYOUTS = """
         SELECT attrelid::bigint, array_agg(attname::text ORDER BY attnum) FROM pg_attribute
         WHERE attrelid = ANY ({members}) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' GROUP BY 1""";
+
+    private static final String MODIFIERS =
+            "SELECT attname, atttypmod FROM pg_attribute WHERE attrelid = ?::bigint::oid";
 
     /** With a key that is checked only at the end of a statement, two rows may have it for a moment. */
     private static final String UNIQUE = """
@@ -56,8 +60,9 @@ final class FeedSpecs {
         return new FeedSpec(
                 table.name(),
                 table.oid(),
-                columns.stream().map(name -> recorded(table, name, null)).toList(),
+                columns.stream().map(name -> recorded(table, name, null, null)).toList(),
                 null,
+                List.of(),
                 Map.of(),
                 Map.of());
     }
@@ -87,6 +92,7 @@ final class FeedSpecs {
             }
             wanted.addAll(table.columns().keySet());
         }
+        Map<String, Integer> modifiers = modifiers(connection, table);
         List<FeedSpec.Recorded> recorded = new ArrayList<>();
         for (Column column : relation.columns()) {
             Mask mask = masks.get(column.name());
@@ -96,7 +102,8 @@ final class FeedSpecs {
                 if (mask != null && column.array()) {
                     throw refusal("cannot hash the array '" + column.name() + "'. Mask it with NULL, or leave it out.");
                 }
-                recorded.add(recorded(table, column.name(), mask == null ? null : column.type()));
+                recorded.add(recorded(
+                        table, column.name(), modifiers.get(column.name()), mask == null ? null : column.type()));
             }
         }
         return new FeedSpec(
@@ -104,6 +111,7 @@ final class FeedSpecs {
                 table.oid(),
                 recorded,
                 load,
+                relation.columns(),
                 masks,
                 masks.isEmpty() ? Map.of() : layouts(connection, table));
     }
@@ -160,12 +168,20 @@ final class FeedSpecs {
         return layouts;
     }
 
-    private static FeedSpec.Recorded recorded(PublishedTable table, String column, @Nullable ColumnType hashedAs) {
+    private static Map<String, Integer> modifiers(Connection connection, PublishedTable table) throws SQLException {
+        return PostgresSql.list(
+                        connection, MODIFIERS, (row, number) -> Map.entry(row.getString(1), row.getInt(2)), table.oid())
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private static FeedSpec.Recorded recorded(
+            PublishedTable table, String column, @Nullable Integer modifier, @Nullable ColumnType hashedAs) {
         ColumnVersion version = table.columns().get(column);
         if (version == null) {
             throw ProblemCode.INTERRUPTED.because("The source's columns changed as the run began. Ask again.");
         }
-        return new FeedSpec.Recorded(column, version.type(), hashedAs);
+        return new FeedSpec.Recorded(column, version.type(), modifier, hashedAs);
     }
 
     private static Problem refusal(String why) {

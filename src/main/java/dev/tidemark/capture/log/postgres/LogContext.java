@@ -26,6 +26,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** One subscription, with its source and its journal. */
 record LogContext(
@@ -79,6 +80,29 @@ record LogContext(
 
     /** The source as it is now; reports a gap unless the log has told of every change since the position. */
     PublicationState verified(Connection connection, PostgresLogPosition position) throws SQLException {
+        PublicationState now = followed(connection, position);
+        for (int i = 0; i < now.tables().size(); i++) {
+            requireSameValues(position.source().tables().get(i), now.tables().get(i));
+        }
+        return now;
+    }
+
+    /** The journal's versions outlast a change of their columns, so a delta of them judges that change itself. */
+    PublicationState verifiedForDelta(Connection connection, PostgresLogPosition position) throws SQLException {
+        return allVersions() ? followed(connection, position) : verified(connection, position);
+    }
+
+    /** Tells of DDL that may have changed values without writing their rows. */
+    Optional<String> silentChange(PublishedTable before, PublishedTable now) {
+        try {
+            requireSameValues(before, now);
+            return Optional.empty();
+        } catch (Problem gap) {
+            return Optional.of(gap.detail());
+        }
+    }
+
+    private PublicationState followed(Connection connection, PostgresLogPosition position) throws SQLException {
         PublicationState before = position.source();
         PublicationState now = inspect(connection, before.views().keySet());
         for (PublishedTable table : now.tables()) {
@@ -104,7 +128,6 @@ record LogContext(
             throw gap(table + " was replaced by another table.");
         }
         List<PublishedTable.Part> uncovered = uncovered(now);
-        boolean rewritten = false;
         for (Map.Entry<Long, PublishedTable.Part> member : before.members().entrySet()) {
             PublishedTable.Part was = member.getValue();
             PublishedTable.Part is = now.members().get(member.getKey());
@@ -116,15 +139,23 @@ record LogContext(
                 throw gap(is.name()
                         + " was taken out of the publication or lost its replica identity, if only for a while.");
             }
-            rewritten |= is.file() != was.file();
         }
+        SilentChanges.requireSameLabels(table, before.labels(), now.labels());
+    }
+
+    /** For a table that still has all its members. */
+    private void requireSameValues(PublishedTable before, PublishedTable now) {
+        String table = before.name();
         for (String key : watched().loggedColumns(table)) {
             if (Objects.requireNonNull(before.columns().get(key)).type()
                     != Objects.requireNonNull(now.columns().get(key)).type()) {
                 throw Reloads.because("The key column '" + key + "' of " + table + " has another type.");
             }
         }
-        SilentChanges.requireSameLabels(table, before.labels(), now.labels());
+        boolean rewritten = before.members().entrySet().stream()
+                .anyMatch(was -> was.getValue().file()
+                        != Objects.requireNonNull(now.members().get(was.getKey()))
+                                .file());
         new SilentChanges(subscription).requireSameValues(table, before.columns(), now.columns(), rewritten);
     }
 

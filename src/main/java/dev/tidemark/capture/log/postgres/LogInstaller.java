@@ -121,7 +121,10 @@ final class LogInstaller {
             if (blockers.isEmpty()) {
                 context.publication().locked(connection, locked -> {
                     fence.run();
-                    Statements.execute(locked, context.publication().publish(table.name()));
+                    Statements.execute(
+                            locked,
+                            context.publication()
+                                    .publish(table.name(), context.source().settings()));
                     return true;
                 });
             }

@@ -52,8 +52,9 @@ class PostgresLogCapture implements CaptureProvider {
 
     private static final String INSTALL = """
         -- Publishes the tables of the entity %s for Tidemark, and sets their replica identity to FULL.
-        -- Run it as a superuser, or as the owner of the tables and the publication. Each table is one transaction, which gives
-        -- up rather than keep others waiting. Running it again is safe: it repairs what is broken, and covers new partitions.
+        -- Run it as a superuser. Once its event triggers are there, the owner of the tables and the publication will do.
+        -- Each table is one transaction, which gives up rather than keep others waiting. Running it again is safe: it
+        -- repairs what is broken, and covers new partitions.
         """;
 
     private static final String LEFT_BEHIND = """
@@ -99,7 +100,7 @@ class PostgresLogCapture implements CaptureProvider {
                 table.requireFit(watched.loggedColumns(table.name()), false);
             }
             warnings.addAll(WatchedTableCheck.missingIndexes(connection, watched));
-            LogRequirements.lacking(connection, entity, publication.name()).ifPresent(warnings::add);
+            LogRequirements.lacking(connection, entity, publication).ifPresent(warnings::add);
             return TablePrivileges.of(connection, watched, false).stream().allMatch(Privilege::held);
         });
         WatchedTableCheck.tryDelta(entity, readable);
@@ -114,8 +115,7 @@ class PostgresLogCapture implements CaptureProvider {
     @Override
     public List<Privilege> authorization(CapturedEntity entity) {
         return ((PostgresSource) entity.source())
-                .call(connection -> LogRequirements.privileges(
-                        connection, entity, publication(entity).name()));
+                .call(connection -> LogRequirements.privileges(connection, entity, publication(entity)));
     }
 
     @Override
@@ -127,7 +127,8 @@ class PostgresLogCapture implements CaptureProvider {
                         + Statements.join(
                                 WatchedTables.of(entity).tables(),
                                 "",
-                                table -> publication.transaction(publication.publish(table)));
+                                table -> publication.transaction(publication.publish(
+                                        table, entity.source().settings())));
     }
 
     @Override

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +56,7 @@ final class PostgresLogPlanner {
         CapturedSubscription subscription = context.subscription();
         source.call(connection -> {
             LogRequirements.requireServer(connection, source, context.name());
-            LogRequirements.lacking(connection, subscription.entity(), context.name())
+            LogRequirements.lacking(connection, subscription.entity(), context.publication())
                     .ifPresent(grants -> {
                         throw ProblemCode.MISSING_PRIVILEGE.because(grants);
                     });
@@ -92,7 +93,7 @@ final class PostgresLogPlanner {
         if (from.reload() != null) {
             throw Reloads.because(from.reload());
         }
-        PublicationState now = source.callPinned(connection -> context.verified(connection, from));
+        PublicationState now = source.callPinned(connection -> context.verifiedForDelta(connection, from));
         List<Feed> feeds = context.feeds(from);
         if (!isRecorded(feeds, now)) {
             String reason = cover(from, feeds, now).orElse("New partitions have been published.");
@@ -103,9 +104,10 @@ final class PostgresLogPlanner {
             return new Planning.Waiting(reason, null);
         }
         PostgresLogPosition to = from.movedTo(now);
+        // A second attempt would find its rows at a later instant, and so show half of a transaction.
         Plan plan = Plan.of(to.stored(), NO_BOUNDS)
                 .selecting(from.pointer(), to.pointer())
-                .resumableIf(!context.allVersions());
+                .resumableIf(false);
         boolean changed =
                 !now.tables().equals(from.source().tables()) || context.hasChanges(feeds, from.horizon(), to.horizon());
         long asked = memo == null ? now.logEnd() : Long.parseLong(memo);
@@ -115,6 +117,9 @@ final class PostgresLogPlanner {
         boolean empty = !changed && asked == now.logEnd() && !context.hasChanges(feeds, from.horizon(), to.horizon());
         if (!context.reachesBackTo(from)) {
             throw PostgresLogRun.pruned();
+        }
+        if (context.allVersions()) {
+            requireNoLostMember(from, now);
         }
         return plan.emptyIf(empty);
     }
@@ -130,6 +135,17 @@ final class PostgresLogPlanner {
             throw PostgresLogRun.repeatExpired();
         }
         return plan.selecting(from.pointer(), to.pointer());
+    }
+
+    /** The reader adds each new partition to the feed. It may know one that is newer than the plan, hence the second look. */
+    private void requireNoLostMember(PostgresLogPosition from, PublicationState now) {
+        List<Long> parts = context.feeds(from).get(0).parts();
+        Predicate<PublicationState> lacksOne =
+                state -> !state.tables().get(0).members().keySet().containsAll(parts);
+        if (lacksOne.test(now) && lacksOne.test(source.call(connection -> context.inspect(connection, List.of())))) {
+            throw Reloads.because("A partition or child of "
+                    + now.tables().get(0).name() + " came and went since the last run, so the log lacks its versions.");
+        }
     }
 
     /** A hold that this load has made already stays, so that its feeds need not be waited for anew. */

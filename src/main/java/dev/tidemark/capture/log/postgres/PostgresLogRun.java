@@ -51,8 +51,10 @@ final class PostgresLogRun {
             return plan;
         }
         PostgresLogPosition planned = PostgresLogPosition.of(plan.next());
+        boolean loads = request.type() == RunType.INIT;
         try (PostgresSnapshot snapshot = open(planned)) {
-            PublicationState now = snapshot.call(connection -> context.verified(connection, planned));
+            PublicationState now = snapshot.call(connection ->
+                    loads ? context.verified(connection, planned) : context.verifiedForDelta(connection, planned));
             requireSameMembers(planned, now);
             // The wait also makes sure that no crash of the source can take back what the snapshot shows.
             while (!context.journals().awaitPosition(context.name(), now.logEnd(), PATIENCE)) {
@@ -60,8 +62,7 @@ final class PostgresLogRun {
                 context.holds().require(subscription.id(), planned.load());
             }
             // The position is the snapshot that the rows come from, so nothing comes twice and no transaction by half.
-            // A resumed run has rows of an earlier snapshot, and so goes only as far as its plan.
-            boolean loads = request.type() == RunType.INIT;
+            // A resumed load has rows of an earlier snapshot, and so goes only as far as its plan.
             PostgresLogPosition to = !writer.checkpoint().isEmpty()
                     ? planned
                     : loads
@@ -131,7 +132,7 @@ final class PostgresLogRun {
         };
         if (context.allVersions()) {
             requireHeld.run();
-            PostgresLogPosition reached = new VersionReader(context, snapshot, feeds.get(0), to, writer).read(from);
+            PostgresLogPosition reached = new VersionReader(context, snapshot, feeds.get(0), from, to, writer).read();
             requireHeld.run();
             return reached;
         }

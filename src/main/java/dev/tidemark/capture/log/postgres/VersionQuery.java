@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The query that makes rows of the journal's images. Those are as PostgreSQL printed them, so the source judges the
@@ -40,34 +41,45 @@ final class VersionQuery {
 
     private final CapturedSubscription subscription;
     private final Alias alias;
+    private final Map<String, Column> former = new LinkedHashMap<>();
     private final Map<String, String> recorded = new LinkedHashMap<>();
     private final Map<String, String> computed = new LinkedHashMap<>();
 
-    /** Asks for a load if the feed's columns are no longer the table's. */
+    /**
+     * A column that has been dropped, renamed or retyped is read as it was at the load.
+     *
+     * @param altered whether DDL may have changed what a column or its formula means
+     */
     VersionQuery(
-            Connection connection, CapturedSubscription subscription, Alias alias, FeedSpec spec, PublishedTable table)
+            Connection connection,
+            CapturedSubscription subscription,
+            Alias present,
+            FeedSpec spec,
+            PublishedTable table,
+            boolean altered)
             throws SQLException {
         this.subscription = subscription;
-        this.alias = alias;
         if (!spec.masks().equals(subscription.masks())) {
             throw Reloads.because("The entity's masks were changed, or a masked column was renamed.");
         }
         List<BaseColumn> columns = BaseColumn.of(connection, table.name());
+        alias = present.derived(present.name(), readable(spec, present, table));
         for (FeedSpec.Recorded column : spec.columns()) {
-            ColumnVersion now = table.columns().get(column.name());
-            if (now == null || now.type() != column.type()) {
-                throw Reloads.because("The column '" + column.name() + "' was dropped, renamed or given another type.");
-            }
             String text = "(images.image ->> " + (recorded.size() + 1) + ")";
-            recorded.put(
-                    column.name(),
-                    column.hashedAs() != null
-                            ? text
-                            : typed(text, BaseColumn.named(column.name(), columns, table.name())));
+            Column was = former.get(column.name());
+            if (column.hashedAs() != null) {
+                recorded.put(column.name(), text);
+            } else if (was != null) {
+                recorded.put(column.name(), text + "::" + was.sourceType());
+            } else {
+                recorded.put(column.name(), typed(text, BaseColumn.named(column.name(), columns, table.name())));
+            }
         }
-        // A formula can be computed only if the feed has all the other columns.
+        // A formula can be computed only if the feed has all the other columns, as they are now.
         if (!table.unlogged().isEmpty()
                 && spec.masks().isEmpty()
+                && !altered
+                && former.isEmpty()
                 && recorded.size() + table.unlogged().size() == columns.size()) {
             PostgresSql.list(
                             connection,
@@ -85,6 +97,19 @@ final class VersionQuery {
                 recorded.put(name, "NULL::text");
             }
         });
+    }
+
+    /** The load's columns that the subscription selects. */
+    List<Column> selected() {
+        return alias.columns(subscription.columnsOf(alias.relation()));
+    }
+
+    /** A column that the rows have or are judged by, and that is no longer what it was at the load. */
+    Optional<String> formerColumn() {
+        List<String> selected = Column.names(selected());
+        return former.keySet().stream()
+                .filter(name -> recorded.containsKey(name) || selected.contains(name))
+                .findFirst();
     }
 
     boolean has(String column) {
@@ -121,6 +146,27 @@ final class VersionQuery {
         columns.add(Column.of("wanted", ColumnType.BOOLEAN, "boolean"));
         columns.add(Column.of("committed_at", ColumnType.TIMESTAMP_TZ, "timestamp with time zone"));
         return columns;
+    }
+
+    /** The load's columns, but for those that the role may no longer read. Notes those that have changed. */
+    private List<Column> readable(FeedSpec spec, Alias present, PublishedTable table) {
+        List<String> visible = Column.names(present.relation().columns());
+        List<Column> readable = new ArrayList<>();
+        for (Column was : spec.schema()) {
+            String name = was.name();
+            ColumnVersion version = table.columns().get(name);
+            Column now = visible.contains(name) ? present.column(name) : null;
+            if (version == null
+                    || (now != null && !now.sourceType().equals(was.sourceType()))
+                    || spec.columns().stream()
+                            .anyMatch(its -> its.name().equals(name) && its.type() != version.type())) {
+                former.put(name, was);
+            }
+            if (version == null || now != null) {
+                readable.add(former.getOrDefault(name, now));
+            }
+        }
+        return readable;
     }
 
     private static String typed(String value, BaseColumn column) {

@@ -8,6 +8,9 @@ import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
 import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.Column;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.postgres.PostgresSnapshot;
@@ -15,7 +18,9 @@ import dev.tidemark.store.journal.Chunks;
 import dev.tidemark.store.journal.Feed;
 import dev.tidemark.store.journal.JournalEntry;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Delivers every version of a table's rows, from the journal and in batches. */
@@ -33,41 +38,72 @@ final class VersionReader {
     private final LogContext context;
     private final PostgresSnapshot snapshot;
     private final Feed feed;
+    private final PostgresLogPosition from;
     private final PostgresLogPosition to;
     private final PublishedTable table;
+    private final Optional<String> silentChange;
     private final VersionQuery query;
     private final RunWriter writer;
+    private final List<String> selectedNow;
     private final List<String> delivered;
     private final VersionWriter versions;
     private final List<VersionWriter.Image> batch = new ArrayList<>();
     private final JsonBuffer json = new JsonBuffer(1024);
 
-    VersionReader(LogContext context, PostgresSnapshot snapshot, Feed feed, PostgresLogPosition to, RunWriter writer) {
+    VersionReader(
+            LogContext context,
+            PostgresSnapshot snapshot,
+            Feed feed,
+            PostgresLogPosition from,
+            PostgresLogPosition to,
+            RunWriter writer) {
         this.context = context;
         this.snapshot = snapshot;
         this.feed = feed;
+        this.from = from;
         this.to = to;
         this.writer = writer;
         CapturedSubscription subscription = context.subscription();
         table = to.source().tables().get(0);
-        query = snapshot.call(connection ->
-                new VersionQuery(connection, subscription, snapshot.alias("t"), FeedSpec.of(feed), table));
-        delivered = subscription.columnsOf(snapshot).stream().filter(query::has).toList();
+        silentChange = context.silentChange(from.source().tables().get(0), table);
+        query = snapshot.call(connection -> new VersionQuery(
+                connection, subscription, snapshot.alias("t"), FeedSpec.of(feed), table, silentChange.isPresent()));
+        selectedNow = subscription.columnsOf(snapshot);
+        delivered = Column.names(query.selected()).stream().filter(query::has).toList();
         versions = new VersionWriter(writer, delivered, subscription.entity().key(), delivered.size() + 1);
     }
 
     /** Returns how far it got. A load loses the versions before it, so those that can be told are delivered first. */
-    PostgresLogPosition read(PostgresLogPosition from) {
+    PostgresLogPosition read() {
         requireUnwritten(table.newSince(from.source().tables().get(0)));
-        PostgresLogPosition end = end(from);
+        PostgresLogPosition end = end();
         long entries = context.chunks()
                 .between(feed.id(), from.horizon(), end.horizon())
                 .entries();
 
-        if (end.reload() != null && (entries == 0 || hasLostColumns(from))) {
+        if (end.reload() != null && (entries == 0 || hasLostColumns())) {
             throw Reloads.because(end.reload());
         }
-        writer.begin(snapshot.alias("t").columns(delivered), entries);
+        writer.begin(
+                query.selected().stream()
+                        .filter(column -> query.has(column.name()))
+                        .toList(),
+                entries);
+        try {
+            deliverUpTo(end);
+        } catch (Problem problem) {
+            // The journal stays as it is, so a value that its type no longer takes would fail every run.
+            if (problem.code() == ProblemCode.SOURCE_ERROR
+                    || (problem.code() == ProblemCode.INVALID_DEFINITION && end.reload() != null)) {
+                throw LogContext.gap(
+                        "The source can no longer make rows of the journal's versions. " + problem.detail());
+            }
+            throw problem;
+        }
+        return end;
+    }
+
+    private void deliverUpTo(PostgresLogPosition end) {
         context.chunks().read(feed, from.horizon(), end.horizon(), entry -> {
             if (!from.snapshot().sees(entry.commit().transaction())) {
                 add(entry);
@@ -77,30 +113,33 @@ final class VersionReader {
             }
         });
         deliver();
-        return end;
     }
 
     /** Whether a column that the reader has had, or that a filter needs, can no longer be computed. */
-    private boolean hasLostColumns(PostgresLogPosition from) {
+    private boolean hasLostColumns() {
         return lacking().anyMatch(from.source().tables().get(0).columns()::containsKey);
     }
 
     private Stream<String> lacking() {
-        return Stream.concat(
-                        context.subscription().columnsOf(snapshot.relation()).stream(),
-                        new SilentChanges(context.subscription()).needed(table.name()).stream())
+        return Stream.of(
+                        selectedNow,
+                        Column.names(query.selected()),
+                        new SilentChanges(context.subscription()).needed(table.name()))
+                .flatMap(Collection::stream)
                 .filter(column -> !query.has(column));
     }
 
-    private PostgresLogPosition end(PostgresLogPosition from) {
+    private PostgresLogPosition end() {
+        Optional<String> reason = silentChange.or(() -> query.formerColumn()
+                .map(column -> "The column '" + column + "' was dropped, renamed or given another type."));
         Chunks.Span span = context.chunks().between(feed.id(), from.horizon(), to.horizon());
         if (span.gap() != null) {
-            return to.endingAt(span.firstGap(), span.gap());
+            return to.endingAt(span.firstGap(), reason.orElse(span.gap()));
         }
-        return lacking()
-                .findFirst()
-                .map(column -> to.endingAt(
-                        to.horizon().end(), "The column '" + column + "' is new, so the journal lacks its versions."))
+        return reason.or(() -> lacking()
+                        .findFirst()
+                        .map(column -> "The column '" + column + "' is new, so the journal lacks its versions."))
+                .map(why -> to.endingAt(to.horizon().end(), why))
                 .orElse(to);
     }
 

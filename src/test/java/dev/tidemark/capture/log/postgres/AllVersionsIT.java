@@ -25,6 +25,8 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.core.io.ClassPathResource;
 import tools.jackson.databind.JsonNode;
@@ -81,6 +83,59 @@ class AllVersionsIT extends LogTestBase {
             assertThat(versions.header("Tidemark-More")).isEqualTo("true");
             HealingAssertions.assertLoadsAgain(api, replica, "was truncated|'n' is new");
             assertThat(next(replica)).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE $.t DROP v",
+                "ALTER TABLE $.t RENAME v TO w",
+                "ALTER TABLE $.t ALTER v TYPE int, ALTER id TYPE bigint",
+                "ALTER TABLE $.t ALTER v TYPE numeric(9,0)",
+                "ALTER TABLE $.t ALTER v TYPE numeric(9,2)"
+            })
+    void versionsBeforeAColumnChangesComeAsTheyWereAndThenTheSnapshot(String ddl) {
+        Replica replica = follow("CREATE TABLE $.t (id int PRIMARY KEY, v numeric(4,2))", ON_TABLE, """
+            {"versions":"ALL","filters":[{"field":"id","op":"LT","value":5}]}""");
+        sql("INSERT INTO $.t VALUES (1, 1.25), (9, 0); UPDATE $.t SET v = 2.75");
+        sql(ddl + "; INSERT INTO $.t VALUES (2); DELETE FROM $.t WHERE id = 9");
+
+        Response versions = api.post(replica.path() + "/delta?ack=auto");
+
+        assertThat(steps(versions.rows())).containsExactly("U1 ->1.25", "U1 1.25>2.75");
+        assertThat(versions.header("Tidemark-More")).isEqualTo("true");
+        HealingAssertions.assertLoadsAgain(api, replica, "column '(v|id)'");
+        assertThat(replica.size()).isEqualTo(2);
+        sql("DELETE FROM $.t WHERE id = 2");
+        assertThat(CaptureContract.changes(next(replica))).containsExactly("D2");
+    }
+
+    @Test
+    void versionsThatTheirTypeNoLongerTakesBringASnapshot() {
+        Replica replica =
+                follow("CREATE TYPE $.pair AS (a int); CREATE TABLE $.t (id int PRIMARY KEY, v $.pair)", ON_TABLE, ALL);
+        sql("INSERT INTO $.t VALUES (1, ROW(1))");
+        sql("ALTER TYPE $.pair ADD ATTRIBUTE b int");
+
+        HealingAssertions.assertLoadsAgain(api, replica, "can no longer make rows");
+    }
+
+    @Test
+    void aPartitionThatCameAndWentIsAGapButNotForOtherTables() {
+        Replica replica = follow("CREATE TABLE $.t (id int PRIMARY KEY, v text) PARTITION BY LIST (id)", ON_TABLE, ALL);
+        sql("CREATE TABLE $.u (id int) PARTITION BY LIST (id); CREATE TABLE $.other PARTITION OF $.u DEFAULT");
+        sql("DROP TABLE $.u; SELECT pg_logical_emit_message(false, 'other', 'message')");
+        assertThat(api.post(replica.path() + "/delta?ack=auto").header("Tidemark-Replace"))
+                .isNotEqualTo("true");
+
+        for (String ddl : List.of(
+                "CREATE TABLE $.brief PARTITION OF $.t DEFAULT",
+                "CREATE TABLE $.brief (LIKE $.t); ALTER TABLE $.t ATTACH PARTITION $.brief DEFAULT")) {
+            sql(ddl + "; INSERT INTO $.t VALUES (1, 'brief')");
+            sql("DROP TABLE $.brief");
+
+            assertLoadsAgain(replica, "came and went");
         }
     }
 

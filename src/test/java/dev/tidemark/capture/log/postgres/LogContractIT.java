@@ -19,6 +19,7 @@ class LogContractIT extends CaptureContract {
 
     @Override
     protected Set<Feature> features() {
-        return EnumSet.of(Feature.DELTAS, Feature.DELETES, Feature.SOURCE_TIME, Feature.REPEAT);
+        return EnumSet.of(
+                Feature.DELTAS, Feature.DELETES, Feature.WHOLE_TRANSACTIONS, Feature.SOURCE_TIME, Feature.REPEAT);
     }
 }

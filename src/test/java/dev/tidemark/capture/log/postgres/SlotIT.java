@@ -11,10 +11,13 @@ import dev.tidemark.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** What log capture keeps in a source, and that it can hurt neither the server nor its applications. */
 @Tag("slow")
@@ -163,14 +166,45 @@ class SlotIT extends LogTestBase {
         assertThat(api.post(replica.path() + "/delta")
                         .expect(422, "MISSING_PRIVILEGE")
                         .detail())
-                .contains(role.user() + " REPLICATION");
+                .contains(role.user() + " REPLICATION", "EVENT TRIGGER", ".without-event-triggers=true");
         api.items("/entities/" + name + "/authorization").stream()
                 .filter(privilege -> !privilege.get("held").asBoolean())
                 .forEach(privilege -> db.execute(privilege.get("grant").asString()));
         assertThat(sync(replica)).hasSize(3);
 
-        // This role cannot make an event trigger, so the reader takes the table out.
+        sql(
+                "SET session_replication_role = replica; ALTER TABLE $.t REPLICA IDENTITY NOTHING; UPDATE $.t SET v = 'new'; RESET ALL");
+        assertLoadsAgain(replica, "publication");
+
+        api.delete(replica.path()).expect(200);
+        db.execute(
+                api.get("/entities/" + name + "/capture-script?action=remove").body());
+        assertThat(db.strings("SELECT evtname FROM pg_event_trigger")).isEmpty();
+    }
+
+    @Test
+    void withoutEventTriggersTheReaderTakesAnUnwritableTableOut() {
+        TestDatabase role = db.newRole();
+        sql(TABLE
+                + "; GRANT USAGE ON SCHEMA %s TO %s; ALTER TABLE $.t OWNER TO %2$s; ALTER ROLE %2$s REPLICATION; GRANT CREATE ON DATABASE %s TO %2$s"
+                        .formatted(name, role.user(), db.name()));
+        ConnectionSettings waived = new Binder(new MapConfigurationPropertySource(Map.of(
+                        "url",
+                        role.url(),
+                        "username",
+                        role.user(),
+                        "password",
+                        role.password(),
+                        "unbounded-slot",
+                        true,
+                        "without-event-triggers",
+                        true)))
+                .bindOrCreate("", ConnectionSettings.class);
+        put(name, connection(waived), ON_TABLE).expect(201);
+        Replica replica = loaded("reader", "{}");
+
         sql("ALTER TABLE $.t REPLICA IDENTITY NOTHING");
+
         await().ignoreExceptions().untilAsserted(() -> sql("UPDATE $.t SET v = 'new'"));
         assertLoadsAgain(replica, "publication");
     }

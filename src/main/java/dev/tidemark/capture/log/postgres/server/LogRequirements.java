@@ -91,8 +91,9 @@ public final class LogRequirements {
                 "LOG cannot be used: the server of '" + source.name() + "' " + why);
     }
 
-    public static List<Privilege> privileges(Connection connection, CapturedEntity entity, String name)
+    public static List<Privilege> privileges(Connection connection, CapturedEntity entity, PublicationDdl publication)
             throws SQLException {
+        String name = publication.name();
         boolean installs = entity.source().settings().install() == ConnectionSettings.Install.AUTO;
         Set<Privilege> all = new LinkedHashSet<>(TablePrivileges.of(connection, WatchedTables.of(entity), installs));
         all.addAll(PostgresSql.list(
@@ -103,15 +104,23 @@ public final class LogRequirements {
                 name,
                 installs,
                 name));
+        if (installs && !entity.source().settings().withoutEventTriggers()) {
+            all.add(new EventTriggers(publication).privilege(connection));
+        }
         return List.copyOf(all);
     }
 
     /** What to tell of the privileges that are not held; empty if all are. */
-    public static Optional<String> lacking(Connection connection, CapturedEntity entity, String name)
+    public static Optional<String> lacking(Connection connection, CapturedEntity entity, PublicationDdl publication)
             throws SQLException {
-        List<Privilege> missing = privileges(connection, entity, name).stream()
+        List<Privilege> missing = privileges(connection, entity, publication).stream()
                 .filter(privilege -> !privilege.held())
                 .toList();
-        return missing.isEmpty() ? Optional.empty() : Optional.of(TablePrivileges.explain(missing, entity));
+        String waiver =
+                missing.stream().anyMatch(privilege -> privilege.privilege().equals(EventTriggers.PRIVILEGE))
+                        ? " The event triggers keep the tables writable after any DDL. If nobody can make them, set tidemark.connections."
+                                + entity.source().name() + ".without-event-triggers=true."
+                        : "";
+        return missing.isEmpty() ? Optional.empty() : Optional.of(TablePrivileges.explain(missing, entity) + waiver);
     }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.capture.log.postgres.server;
 import dev.tidemark.capture.postgres.Autovacuum;
 import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TableOids;
+import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.jdbc.JdbcSource;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -81,38 +82,6 @@ public record PublicationDdl(String name, Duration lockTimeout) {
             ELSIF NOT (SELECT {sound} FROM pg_publication p WHERE pubname = '{name}') THEN
                 EXECUTE 'ALTER PUBLICATION {name} SET (' || options || ')';
             END IF;
-            -- Only a superuser can make an event trigger. Without one, Tidemark's reader does the same every two seconds.
-            IF current_setting('is_superuser')::boolean AND NOT EXISTS (SELECT FROM pg_event_trigger WHERE evtname = '{name}') THEN
-                DROP SCHEMA IF EXISTS {name} CASCADE;
-                CREATE SCHEMA {name};
-                CREATE FUNCTION {name}.keep_writable() RETURNS event_trigger
-                LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS {guard};
-                CREATE EVENT TRIGGER {name} ON ddl_command_end
-                WHEN TAG IN ('ALTER TABLE', 'DROP INDEX', 'CREATE PUBLICATION', 'ALTER PUBLICATION')
-                EXECUTE FUNCTION {name}.keep_writable();
-            END IF;
-        END
-        """;
-
-    /** It restores only the tables that it takes out, since the DDL that fires it must not wait for any other. */
-    private static final String GUARD = """
-        DECLARE
-            taken oid[];
-        BEGIN
-            BEGIN
-                taken := (SELECT array_agg(c.oid) {ourTables} AND {unwritable});
-                IF taken IS NULL THEN
-                    RETURN;
-                END IF;
-                {unpublish};
-            EXCEPTION WHEN OTHERS THEN
-                RAISE WARNING 'The publication {name} may keep a table from being updated: %', SQLERRM;
-            END;
-            BEGIN
-                {restore};
-            EXCEPTION WHEN OTHERS THEN
-                RAISE WARNING 'A table that left the publication {name} keeps its replica identity for now: %', SQLERRM;
-            END;
         END
         """;
 
@@ -156,7 +125,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         END
         """;
 
-    private static final String UNPUBLISH = """
+    static final String UNPUBLISH = """
         DECLARE
             members CONSTANT text := (SELECT string_agg('ONLY ' || c.oid::regclass, ', ') {ourTables} AND {condition});
         BEGIN
@@ -175,7 +144,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
      * Whoever else publishes a table may have come to count on FULL, so there it stays unless it is in their way. An index
      * that can no longer be the identity gives way to the default. Only a table that is in use is worth another attempt.
      */
-    private static final String RESTORE = """
+    static final String RESTORE = """
         DECLARE
             former text[];
             member regclass;
@@ -238,15 +207,9 @@ public record PublicationDdl(String name, Duration lockTimeout) {
     }
 
     /** Publishes a table with its partitions and children, and makes or repairs the publication. */
-    public String publish(String table) {
-        String guard = fill(
-                GUARD,
-                Map.of(
-                        "unpublish",
-                        fill(UNPUBLISH, Map.of("condition", "c.oid = ANY (taken)")),
-                        "restore",
-                        fill(RESTORE, Map.of("condition", "entry[1]::oid = ANY (taken)"))));
-        return block("create", fill(CREATE, Map.of("guard", Statements.dollarQuoted("guard", guard))))
+    public String publish(String table, ConnectionSettings settings) {
+        return new EventTriggers(this).create(!settings.withoutEventTriggers())
+                + block("create", fill(CREATE))
                 + block(
                         "publish",
                         fill(
@@ -314,7 +277,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         return Statements.fill(template, values);
     }
 
-    private static String block(String tag, String body) {
+    static String block(String tag, String body) {
         return "DO " + Statements.dollarQuoted(tag, body) + ";\n";
     }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.capture.log.postgres.stream;
 
 import dev.tidemark.input.Json;
+import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.Mask;
 import dev.tidemark.store.journal.Feed;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param table its name, for users
  * @param columns those whose values each entry has, in this order
  * @param load for a feed of whole rows, the one initial load that it serves; null for a shared feed of keys
+ * @param schema for a feed of whole rows, the table's columns at that load
  * @param masks those of the entity, for a feed of whole rows
  * @param layouts where there are masks: the order of each part's columns, which shows when two swap their names
  */
@@ -24,10 +26,18 @@ public record FeedSpec(
         long oid,
         List<Recorded> columns,
         @Nullable UUID load,
+        List<Column> schema,
         Map<String, Mask> masks,
         Map<Long, List<String>> layouts) {
-    /** @param hashedAs the column's type if it has a HASH mask */
-    public record Recorded(String name, long type, @Nullable ColumnType hashedAs) {}
+    /**
+     * @param modifier the type's length or scale; null if any will do
+     * @param hashedAs the column's type if it has a HASH mask
+     */
+    public record Recorded(
+            String name,
+            long type,
+            @Nullable Integer modifier,
+            @Nullable ColumnType hashedAs) {}
 
     public static FeedSpec of(Feed feed) {
         return Json.read(feed.spec(), FeedSpec.class);

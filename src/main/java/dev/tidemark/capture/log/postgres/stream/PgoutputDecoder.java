@@ -57,6 +57,7 @@ final class PgoutputDecoder {
             case 'I', 'U' -> change(true);
             case 'D' -> change(false);
             case 'T' -> truncate();
+            case 'M' -> message();
             default -> {
                 // The names of types and origins are not needed.
             }
@@ -78,8 +79,7 @@ final class PgoutputDecoder {
         List<TableFeed.LoggedColumn> columns = new ArrayList<>();
         for (int left = in.int16(); left > 0; left--) {
             boolean identity = (in.int8() & 1) != 0;
-            columns.add(new TableFeed.LoggedColumn(in.string(), oid(), identity));
-            in.skip(Integer.BYTES);
+            columns.add(new TableFeed.LoggedColumn(in.string(), oid(), in.int32(), identity));
         }
         relations.put(oid, new LoggedRelation(full, columns));
         routes.remove(oid);
@@ -106,6 +106,15 @@ final class PgoutputDecoder {
         in.skip(1);
         for (int i = 0; i < count; i++) {
             routes.computeIfAbsent(oid(), this::route).feeds().forEach(feed -> feed.truncated(journal));
+        }
+    }
+
+    /** The event trigger tells of each new partition or child. Other messages are not ours. */
+    private void message() throws IOException {
+        boolean transactional = in.int8() == 1;
+        in.skip(Long.BYTES);
+        if (transactional && in.string().equals(journal.name()) && in.int32() == 2 * Integer.BYTES) {
+            journal.adopt(oid(), oid());
         }
     }
 

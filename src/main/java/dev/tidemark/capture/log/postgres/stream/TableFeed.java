@@ -23,7 +23,14 @@ final class TableFeed {
     static final byte[] TOO_LARGE = {};
 
     /** @param identity whether the log has its old value when that differs */
-    record LoggedColumn(String name, long type, boolean identity) {}
+    record LoggedColumn(String name, long type, int modifier, boolean identity) {
+        boolean gives(FeedSpec.Recorded wanted) {
+            return identity
+                    && name.equals(wanted.name())
+                    && type == wanted.type()
+                    && modifier == Objects.requireNonNullElse(wanted.modifier(), modifier);
+        }
+    }
 
     private final Feed feed;
     private final FeedSpec spec;
@@ -36,7 +43,10 @@ final class TableFeed {
         this.spec = spec;
         mac = spec.masks().isEmpty() ? null : maskKey.masking(spec.masks()).newMac();
         positions = spec.columns().stream()
-                .mapToInt(wanted -> columns.indexOf(new LoggedColumn(wanted.name(), wanted.type(), true)))
+                .mapToInt(wanted -> IntStream.range(0, columns.size())
+                        .filter(i -> columns.get(i).gives(wanted))
+                        .findFirst()
+                        .orElse(-1))
                 .toArray();
         List<String> layout =
                 spec.layouts().getOrDefault(relation, spec.layouts().getOrDefault(spec.oid(), List.of()));

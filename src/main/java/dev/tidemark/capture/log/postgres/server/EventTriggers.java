@@ -1,0 +1,105 @@
+package dev.tidemark.capture.log.postgres.server;
+
+import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.source.Privilege;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+
+/**
+ * What must happen within an application's own DDL: a table that has lost its replica identity leaves the publication,
+ * and a new partition leaves a trace in the log. Only a superuser can make event triggers.
+ */
+public record EventTriggers(PublicationDdl publication) {
+    static final String PRIVILEGE = "EVENT TRIGGER";
+
+    private static final String PRESENT =
+            "(SELECT count(*) = 2 FROM pg_event_trigger WHERE evtname IN ('{name}', '{name}_parts') AND evtenabled <> 'D')";
+
+    private static final String SUPERUSER = "current_setting('is_superuser')::boolean";
+
+    private static final String CREATE = """
+        BEGIN
+            IF {wanted} AND NOT {present} THEN
+                DROP SCHEMA IF EXISTS {name} CASCADE;
+                CREATE SCHEMA {name};
+                CREATE FUNCTION {name}.keep_writable() RETURNS event_trigger
+                LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS {guard};
+                CREATE EVENT TRIGGER {name} ON ddl_command_end
+                WHEN TAG IN ('ALTER TABLE', 'DROP INDEX', 'CREATE PUBLICATION', 'ALTER PUBLICATION')
+                EXECUTE FUNCTION {name}.keep_writable();
+                CREATE FUNCTION {name}.note_parts() RETURNS event_trigger
+                LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS {parts};
+                CREATE EVENT TRIGGER {name}_parts ON ddl_command_end WHEN TAG IN ('CREATE TABLE', 'ALTER TABLE', 'CREATE SCHEMA')
+                EXECUTE FUNCTION {name}.note_parts();
+                -- Restores and migrations often run with session_replication_role = replica.
+                ALTER EVENT TRIGGER {name} ENABLE ALWAYS;
+                ALTER EVENT TRIGGER {name}_parts ENABLE ALWAYS;
+            END IF;
+        END
+        """;
+
+    /** It restores only the tables that it takes out, since the DDL that fires it must not wait for any other. */
+    private static final String GUARD = """
+        DECLARE
+            taken oid[];
+        BEGIN
+            BEGIN
+                taken := (SELECT array_agg(c.oid) {ourTables} AND {unwritable});
+                IF taken IS NULL THEN
+                    RETURN;
+                END IF;
+                {unpublish};
+            EXCEPTION WHEN OTHERS THEN
+                RAISE WARNING 'The publication {name} may keep a table from being updated: %', SQLERRM;
+            END;
+            BEGIN
+                {restore};
+            EXCEPTION WHEN OTHERS THEN
+                RAISE WARNING 'A table that left the publication {name} keeps its replica identity for now: %', SQLERRM;
+            END;
+        END
+        """;
+
+    /** A message names a parent and its new child. Publishing the child here would make others' DDL wait for this one. */
+    private static final String PARTS = """
+        BEGIN
+            PERFORM pg_logical_emit_message(true, '{name}', oidsend(inhparent) || oidsend(inhrelid))
+            FROM pg_event_trigger_ddl_commands() JOIN pg_inherits tie ON objid IN (inhrelid, inhparent)
+            WHERE classid = 'pg_class'::regclass AND age(tie.xmin) <= 0
+              AND (SELECT relpersistence FROM pg_class WHERE oid = inhrelid) <> 't'
+              AND EXISTS (SELECT FROM pg_publication WHERE pubname = '{name}');
+        EXCEPTION WHEN OTHERS THEN
+            RAISE WARNING 'The publication {name} may miss a new partition: %', SQLERRM;
+        END
+        """;
+
+    /** @param required whether the statement fails for a role that cannot make them, or does nothing */
+    public String create(boolean required) {
+        String guard = publication.fill(
+                GUARD,
+                Map.of(
+                        "unpublish",
+                        publication.fill(PublicationDdl.UNPUBLISH, Map.of("condition", "c.oid = ANY (taken)")),
+                        "restore",
+                        publication.fill(PublicationDdl.RESTORE, Map.of("condition", "entry[1]::oid = ANY (taken)"))));
+        return PublicationDdl.block(
+                "triggers",
+                publication.fill(
+                        CREATE,
+                        Map.of(
+                                "wanted", required ? "true" : SUPERUSER,
+                                "present", publication.fill(PRESENT),
+                                "guard", Statements.dollarQuoted("guard", guard),
+                                "parts", Statements.dollarQuoted("parts", publication.fill(PARTS)))));
+    }
+
+    /** It is held if they are there, or if our role can make them. */
+    Privilege privilege(Connection connection) throws SQLException {
+        return new Privilege(
+                PRIVILEGE,
+                publication.name(),
+                Statements.exists(connection, "SELECT WHERE " + SUPERUSER + " OR " + publication.fill(PRESENT)),
+                create(true));
+    }
+}
