@@ -50,7 +50,7 @@ final class LogScenario implements Scenario {
                     sources.get(round).psql(write);
                     sources.get(round).execute("VACUUM ANALYZE orders");
                 });
-        lab.race(
+        Results results = lab.race(
                 "Backlog",
                 Contender.of(
                                 "`pg_recvlogical` to /dev/null",
@@ -58,7 +58,8 @@ final class LogScenario implements Scenario {
                                 round -> Command.run(
                                         peers.receive(Debezium.ROUND_SLOT, Debezium.PUBLICATION, "--endpos=" + end)))
                         .after(debezium.preparation()),
-                debezium,
+                debezium.everyThirdRound(),
                 tidemark.in(service.process()));
+        results.printSpeed(tidemark, debezium);
     }
 }
