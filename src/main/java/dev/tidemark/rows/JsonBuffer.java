@@ -19,7 +19,7 @@ public final class JsonBuffer {
     /** From this length on, a text is measured before it is written, so that the buffer grows only once. */
     private static final int LONG_TEXT = 64 * 1024;
 
-    private static final byte[] NULL = {'n', 'u', 'l', 'l'};
+    private static final long NULL = Digits.word("null");
     private static final byte[] HEX = "0123456789abcdef".getBytes(StandardCharsets.US_ASCII);
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -86,25 +86,38 @@ public final class JsonBuffer {
         size += length;
     }
 
+    /** Appends the first {@code count} characters of a word from {@link Digits}. */
+    public void putWord(long ascii, int count) {
+        reserve(Long.BYTES);
+        WORDS.set(bytes, size, ascii);
+        size += count;
+    }
+
     public void putNull() {
-        put(NULL);
+        putWord(NULL, 4);
     }
 
     public void putLong(long value) {
-        reserve(20);
-        if (value < 0) {
-            bytes[size++] = '-';
+        if (value >= 0 && value < Digits.NINE_DIGITS) {
+            putSmall((int) value);
+            return;
         }
-        // Negative throughout, since the smallest long has no positive twin.
-        long rest = value < 0 ? value : -value;
-        int digits = 1;
-        for (long bound = -10; digits < 19 && rest <= bound; bound *= 10) {
-            digits++;
+        // Divided before the sign is taken off, since the smallest long has no positive twin.
+        long high = Math.abs(value / Digits.NINE_DIGITS);
+        int low = (int) Math.abs(value % Digits.NINE_DIGITS);
+        putWord('-', value < 0 ? 1 : 0);
+        if (high == 0) {
+            putSmall(low);
+        } else {
+            putLong(high);
+            putWord(Digits.eight(low), 8);
         }
-        for (int at = size + digits - 1; at >= size; at--, rest /= 10) {
-            bytes[at] = (byte) ('0' - rest % 10);
-        }
-        size += digits;
+    }
+
+    private void putSmall(int value) {
+        long digits = Digits.eight(value);
+        int zeros = Math.min(Digits.leadingZeros(digits), 7);
+        putWord(digits >>> (Byte.SIZE * zeros), 8 - zeros);
     }
 
     public void putString(String text) {
@@ -140,21 +153,29 @@ public final class JsonBuffer {
     /** Finds the next byte that needs an escape, or else {@code end}. Most text needs no escape, so it is passed eight bytes at a time. */
     private static int nextToEscape(byte[] utf8, int from, int end) {
         int at = from;
-        while (end - at >= Long.BYTES && isPlain((long) WORDS.get(utf8, at))) {
+        // The last word may reach beyond the text, which spares a short text the loop over single bytes.
+        while (at < end && utf8.length - at >= Long.BYTES) {
+            long marks = marksOfEscapes((long) WORDS.get(utf8, at));
+            if (marks != 0) {
+                return Math.min(at + Long.numberOfTrailingZeros(marks) / Byte.SIZE, end);
+            }
             at += Long.BYTES;
         }
         while (at < end && ESCAPES[utf8[at] & 0xff] == 0) {
             at++;
         }
-        return at;
+        return Math.min(at, end);
     }
 
-    /** An ASCII byte gets its top bit only by a borrow: where it is below a space, or XOR has made it zero. */
-    private static boolean isPlain(long word) {
+    /**
+     * Sets the top bit of the first byte that needs an escape, and of none before it. An ASCII byte gets that bit only by
+     * a borrow: where it is below a space, or XOR has made it zero.
+     */
+    private static long marksOfEscapes(long word) {
         long controls = word - ' ' * EACH_BYTE;
         long quotes = (word ^ ('"' * EACH_BYTE)) - EACH_BYTE;
         long backslashes = (word ^ ('\\' * EACH_BYTE)) - EACH_BYTE;
-        return ((controls | quotes | backslashes) & ~word & (EACH_BYTE << 7)) == 0;
+        return (controls | quotes | backslashes) & ~word & (EACH_BYTE << 7);
     }
 
     private void putEscape(byte original) {
@@ -173,13 +194,16 @@ public final class JsonBuffer {
     /** Makes room at once for a value that is written in pieces, which would else be copied as it grows. */
     public void reserve(int more) {
         if (bytes.length - size < more) {
-            if (more > MOST_BYTES - size) {
-                throw ProblemCode.TOO_LARGE.because(
-                        "A value is too large for this heap. Leave its column out, or raise the heap.");
-            }
-            // The margin spares a second copy for the few fields behind one huge value.
-            bytes = Arrays.copyOf(
-                    bytes, Math.max(size + more + 1024, (int) Math.min(bytes.length * 3L / 2, MOST_BYTES)));
+            grow(more);
         }
+    }
+
+    private void grow(int more) {
+        if (more > MOST_BYTES - size) {
+            throw ProblemCode.TOO_LARGE.because(
+                    "A value is too large for this heap. Leave its column out, or raise the heap.");
+        }
+        // The margin spares a second copy for the few fields behind one huge value.
+        bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, (int) Math.min(bytes.length * 3L / 2, MOST_BYTES)));
     }
 }

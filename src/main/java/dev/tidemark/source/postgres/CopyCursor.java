@@ -16,19 +16,18 @@ final class CopyCursor implements RowCursor {
 
     private final CopyStream stream;
     private final List<Column> columns;
-    private final Codec[] codecs;
+    private final ValueWriter[] writers;
     private final int[] starts;
     private final int[] lengths;
-    private final ValueWriter writer = new ValueWriter();
     private byte[] row = NO_ROW;
     private boolean headerRead;
 
     CopyCursor(CopyStream stream, List<Column> columns) {
         this.stream = stream;
         this.columns = List.copyOf(columns);
-        this.codecs = columns.stream().map(Codec::of).toArray(Codec[]::new);
-        this.starts = new int[codecs.length];
-        this.lengths = new int[codecs.length];
+        this.writers = columns.stream().map(Codec::of).map(ValueWriters::of).toArray(ValueWriter[]::new);
+        this.starts = new int[writers.length];
+        this.lengths = new int[writers.length];
     }
 
     static String statement(String select, List<Column> columns) {
@@ -86,7 +85,7 @@ final class CopyCursor implements RowCursor {
         if (lengths[column] < 0) {
             out.putNull();
         } else {
-            writer.write(codecs[column], row, starts[column], lengths[column], out);
+            writers[column].write(row, starts[column], lengths[column], out);
         }
     }
 

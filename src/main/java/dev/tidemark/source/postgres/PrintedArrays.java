@@ -5,7 +5,7 @@ import java.util.Arrays;
 
 /** Writes an array as PostgreSQL prints it, such as <code>[0:1]={a,"b c"}</code>, as JSON without its bounds. */
 final class PrintedArrays {
-    private static final byte[] NULL = ValueWriter.ascii("NULL");
+    private static final byte[] NULL = {'N', 'U', 'L', 'L'};
 
     private byte[] element = {};
 
@@ -49,7 +49,7 @@ final class PrintedArrays {
         if (Arrays.equals(in, from, end, NULL, 0, NULL.length)) {
             out.putNull();
         } else if (codec.form() == Codec.Form.PRINTED_FLOAT) {
-            ValueWriter.printedFloat(in, from, end - from, out);
+            ValueWriters.printedFloat(in, from, end - from, out);
         } else {
             out.putString(in, from, end - from);
         }

@@ -1,8 +1,7 @@
 package dev.tidemark.source.postgres;
 
+import dev.tidemark.rows.Digits;
 import dev.tidemark.rows.JsonBuffer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Writes PostgreSQL's days and microseconds since 2000 in ISO 8601, where the year 0000 is 1 BC. */
 final class TimeWriter {
@@ -12,100 +11,80 @@ final class TimeWriter {
     /** From 0000-03-01: with years that start in March, the leap day is the last of its year. */
     private static final int DAYS_BEFORE_2000 = 730_425;
 
-    private static final byte[] PAIRS = ValueWriter.ascii(IntStream.range(100, 200)
-            .mapToObj(n -> Integer.toString(n).substring(1))
-            .collect(Collectors.joining()));
+    private static final long DASHES = Digits.word("\0\0\0\0-\0\0-");
+    private static final long COLONS = Digits.word("\0\0:\0\0:");
 
-    private final byte[] text = new byte[40];
+    private TimeWriter() {}
 
-    static void twoDigits(int value, byte[] text, int at) {
-        text[at] = PAIRS[2 * value];
-        text[at + 1] = PAIRS[2 * value + 1];
-    }
-
-    void date(int days, JsonBuffer out) {
+    static void date(int days, JsonBuffer out) {
         if (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE) {
             out.putString(days > 0 ? "infinity" : "-infinity");
-        } else {
-            quoted(day(days), out);
+            return;
         }
+        out.put('"');
+        day(days, out);
+        out.put('"');
     }
 
-    void time(long micros, JsonBuffer out) {
-        quoted(timeOfDay(micros, 1), out);
+    static void time(long micros, JsonBuffer out) {
+        out.put('"');
+        timeOfDay(micros, out);
+        out.put('"');
     }
 
-    void timestamp(long micros, boolean utc, JsonBuffer out) {
+    static void timestamp(long micros, boolean utc, JsonBuffer out) {
         if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
             out.putString(micros > 0 ? "infinity" : "-infinity");
             return;
         }
         long days = Math.floorDiv(micros, MICROS_A_DAY);
-        int end = day(days);
-        text[end] = 'T';
-        end = timeOfDay(micros - days * MICROS_A_DAY, end + 1);
+        out.put('"');
+        day(days, out);
+        out.put('T');
+        timeOfDay(micros - days * MICROS_A_DAY, out);
         if (utc) {
-            text[end++] = 'Z';
+            out.put('Z');
         }
-        quoted(end, out);
+        out.put('"');
     }
 
-    private void quoted(int end, JsonBuffer out) {
-        text[0] = '"';
-        text[end] = '"';
-        out.put(text, 0, end + 1);
-    }
-
-    private int day(long since2000) {
+    private static void day(long since2000, JsonBuffer out) {
         long days = since2000 + DAYS_BEFORE_2000;
         long era = Math.floorDiv(days, DAYS_IN_400_YEARS);
         int ofEra = (int) (days - era * DAYS_IN_400_YEARS);
         int yearOfEra = (ofEra - ofEra / 1460 + ofEra / 36_524 - ofEra / 146_096) / 365;
         int ofYear = ofEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
         int fromMarch = (5 * ofYear + 2) / 153;
-        int at = year((int) era * 400 + yearOfEra + (fromMarch < 10 ? 0 : 1));
-        text[at] = '-';
-        twoDigits(fromMarch < 10 ? fromMarch + 3 : fromMarch - 9, text, at + 1);
-        text[at + 3] = '-';
-        twoDigits(ofYear - (153 * fromMarch + 2) / 5 + 1, text, at + 4);
-        return at + 6;
-    }
-
-    private int year(int year) {
-        int at = 1;
-        int digits = Math.abs(year);
+        // 1 in January and February, which belong to the next calendar year.
+        int carry = fromMarch / 10;
+        int year = (int) era * 400 + yearOfEra + carry;
         if (year < 0 || year > 9999) {
-            text[at++] = (byte) (year < 0 ? '-' : '+');
-            for (int unit = 1_000_000; unit >= 10_000; unit /= 10) {
-                if (digits >= unit) {
-                    text[at++] = (byte) ('0' + digits / unit % 10);
-                }
-            }
+            year = signAndTenThousands(year, out);
         }
-        twoDigits(digits / 100 % 100, text, at);
-        twoDigits(digits % 100, text, at + 2);
-        return at + 4;
+        out.putWord(Digits.four(year) | DASHES | (Digits.two(fromMarch + 3 - 12 * carry) << 40), 8);
+        out.putWord(Digits.two(ofYear - (153 * fromMarch + 2) / 5 + 1), 2);
     }
 
-    private int timeOfDay(long micros, int at) {
+    /** Returns the last four digits, which are still to be written. */
+    private static int signAndTenThousands(int year, JsonBuffer out) {
+        int digits = Math.abs(year);
+        out.put(year < 0 ? '-' : '+');
+        if (digits > 9999) {
+            out.putLong(digits / 10_000);
+        }
+        return digits % 10_000;
+    }
+
+    private static void timeOfDay(long micros, JsonBuffer out) {
         int seconds = (int) (micros / 1_000_000);
         int fraction = (int) (micros - seconds * 1_000_000L);
-        twoDigits(seconds / 3600, text, at);
-        text[at + 2] = ':';
-        twoDigits(seconds / 60 % 60, text, at + 3);
-        text[at + 5] = ':';
-        twoDigits(seconds % 60, text, at + 6);
-        if (fraction == 0) {
-            return at + 8;
+        int minutes = seconds / 60;
+        out.putWord(
+                Digits.two(minutes / 60) | COLONS | (Digits.two(minutes % 60) << 24) | (Digits.two(seconds % 60) << 48),
+                8);
+        if (fraction != 0) {
+            long places = Digits.eight(fraction * 100);
+            out.putWord('.' | (places << 8), 1 + 8 - Digits.trailingZeros(places));
         }
-        text[at + 8] = '.';
-        twoDigits(fraction / 10_000, text, at + 9);
-        twoDigits(fraction / 100 % 100, text, at + 11);
-        twoDigits(fraction % 100, text, at + 13);
-        int end = at + 15;
-        while (text[end - 1] == '0') {
-            end--;
-        }
-        return end;
     }
 }
