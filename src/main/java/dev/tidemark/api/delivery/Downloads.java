@@ -37,15 +37,20 @@ class Downloads {
             response.begin(first);
             RunView run = first;
             int next = after.packageNumber();
-            while (next <= run.packages() || run.status() != RunStatus.COMPLETE) {
-                if (next <= run.packages()) {
+            int stored = run.packages();
+            while (next <= stored || run.status() != RunStatus.COMPLETE) {
+                if (next <= stored) {
                     sendPackage(run, next, next == after.packageNumber() ? after.record() : 0, response);
                     next++;
                 } else {
                     response.flush();
-                    int sent = run.packages();
-                    run = runs.await(run, current -> current.packages() > sent, UNTIL_FURTHER_NOTICE)
-                            .requireNotFailed();
+                    int sent = stored;
+                    stored = runs.awaitPackages(run, sent).orElse(sent);
+                    if (stored == sent) {
+                        run = runs.await(run, current -> current.packages() > sent, UNTIL_FURTHER_NOTICE)
+                                .requireNotFailed();
+                        stored = run.packages();
+                    }
                 }
             }
             response.finish();

@@ -17,6 +17,7 @@ import dev.tidemark.engine.run.Heartbeats;
 import dev.tidemark.engine.run.PackageTally;
 import dev.tidemark.engine.run.Run;
 import dev.tidemark.engine.run.RunLease;
+import dev.tidemark.engine.run.RunProgress;
 import dev.tidemark.engine.run.RunRepository;
 import dev.tidemark.engine.run.RunSignals;
 import dev.tidemark.engine.run.RunStart;
@@ -44,6 +45,7 @@ public class RunTransactions {
     private final Cancellations cancellations;
     private final Confirmations confirmations;
     private final Heartbeats heartbeats;
+    private final RunProgress progress;
     private final RunSignals signals;
     private final Clock clock;
 
@@ -55,6 +57,7 @@ public class RunTransactions {
             Cancellations cancellations,
             Confirmations confirmations,
             Heartbeats heartbeats,
+            RunProgress progress,
             RunSignals signals,
             Clock clock) {
         this.emptyRuns = emptyRuns;
@@ -64,6 +67,7 @@ public class RunTransactions {
         this.cancellations = cancellations;
         this.confirmations = confirmations;
         this.heartbeats = heartbeats;
+        this.progress = progress;
         this.signals = signals;
         this.clock = clock;
     }
@@ -88,7 +92,7 @@ public class RunTransactions {
 
     @Transactional
     public void fenced(RunLease lease, Runnable work) {
-        held(lease);
+        progress.lock(lease);
         work.run();
         heartbeats.beatLocked(lease.runId());
     }
@@ -102,12 +106,10 @@ public class RunTransactions {
     public void addPackage(
             RunLease lease, PackageTally tally, Runnable store, IntConsumer publish, List<Runnable> work) {
         store.run();
-        Run run = held(lease);
-        publish.accept(run.packages() + 1);
+        publish.accept(progress.add(lease, tally));
         work.forEach(Runnable::run);
         heartbeats.beatLocked(lease.runId());
-        run.add(tally);
-        signals.changed(run);
+        signals.grew(lease.runId());
     }
 
     /**

@@ -8,29 +8,28 @@ import dev.tidemark.store.spill.PackageWriter;
 import dev.tidemark.store.spill.Spill;
 import dev.tidemark.store.spill.Split;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Compresses and stores on a second thread, while the first goes on reading. */
+/** Compresses on a second thread and stores on a third, so that neither reading nor compressing waits for a commit. */
 final class SpillOutput implements PackageOutput {
-    /** Enough to keep the reader busy during one commit. */
-    private static final int BYTES_IN_FLIGHT = 3 << 20;
+    private static final int BYTES_TO_COMPRESS = 2 << 20;
+
+    /** Only a few packages' worth of pending work is held at a time. */
+    private static final int STEPS_TO_STORE = 3;
+
+    /** For the frames of all runs that are stored while the next are made. A run that gets none waits for its commit. */
+    private static final Semaphore BYTES_TO_STORE =
+            new Semaphore((int) Math.min(Runtime.getRuntime().maxMemory() / 32, 64 << 20));
 
     private final RunLease lease;
     private final @Nullable Split split;
     private final AtomicInteger drafts;
     private final Spill spill;
     private final RunTransactions transactions;
-    private final Executor threads;
-    private final Semaphore room = new Semaphore(BYTES_IN_FLIGHT);
-
-    /** The end of a chain of steps that run one after the other; a failure skips all behind it. */
-    private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
-
+    private final Stage compressing;
+    private final Stage storing;
     private @Nullable PackageWriter writer;
 
     /** @param drafts counts the attempt's packages on from the stored ones, over all of its splits */
@@ -40,21 +39,25 @@ final class SpillOutput implements PackageOutput {
         this.drafts = drafts;
         this.spill = tools.spill();
         this.transactions = tools.transactions();
-        this.threads = tools.threads();
+        compressing = new Stage(tools.threads(), BYTES_TO_COMPRESS);
+        storing = new Stage(tools.threads(), STEPS_TO_STORE);
     }
 
     @Override
     public void add(JsonBuffer lines, int rows) {
         PackageWriter open = openWriter();
-        enqueue(lines.array().length, () -> {
+        compressing.submit(lines.array().length, () -> {
+            storing.check();
             open.add(lines.array(), lines.size(), rows);
             if (open.isHeavy()) {
-                transactions.fenced(lease, open::flush);
+                int bytes = open.heldBytes();
+                Runnable insert = open.handOver();
+                store(bytes, () -> transactions.fenced(lease, insert));
             }
         });
         if (lines.size() > LargeRows.THRESHOLD) {
             // The row's turn ends with the next read.
-            drain();
+            compressing.drain();
         }
     }
 
@@ -62,33 +65,34 @@ final class SpillOutput implements PackageOutput {
     public void seal(PackageTally tally, List<Runnable> work) {
         PackageWriter full = openWriter();
         writer = null;
-        // Weighed so that only a few packages' worth of pending work is held at a time.
-        enqueue(
-                BYTES_IN_FLIGHT / 8,
-                () -> transactions.addPackage(lease, tally, full::finish, number -> full.publish(number, split), work));
+        // Weighed for the pending work that it holds.
+        compressing.submit(
+                BYTES_TO_COMPRESS / 4,
+                () -> store(
+                        full.heldBytes(),
+                        () -> transactions.addPackage(
+                                lease, tally, full::finish, number -> full.publish(number, split), work)));
     }
 
     @Override
     public void drain() {
-        try {
-            last.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        compressing.drain();
+        storing.drain();
     }
 
     @Override
     public void close() {
-        last.handle((done, failure) -> true).join();
+        compressing.settle();
+        storing.settle();
     }
 
-    private void enqueue(int bytes, Runnable step) {
-        int weight = Math.min(bytes, BYTES_IN_FLIGHT);
-        room.acquireUninterruptibly(weight);
-        if (last.isCompletedExceptionally()) {
-            drain();
+    private void store(int bytes, Runnable step) {
+        storing.submit(1, step);
+        if (BYTES_TO_STORE.tryAcquire(bytes)) {
+            storing.afterwards(() -> BYTES_TO_STORE.release(bytes));
+        } else {
+            storing.drain();
         }
-        last = last.thenRunAsync(step, threads).whenComplete((done, failure) -> room.release(weight));
     }
 
     private PackageWriter openWriter() {

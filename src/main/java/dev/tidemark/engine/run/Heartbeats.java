@@ -11,7 +11,7 @@ import org.springframework.stereotype.Repository;
 /** Tells which live runs have an instance behind them. It uses the database's clock, which all instances share. */
 @Repository
 public class Heartbeats {
-    private static final String LIVE = "status IN ('PREPARING', 'RUNNING')";
+    static final String LIVE = "status IN ('PREPARING', 'RUNNING')";
     private static final String STALE = LIVE + " AND heartbeat_at < now() - ? * interval '1 millisecond'";
 
     private final JdbcClient state;

@@ -168,13 +168,6 @@ public class Run {
         startedAt = start.at();
     }
 
-    public void add(PackageTally tally) {
-        packages++;
-        rows += tally.rows();
-        deletes += tally.deletes();
-        bytes += tally.bytes();
-    }
-
     /** A run that gives its reader nothing to do confirms itself. */
     public void complete(Plan plan, @Nullable String pointerLeft, Instant now) {
         end(RunStatus.COMPLETE, now);

@@ -8,7 +8,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * @param maxConcurrent how many runs one instance extracts at a time
- * @param parallelism how many connections read one large load; by default as many as there are cores, up to four
+ * @param parallelism how many connections read one large load; by default one for every two cores, up to four
  * @param maxQueued how many more it accepts, those that wait for a change or a lock included
  * @param maxUnconfirmed the backlog of one subscription at which new runs are refused
  * @param takeoverAfter how long a run may lack a heartbeat before another instance goes on with it
@@ -39,9 +39,10 @@ public record RunSettings(
         }
     }
 
+    /** One connection keeps two cores busy, since its rows are compressed and stored on other threads. */
     public int readers() {
         return parallelism != null
                 ? parallelism
-                : Math.min(Runtime.getRuntime().availableProcessors(), MOST_DEFAULT_READERS);
+                : Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, MOST_DEFAULT_READERS));
     }
 }

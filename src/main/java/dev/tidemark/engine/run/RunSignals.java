@@ -38,12 +38,20 @@ public class RunSignals {
     /** Announces the change once the caller's transaction has committed. */
     public void changed(Run run) {
         afterCommit(() -> {
-            slots.getAndSet(Math.floorMod(run.id(), SLOTS), new CountDownLatch(1))
-                    .countDown();
+            wake(run.id());
             if (!run.status().isLive()) {
                 announce(run.view());
             }
         });
+    }
+
+    /** The same for a run that has only gained a package. */
+    public void grew(long runId) {
+        afterCommit(() -> wake(runId));
+    }
+
+    private void wake(long runId) {
+        slots.getAndSet(Math.floorMod(runId, SLOTS), new CountDownLatch(1)).countDown();
     }
 
     boolean isClosing() {

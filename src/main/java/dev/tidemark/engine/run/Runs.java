@@ -26,12 +26,19 @@ public class Runs {
 
     private final RunRepository repository;
     private final Subscriptions subscriptions;
+    private final RunProgress progress;
     private final RunSignals signals;
     private final HeldLeases held;
 
-    Runs(RunRepository repository, Subscriptions subscriptions, RunSignals signals, HeldLeases held) {
+    Runs(
+            RunRepository repository,
+            Subscriptions subscriptions,
+            RunProgress progress,
+            RunSignals signals,
+            HeldLeases held) {
         this.repository = repository;
         this.subscriptions = subscriptions;
+        this.progress = progress;
         this.signals = signals;
         this.held = held;
     }
@@ -91,13 +98,28 @@ public class Runs {
                 break;
             }
             if (change != null) {
-                Duration poll = held.containsRun(run.id()) ? POLL_OF_OWN_RUN : POLL;
-                pause(change, Math.min(left, poll.toNanos()), current);
+                pause(change, Math.min(left, pollNanos(run)), current);
             }
             change = signals.nextChange(run.id());
             current = find(run.subscription(), run.number()).orElseThrow(() -> vanished(run));
         }
         return current;
+    }
+
+    /** How many packages a live run has, once they are more than {@code known}. Empty if it ends first. */
+    public Optional<Integer> awaitPackages(RunView run, int known) {
+        while (true) {
+            CountDownLatch change = signals.nextChange(run.id());
+            Optional<Integer> packages = progress.packagesIfLive(run);
+            if (packages.isEmpty() || packages.get() > known) {
+                return packages;
+            }
+            pause(change, pollNanos(run), run);
+        }
+    }
+
+    private long pollNanos(RunView run) {
+        return (held.containsRun(run.id()) ? POLL_OF_OWN_RUN : POLL).toNanos();
     }
 
     /** A caller who waits has done nothing wrong, unless the subscription is gone too. */

@@ -43,6 +43,12 @@ class FreshFrames {
         }
     }
 
+    /** The size of a frame's lines, or 0 if it is not here. */
+    synchronized int sizeOf(SpillPackage owner, long start) {
+        Fresh fresh = frames.get(new Place(owner.frames(), owner.attempt(), start));
+        return fresh == null ? 0 : fresh.frame().bytes();
+    }
+
     synchronized @Nullable Fresh take(SpillPackage owner, long start) {
         return remove(new Place(owner.frames(), owner.attempt(), start));
     }

@@ -1,7 +1,6 @@
 package dev.tidemark.store.spill;
 
 import dev.tidemark.rows.Compression;
-import dev.tidemark.rows.LargeRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -44,28 +43,32 @@ public final class PackageWriter {
         byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd);
         StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
         held.add(frame);
-        if (length <= LargeRows.THRESHOLD) {
-            fresh.offer(draft, frame.start(), new FreshFrames.Fresh(new Frame(rows, length, zstd, lines), data.length));
-        }
+        fresh.offer(draft, frame.start(), new FreshFrames.Fresh(new Frame(rows, length, zstd, lines), data.length));
         checksum.update(lines, 0, length);
         draft.grow(frame, (int) checksum.getValue());
     }
 
-    /** Whether to {@link #flush}, so that memory does not grow with the package's size. */
-    public boolean isHeavy() {
-        return !held.isEmpty() && draft.storedBytes() - held.get(0).start() > MOST_BYTES_HELD;
+    /** The size of the frames that are not stored or handed over yet. */
+    public int heldBytes() {
+        return held.isEmpty() ? 0 : (int) (draft.storedBytes() - held.get(0).start());
     }
 
-    /** Stores the frames so far, in the caller's transaction. */
-    public void flush() {
-        frames.insert(draft, held);
+    /** Whether to {@link #handOver}, so that memory does not grow with the package's size. */
+    public boolean isHeavy() {
+        return heldBytes() > MOST_BYTES_HELD;
+    }
+
+    /** Gives what stores the frames so far, in its caller's transaction. It may run while further frames are added. */
+    public Runnable handOver() {
+        List<StoredFrame> batch = List.copyOf(held);
         held.clear();
+        return () -> frames.insert(draft, batch);
     }
 
     /** Stores the last frames, in the caller's transaction. */
     public void finish() {
         quota.take(draft.storedBytes());
-        flush();
+        handOver().run();
     }
 
     /** Stores the package under its number, in the transaction of {@link #finish}. */

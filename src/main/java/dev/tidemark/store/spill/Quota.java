@@ -11,13 +11,13 @@ import org.springframework.stereotype.Component;
 class Quota {
     private static final Duration RECOUNT_AFTER = Duration.ofSeconds(5);
 
-    private final PackageRepository packages;
+    private final PackageTable packages;
     private final Clock clock;
     private final long limit;
     private long used;
     private Instant countedAt = Instant.EPOCH;
 
-    Quota(PackageRepository packages, Clock clock, SpillSettings settings) {
+    Quota(PackageTable packages, Clock clock, SpillSettings settings) {
         this.packages = packages;
         this.clock = clock;
         limit = settings.quota().toBytes();

@@ -4,14 +4,12 @@ import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.rows.LargeRows;
 import dev.tidemark.rows.Lines;
-import jakarta.persistence.EntityManager;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.data.domain.Limit;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
@@ -20,23 +18,21 @@ import org.springframework.transaction.annotation.Transactional;
 @Service
 public class Spill {
     private final ApplicationEventPublisher events;
-    private final PackageRepository packages;
+    private final PackageTable packages;
     private final FrameTable frames;
     private final FreshFrames fresh;
     private final Keyring keyring;
     private final Quota quota;
     private final Splits splits;
-    private final EntityManager entities;
 
     Spill(
             ApplicationEventPublisher events,
-            PackageRepository packages,
+            PackageTable packages,
             FrameTable frames,
             FreshFrames fresh,
             Keyring keyring,
             Quota quota,
-            Splits splits,
-            EntityManager entities) {
+            Splits splits) {
         this.splits = splits;
         this.events = events;
         this.packages = packages;
@@ -44,17 +40,16 @@ public class Spill {
         this.fresh = fresh;
         this.keyring = keyring;
         this.quota = quota;
-        this.entities = entities;
     }
 
     /** Each attempt has frames of its own, so that one which was only paused cannot mix into its successor's. */
     public PackageWriter writer(long runId, int attempt, int draftNumber) {
         SpillPackage draft = new SpillPackage(new SpillPackage.Key(runId, draftNumber), attempt, keyring.activeKey());
-        return new PackageWriter(draft, keyring, frames, fresh, quota, entities::persist);
+        return new PackageWriter(draft, keyring, frames, fresh, quota, packages::insert);
     }
 
     public List<PackageInfo> list(long runId, int after, int limit) {
-        return packages.following(runId, after, Limit.of(limit)).stream()
+        return packages.following(runId, after, limit).stream()
                 .map(SpillPackage::info)
                 .toList();
     }
@@ -81,11 +76,17 @@ public class Spill {
         long next = 0;
         int rows = 0;
         while (next < stored.storedBytes()) {
-            FreshFrames.Fresh made = fresh.take(stored, next);
-            if (made != null) {
-                reader.accept(made.frame());
-                next += made.storedBytes();
-                rows += made.frame().rows();
+            int freshBytes = fresh.sizeOf(stored, next);
+            if (freshBytes > 0) {
+                // A large frame counts against the room for fresh ones until it has its turn.
+                try (LargeRows.Turn turn = LargeRows.FROM_SPILL.awaitTurn(freshBytes)) {
+                    FreshFrames.Fresh made = fresh.take(stored, next);
+                    if (made != null) {
+                        reader.accept(made.frame());
+                        next += made.storedBytes();
+                        rows += made.frame().rows();
+                    }
+                }
                 continue;
             }
             List<StoredFrame> fetched = frames.from(stored, next);

@@ -1,53 +1,73 @@
 package dev.tidemark.store.spill;
 
 import dev.tidemark.problem.ProblemCode;
-import jakarta.persistence.Column;
-import jakarta.persistence.Embeddable;
-import jakarta.persistence.EmbeddedId;
-import jakarta.persistence.Entity;
-import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Objects;
-import org.hibernate.annotations.Immutable;
 import org.jspecify.annotations.Nullable;
 
 /** The row that makes a package exist. */
-@Entity
-@Immutable
-class SpillPackage {
+final class SpillPackage {
+    /** In the order of {@link #of} and {@link #values}. */
+    static final String COLUMNS =
+            "run_id, number, attempt, key_id, format_version, split, draft, row_count, bytes, stored_bytes, checksum";
+
     private static final int FORMAT_VERSION = 1;
 
     /** A release without splits would find another package's frames, and resume behind one split's checkpoint. */
     private static final int FORMAT_VERSION_WITH_SPLITS = 2;
 
-    @Embeddable
-    record Key(long runId, int number) implements Serializable {}
+    record Key(long runId, int number) {}
 
-    @EmbeddedId
     private Key id;
-
-    private int attempt;
+    private final int attempt;
     private int formatVersion = FORMAT_VERSION;
-    private @Nullable String keyId;
+    private final @Nullable String keyId;
     private @Nullable Integer split;
 
     /** The number that its frames carry, where that is not its own. */
     private @Nullable Integer draft;
 
-    @Column(name = "row_count")
     private int rows;
-
     private long bytes;
     private long storedBytes;
     private int checksum;
-
-    protected SpillPackage() {}
 
     SpillPackage(Key id, int attempt, @Nullable String keyId) {
         this.id = id;
         this.attempt = attempt;
         this.keyId = keyId;
+    }
+
+    static SpillPackage of(ResultSet row) throws SQLException {
+        SpillPackage stored = new SpillPackage(new Key(row.getLong(1), row.getInt(2)), row.getInt(3), row.getString(4));
+        stored.formatVersion = row.getInt(5);
+        stored.split = row.getObject(6, Integer.class);
+        stored.draft = row.getObject(7, Integer.class);
+        stored.rows = row.getInt(8);
+        stored.bytes = row.getLong(9);
+        stored.storedBytes = row.getLong(10);
+        stored.checksum = row.getInt(11);
+        return stored;
+    }
+
+    List<@Nullable Object> values() {
+        return Arrays.asList(
+                id.runId(),
+                id.number(),
+                attempt,
+                keyId,
+                formatVersion,
+                split,
+                draft,
+                rows,
+                bytes,
+                storedBytes,
+                checksum);
     }
 
     /** Gives a draft its place in the run. */
