@@ -6,7 +6,8 @@ import dev.tidemark.rows.JsonBuffer;
 /** Writes PostgreSQL's days and microseconds since 2000 in ISO 8601, where the year 0000 is 1 BC. */
 final class TimeWriter {
     private static final long MICROS_A_DAY = 86_400_000_000L;
-    private static final int DAYS_IN_400_YEARS = 146_097;
+    private static final long QUARTERS_A_CENTURY = 146_097;
+    private static final int QUARTERS_A_YEAR = 1461;
 
     /** From 0000-03-01: with years that start in March, the leap day is the last of its year. */
     private static final int DAYS_BEFORE_2000 = 730_425;
@@ -49,15 +50,15 @@ final class TimeWriter {
     }
 
     private static void day(long since2000, JsonBuffer out) {
-        long days = since2000 + DAYS_BEFORE_2000;
-        long era = Math.floorDiv(days, DAYS_IN_400_YEARS);
-        int ofEra = (int) (days - era * DAYS_IN_400_YEARS);
-        int yearOfEra = (ofEra - ofEra / 1460 + ofEra / 36_524 - ofEra / 146_096) / 365;
-        int ofYear = ofEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
+        // Counted in quarters of a day, a mean century and a mean year are whole numbers.
+        long quarters = 4 * (since2000 + DAYS_BEFORE_2000) + 3;
+        long century = Math.floorDiv(quarters, QUARTERS_A_CENTURY);
+        int ofCentury = (int) (quarters - century * QUARTERS_A_CENTURY) | 3;
+        int ofYear = (ofCentury % QUARTERS_A_YEAR) >> 2;
         int fromMarch = (5 * ofYear + 2) / 153;
         // 1 in January and February, which belong to the next calendar year.
         int carry = fromMarch / 10;
-        int year = (int) era * 400 + yearOfEra + carry;
+        int year = (int) century * 100 + ofCentury / QUARTERS_A_YEAR + carry;
         if (year < 0 || year > 9999) {
             year = signAndTenThousands(year, out);
         }
