@@ -27,6 +27,7 @@ public final class Wire implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
+    private final AtomicLong carried = new AtomicLong();
     private final Semaphore cuts = new Semaphore(0);
     private final ConnectionSettings settings;
 
@@ -53,6 +54,11 @@ public final class Wire implements AutoCloseable {
     /** The connection that takes the database's answers past this many more bytes stalls, until {@link #cut()}. A log's reader is spared. */
     public void stallAfter(long bytes) {
         allowance.set(bytes);
+    }
+
+    /** The bytes so far, in both directions. */
+    public long carried() {
+        return carried.get();
     }
 
     public void cut() {
@@ -99,6 +105,7 @@ public final class Wire implements AutoCloseable {
                     cuts.acquire();
                     break;
                 }
+                carried.addAndGet(read);
                 to.getOutputStream().write(buffer, 0, read);
             }
             return null;

@@ -2,12 +2,11 @@ package dev.tidemark.capture.compare;
 
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.RunWriter;
+import dev.tidemark.capture.TableScan;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // The columns are known only when a step begins.
 final class Comparison {
-    private static final int MOST_TWINS = 100_000;
 
     /** See {@link Capture#scan}. */
     interface Scan {
@@ -39,18 +37,21 @@ final class Comparison {
     private final Lookup lookup;
     private final Scope scope;
     private final SentKeys sent;
+    private final @Nullable Shortcut shortcut;
     private final Recorder out;
     private final boolean deletesFirst;
-    private final Set<String> deletedTwins = new HashSet<>();
+    private final Twins lost = new Twins();
     private boolean deletesSent;
+    private long rowsRead;
     private long upserts;
     private long deletes;
 
-    Comparison(Ledger ledger, Lookup lookup, Scope scope, SentKeys sent, Recorder out) {
+    Comparison(Ledger ledger, Lookup lookup, Scope scope, SentKeys sent, @Nullable Shortcut shortcut, Recorder out) {
         this.ledger = ledger;
         this.lookup = lookup;
         this.scope = scope;
         this.sent = sent;
+        this.shortcut = shortcut;
         this.out = out;
         deletesFirst = ledger.header().spelling().isLoose();
     }
@@ -77,6 +78,10 @@ final class Comparison {
         sendDeletes();
     }
 
+    long rowsRead() {
+        return rowsRead;
+    }
+
     long upserts() {
         return upserts;
     }
@@ -94,8 +99,8 @@ final class Comparison {
             if (!entry.wasSentBy(ledger.run()) && !sent.contains(entry.key())) {
                 out.deleteFound(entry.key());
                 deletes++;
-                if (deletesFirst && deletedTwins.size() < MOST_TWINS) {
-                    deletedTwins.add(KeySpelling.folded(entry.key()));
+                if (deletesFirst) {
+                    lost.addTwinsOf(entry.key());
                 }
             }
         });
@@ -104,6 +109,13 @@ final class Comparison {
     /** A key that came back after the pass over the keys has gone out as a delete, and waits for the next run. */
     private boolean isInRun(Lookup.@Nullable Found known) {
         return known != null && (known.entry().wasSentBy(ledger.run()) || (deletesSent && !known.seen()));
+    }
+
+    /** The next comparison must look at this key, although its row may not be written again. */
+    private void defer(byte[] key) {
+        if (shortcut != null) {
+            shortcut.defer(key);
+        }
     }
 
     private abstract class Pass extends ForwardingWriter {
@@ -128,6 +140,13 @@ final class Comparison {
         @Override
         public void begin(List<Column> columns, @Nullable Long estimatedRows) {
             keys = ledger.keysIn(columns);
+        }
+
+        @Override
+        public void scan(TableScan scan) {
+            if (shortcut == null || !shortcut.readAndCount(scan, this)) {
+                super.scan(scan);
+            }
         }
 
         @Override
@@ -178,7 +197,24 @@ final class Comparison {
         }
 
         @Override
+        public void scan(TableScan scan) {
+            boolean done = shortcut != null
+                    && (deletesFirst ? shortcut.read(scan, this, lost) : shortcut.readAndCount(scan, this));
+            if (!done) {
+                super.scan(scan);
+            }
+        }
+
+        @Override
+        void hold(Row row) {
+            rowsRead++;
+            super.hold(row);
+            defer(keys.of(row));
+        }
+
+        @Override
         public void write(Change change, Row row, int changedAt) {
+            rowsRead++;
             byte[] key = keys.ofNext(row);
             if (change == Change.UPSERT && isDue(key, row, lookup.see(key))) {
                 out.writeFound(change, row, changedAt);
@@ -196,7 +232,11 @@ final class Comparison {
             long hash = hashes.of(row);
             boolean withheld = known.entry().mark() == Entry.Mark.WITHHELD;
             boolean differs = !known.entry().holds(hash) || (!withheld && lostToTwin(key));
-            if (!differs || isInRun(known) || sent.contains(key)) {
+            if (!differs || sent.contains(key)) {
+                return false;
+            }
+            if (isInRun(known)) {
+                defer(key);
                 return false;
             }
             if (withheld && sparesWithheld) {
@@ -208,7 +248,7 @@ final class Comparison {
 
         /** An earlier delta may have sent 'A', which this run's delete of 'a' takes from a reader that ignores case. */
         private boolean lostToTwin(byte[] key) {
-            return !deletedTwins.isEmpty() && deletedTwins.contains(KeySpelling.folded(key));
+            return lost.contains(key);
         }
     }
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
 
-/** Measures the time that one attempt spends on reading all rows, and adds it to the ledger's debt. */
+/** Measures the time that one attempt spends on loading and comparing, and adds it to the ledger's debt. */
 final class ComparisonMeter {
     private final ComparisonBudget budget;
     private final Clock clock;
@@ -16,6 +16,10 @@ final class ComparisonMeter {
         this.budget = budget;
         this.clock = clock;
         began = clock.instant();
+    }
+
+    Instant began() {
+        return began;
     }
 
     void measure(Runnable work) {
@@ -35,7 +39,8 @@ final class ComparisonMeter {
     }
 
     LastComparison report(long run, Comparison comparison) {
-        return new LastComparison(began, run, comparison.upserts(), comparison.deletes(), uncharged.toMillis());
+        return new LastComparison(
+                began, run, comparison.rowsRead(), comparison.upserts(), comparison.deletes(), uncharged.toMillis());
     }
 
     void charge(LedgerStore store) {

@@ -10,6 +10,9 @@ public record LastComparison(
         @Schema(description = "When the comparison began") Instant at,
         @Schema(description = "The run that compared") long run,
 
+        @Schema(description = "The rows that it read from the source")
+        long rowsRead,
+
         @Schema(description = "The new and changed rows that it added to the run")
         long upserts,
 

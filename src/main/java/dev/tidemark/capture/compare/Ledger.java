@@ -8,6 +8,7 @@ import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Filter;
+import dev.tidemark.source.Relation;
 import dev.tidemark.source.Selection;
 import dev.tidemark.source.Snapshot;
 import java.util.List;
@@ -23,10 +24,18 @@ final class Ledger {
     private final CaptureRequest request;
     private final RunWriter writer;
     private final Pages pages;
+    private final Baselines baselines;
     private @Nullable LedgerHeader header;
     private long shape;
+    private boolean startedOver;
 
-    Ledger(LedgerStore store, CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
+    Ledger(
+            LedgerStore store,
+            CapturedSubscription subscription,
+            CaptureRequest request,
+            RunWriter writer,
+            Baselines baselines) {
+        this.baselines = baselines;
         this.store = store;
         this.subscription = subscription;
         this.request = request;
@@ -54,6 +63,25 @@ final class Ledger {
     /** The pages must not change for as long as it is used. */
     Lookup lookup() {
         return new Lookup(pages);
+    }
+
+    /** The keys that the baseline does not vouch for. */
+    Lookup unchecked() {
+        return new Lookup(store.pages(PageStore.Tree.UNCHECKED));
+    }
+
+    /** The shape that the subscription's rows have in this snapshot. */
+    long shapeIn(Relation relation) {
+        return hashesOf(subscription.columnsOf(relation).stream()
+                        .map(relation::column)
+                        .toList())
+                .shape();
+    }
+
+    void forgetBaseline() {
+        if (hasBaseline()) {
+            change(store::forgetBaseline);
+        }
     }
 
     /** Whether the ledger knows keys as these columns spell them. */
@@ -86,12 +114,16 @@ final class Ledger {
 
     void startOver(List<Column> columns, LedgerHeader.Trust trust) {
         change(() -> store.create(trust, KeySpelling.of(columns, key())));
+        startedOver = true;
     }
 
     /** Works the notes of earlier runs into the pages. It comes before any lookup. */
     void settle() {
+        if (!subscription.entity().delta().compares()) {
+            forgetBaseline();
+        }
         if (isSeeded()) {
-            store.notes().settle(pages, request, writer);
+            store.notes().settle(pages, this::uncheck, request, writer);
         }
     }
 
@@ -121,8 +153,9 @@ final class Ledger {
         change(store::forgetMove);
     }
 
-    /** Batches that go into the pages at once. */
+    /** Batches that go into the pages at once, behind the back of a baseline. */
     Batches committedBatches() {
+        forgetBaseline();
         return new Batches(entries -> writer.commit(() -> apply(entries)));
     }
 
@@ -137,6 +170,16 @@ final class Ledger {
 
     void note(byte[] entries, boolean repeatable) {
         store.notes().add(run(), LedgerNotes.Stage.OPEN, repeatable, entries);
+    }
+
+    private boolean hasBaseline() {
+        return header != null && header.baseline() != null;
+    }
+
+    private void uncheck(List<Entry> entries) {
+        if (hasBaseline()) {
+            store.uncheck(entries.stream().map(Entry::key));
+        }
     }
 
     /** A load that replaces nothing cannot undo what a cancelled run may have left at the reader. */
@@ -174,6 +217,10 @@ final class Ledger {
                 }
             }
             withholder.flush();
+            if (startedOver && loaded.isEmpty()) {
+                baselines.take(snapshot, shape, lookup().size());
+                change(() -> baselines.store(null));
+            }
         }
     }
 

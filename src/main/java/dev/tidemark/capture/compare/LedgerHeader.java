@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns that its first hashes covered; null until a run has told them
  * @param shape the {@link RowHashes#shape} under which the withheld rows were hashed; null if unknown
  * @param movedFrom the position before someone moved the pointer, until a run has noted the rows in between
+ * @param baseline null if the next comparison must read all rows
  */
 record LedgerHeader(
         Trust trust,
@@ -18,7 +19,8 @@ record LedgerHeader(
         @Nullable Long shape,
         @Nullable Position movedFrom,
         ComparisonBudget.Debt debt,
-        @Nullable LastComparison lastComparison) {
+        @Nullable LastComparison lastComparison,
+        @Nullable Baseline baseline) {
 
     enum Trust {
         /** It has yet to be filled from the source. */

@@ -4,6 +4,7 @@ import dev.tidemark.capture.CaptureRequest;
 import dev.tidemark.capture.ReaderCopy;
 import dev.tidemark.capture.RunWriter;
 import java.util.List;
+import java.util.function.Consumer;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
@@ -59,16 +60,20 @@ record LedgerNotes(JdbcClient state, LedgerCipher cipher, long subscription) {
                 .update();
     }
 
-    /** Works all notes into the pages, oldest first, each in a transaction of its own. */
-    void settle(Pages pages, CaptureRequest request, RunWriter writer) {
+    /**
+     * Works all notes into the pages, oldest first, each in a transaction of its own.
+     *
+     * @param unchecked takes the entries in that transaction, but for those that a complete comparison found
+     */
+    void settle(Pages pages, Consumer<List<Entry>> unchecked, CaptureRequest request, RunWriter writer) {
         boolean resumed = !writer.checkpoint().isEmpty();
         ReaderCopy copy = request.copy();
         String due = "(state <> 'SETTLED' OR NOT repeatable AND run <= " + copy.expiredThrough() + ")";
         for (Note note : list(due)) {
             writer.commit(() -> {
                 switch (note.stage()) {
-                    case OPEN -> doubt(note, pages, resumed && note.run() == request.run());
-                    case COMPLETE -> retire(note, pages, copy.deletesOnReplace());
+                    case OPEN -> doubt(note, pages, unchecked, resumed && note.run() == request.run());
+                    case COMPLETE -> retire(note, pages, unchecked, copy.deletesOnReplace());
                     case SETTLED -> delete(note);
                 }
             });
@@ -98,15 +103,17 @@ record LedgerNotes(JdbcClient state, LedgerCipher cipher, long subscription) {
     }
 
     /** The note of a run that goes on stays, to be settled again when that run has ended. */
-    private void doubt(Note note, Pages pages, boolean goesOn) {
-        pages.apply(doubted(note, goesOn ? note.run() : 0));
+    private void doubt(Note note, Pages pages, Consumer<List<Entry>> unchecked, boolean goesOn) {
+        List<Entry> doubts = doubted(note, goesOn ? note.run() : 0);
+        pages.apply(doubts);
+        unchecked.accept(doubts);
         if (!goesOn) {
             delete(note);
         }
     }
 
     /** @param keepDeletes whether to remember the deleted keys, since no later load would tell them again */
-    private void retire(Note note, Pages pages, boolean keepDeletes) {
+    private void retire(Note note, Pages pages, Consumer<List<Entry>> unchecked, boolean keepDeletes) {
         List<Entry> entries = entriesOf(note);
         pages.apply(entries);
         List<Entry> deletes = entries.stream()
@@ -120,6 +127,7 @@ record LedgerNotes(JdbcClient state, LedgerCipher cipher, long subscription) {
                     .param("id", note.id())
                     .update();
         } else {
+            unchecked.accept(entries);
             delete(note);
         }
     }

@@ -15,6 +15,7 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.Versions;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class LedgerRun {
     private final CaptureRequest request;
     private final RunWriter writer;
     private final LedgerStore store;
+    private final Baselines baselines;
     private final Ledger ledger;
     private final ComparisonMeter meter;
     private final Delta delta;
@@ -43,7 +45,8 @@ final class LedgerRun {
         this.writer = writer;
         this.store = store;
         this.meter = meter;
-        ledger = new Ledger(store, subscription, request, writer);
+        baselines = new Baselines(store, subscription, writer.masking(), meter.began());
+        ledger = new Ledger(store, subscription, request, writer, baselines);
         delta = subscription.entity().delta();
     }
 
@@ -94,17 +97,25 @@ final class LedgerRun {
     /** If such a load is cancelled, the next one replaces it too, so its entries need not wait as notes. */
     private Plan loadAnew(Plan plan, boolean resumed) {
         Recorder recorder = new Recorder(writer, ledger, Recorder.Reading.APPLIED, ledger::apply, ledger::apply);
+        writer.withCompletion(() -> baselines.store(null));
         return readCapture(plan, new ForwardingWriter(recorder) {
+            private long rows;
+
             @Override
             public void begin(List<Column> columns, @Nullable Long estimatedRows) {
                 if (!resumed) {
                     ledger.startOver(columns, LedgerHeader.Trust.KEYS_ONLY);
                 }
+                rows = Objects.requireNonNullElse(estimatedRows, 0L);
                 recorder.begin(columns, estimatedRows);
             }
 
             @Override
             public void scan(TableScan scan) {
+                // A watermark leaves rows out, and a resumed load has read two snapshots.
+                if (!resumed && scan.selection().filters().equals(subscription.filters())) {
+                    baselines.take(scan.snapshot(), ledger.shape(), rows);
+                }
                 recorder.scan(scan);
             }
 
@@ -116,6 +127,7 @@ final class LedgerRun {
     }
 
     private Plan replace(Plan plan) {
+        ledger.forgetBaseline();
         ledger.settle();
         Replacement replacement = new Replacement(ledger, noting(Recorder.Reading.APPLIED));
         return readCapture(plan, replacement).warning(replacement.finish());
@@ -141,7 +153,7 @@ final class LedgerRun {
         }
         Comparison.Scope scope =
                 delta instanceof Delta.Compare ? Comparison.Scope.ALL : Comparison.Scope.SPARING_WITHHELD;
-        Comparison comparison = comparison(lookup, scope, recorder);
+        Comparison comparison = comparison(lookup, scope, new Shortcut(ledger, lookup, baselines), recorder);
         Plan outcome;
         try {
             outcome = compare(comparison, newRowsOnly.apply(comparison.forCapture()), plan, isDelta ? plan : null);
@@ -152,6 +164,7 @@ final class LedgerRun {
         }
         writer.withCompletion(() -> {
             store.compared(meter.report(request.run(), comparison), ledger.shape());
+            baselines.store(ledger.header().baseline());
             meter.charge(store);
         });
         return outcome;
@@ -182,7 +195,7 @@ final class LedgerRun {
     private Plan repeat(Plan plan, Recorder recorder) {
         Pages repeated = scratchPages();
         store.notes().copyRepeatableTo(repeated, writer);
-        Comparison comparison = comparison(new Lookup(repeated), Comparison.Scope.LISTED, recorder);
+        Comparison comparison = comparison(new Lookup(repeated), Comparison.Scope.LISTED, null, recorder);
         return compare(comparison, comparison.forCapture(), plan, null);
     }
 
@@ -230,8 +243,10 @@ final class LedgerRun {
         }
     }
 
-    private Comparison comparison(Lookup lookup, Comparison.Scope scope, Recorder recorder) {
-        return new Comparison(ledger, lookup, scope, new SentKeys(store.pages(PageStore.Tree.SENT), writer), recorder);
+    private Comparison comparison(
+            Lookup lookup, Comparison.Scope scope, @Nullable Shortcut shortcut, Recorder recorder) {
+        return new Comparison(
+                ledger, lookup, scope, new SentKeys(store.pages(PageStore.Tree.SENT), writer), shortcut, recorder);
     }
 
     private Recorder noting(Recorder.Reading reading) {

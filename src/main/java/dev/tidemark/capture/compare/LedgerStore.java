@@ -7,8 +7,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** One subscription's ledger in the state database. Its pages and notes go with its header. */
@@ -57,6 +59,26 @@ record LedgerStore(JdbcClient state, LedgerCipher cipher, long subscription) {
         set("comparison_json = ?, shape = ?", Json.write(comparison), shape);
     }
 
+    /** @param unchecked the keys that it does not vouch for */
+    void rebase(Baseline baseline, Collection<byte[]> unchecked) {
+        set("baseline_json = ?", Json.write(baseline));
+        pages(PageStore.Tree.UNCHECKED).clear();
+        uncheck(unchecked.stream());
+    }
+
+    /** Has the next comparison look these keys up. There must be a baseline. */
+    void uncheck(Stream<byte[]> keys) {
+        List<Entry> entries = keys.map(Entry::doubtful).toList();
+        if (!entries.isEmpty()) {
+            pages(PageStore.Tree.UNCHECKED).apply(entries);
+        }
+    }
+
+    void forgetBaseline() {
+        set("baseline_json = NULL");
+        pages(PageStore.Tree.UNCHECKED).store().deleteAll();
+    }
+
     void owe(ComparisonBudget.Debt debt) {
         set("debt_millis = ?, debt_at = ?", debt.amount().toMillis(), debt.at().atOffset(ZoneOffset.UTC));
     }
@@ -81,6 +103,7 @@ record LedgerStore(JdbcClient state, LedgerCipher cipher, long subscription) {
         String columns = row.getString("columns_json");
         String movedFrom = row.getString("moved_from_json");
         String comparison = row.getString("comparison_json");
+        String baseline = row.getString("baseline_json");
         return new LedgerHeader(
                 LedgerHeader.Trust.valueOf(row.getString("state")),
                 new KeySpelling(row.getString("key_spellings")),
@@ -90,6 +113,7 @@ record LedgerStore(JdbcClient state, LedgerCipher cipher, long subscription) {
                 new ComparisonBudget.Debt(
                         Duration.ofMillis(row.getLong("debt_millis")),
                         row.getObject("debt_at", OffsetDateTime.class).toInstant()),
-                comparison == null ? null : Json.read(comparison, LastComparison.class));
+                comparison == null ? null : Json.read(comparison, LastComparison.class),
+                baseline == null ? null : Json.read(baseline, Baseline.class));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.capture.compare;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
@@ -58,7 +59,7 @@ final class Lookup {
         while (!Arrays.equals(from, Pages.end())) {
             Entry leaf = locate(from).pages().get(0);
             if (seenIn(leaf).cardinality() < Pages.sizeOf(leaf)) {
-                turnTo(from);
+                turnTo(from, READ_AHEAD_PAGES);
                 List<Entry> page = entries;
                 BitSet skipped = seen;
                 for (int i = skipped.nextClearBit(0); i < page.size(); i = skipped.nextClearBit(i + 1)) {
@@ -69,8 +70,29 @@ final class Lookup {
         }
     }
 
+    /** The entries that stand for the leaves, in key order. Only branches are read. */
+    List<Entry> leaves() {
+        List<Entry> all = new ArrayList<>();
+        byte[] from = new byte[0];
+        while (!Arrays.equals(from, Pages.end())) {
+            all.addAll(locate(from).pages());
+            from = all.get(all.size() - 1).key();
+        }
+        return all;
+    }
+
+    long size() {
+        return leaves().stream().mapToLong(Pages::sizeOf).sum();
+    }
+
+    /** The entries of the leaf that covers the key, for a caller that jumps about. */
+    List<Entry> leafAt(byte[] key) {
+        turnTo(key, 1);
+        return entries;
+    }
+
     private @Nullable Found find(byte[] key, boolean mark) {
-        turnTo(key);
+        turnTo(key, READ_AHEAD_PAGES);
         int index = indexOf(key, entries);
         if (index < 0) {
             return null;
@@ -82,14 +104,14 @@ final class Lookup {
         return found;
     }
 
-    private void turnTo(byte[] key) {
+    private void turnTo(byte[] key, int pages) {
         if (Entry.KEY_ORDER.compare(lower, key) <= 0 && Entry.KEY_ORDER.compare(key, upper) < 0) {
             return;
         }
         Siblings siblings = locate(key);
         Entry leaf = siblings.pages().get(0);
         List<Entry> cached = leaves.get(Pages.idOf(leaf));
-        entries = cached == null ? load(siblings.pages()) : cached;
+        entries = cached == null ? load(siblings.pages(), pages) : cached;
         lower = siblings.lower();
         upper = leaf.key();
         seen = seenIn(leaf);
@@ -110,13 +132,13 @@ final class Lookup {
         }
     }
 
-    private List<Entry> load(List<Entry> siblings) {
+    private List<Entry> load(List<Entry> siblings, int pages) {
         for (Iterator<List<Entry>> oldestFirst = leaves.values().iterator(); cachedBytes > CACHE_BYTES; ) {
             cachedBytes -= weight(oldestFirst.next());
             oldestFirst.remove();
         }
         List<Long> ids = siblings.stream()
-                .limit(READ_AHEAD_PAGES)
+                .limit(pages)
                 .map(Pages::idOf)
                 .filter(id -> !leaves.containsKey(id))
                 .toList();
@@ -128,11 +150,11 @@ final class Lookup {
         return loaded.get(0);
     }
 
-    private BitSet seenIn(Entry leaf) {
+    BitSet seenIn(Entry leaf) {
         return seenByLeaf.computeIfAbsent(Pages.idOf(leaf), id -> new BitSet());
     }
 
-    private static int indexOf(byte[] key, List<Entry> page) {
+    static int indexOf(byte[] key, List<Entry> page) {
         return Collections.binarySearch(page, Entry.absent(key), Entry.BY_KEY);
     }
 

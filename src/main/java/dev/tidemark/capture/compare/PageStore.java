@@ -14,7 +14,9 @@ record PageStore(JdbcClient state, LedgerCipher cipher, long subscription, Tree 
         /** Keys of an earlier run: those that a REPEAT run reads again, or those that a delta need not delete again. */
         REPEATED,
         /** The keys that a large delta has sent, while its comparison runs. */
-        SENT
+        SENT,
+        /** The keys that a {@link Baseline} does not vouch for. */
+        UNCHECKED
     }
 
     static String place(long subscription, String tree, long id) {

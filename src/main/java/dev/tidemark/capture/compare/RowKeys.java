@@ -7,6 +7,7 @@ import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Row;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Rows' keys as the ledger's bytes, and back. Each column is a rank, its JSON and a zero. The rank of a number counts
@@ -94,6 +95,14 @@ final class RowKeys {
                 out.put(bytes, from, endOfValue(bytes, from) - from);
             }
         };
+    }
+
+    /** The key's values in the spelling of {@link Row#text}. */
+    List<String> values(byte[] bytes) {
+        Row row = asRow(bytes);
+        return Arrays.stream(positions)
+                .mapToObj(column -> Objects.requireNonNull(row.text(column)))
+                .toList();
     }
 
     private int partOf(int column) {

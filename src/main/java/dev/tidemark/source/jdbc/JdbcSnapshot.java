@@ -72,6 +72,11 @@ public abstract class JdbcSnapshot implements Snapshot {
 
     @Override
     public RowCursor read(Selection selection) {
+        return read(selection, null);
+    }
+
+    /** @param condition what the rows must also match, as SQL on the alias t */
+    public RowCursor read(Selection selection, @Nullable String condition) {
         Alias t = alias("t");
         List<Column> columns = new ArrayList<>(t.columns(selection.columns()));
         List<String> values =
@@ -82,6 +87,7 @@ public abstract class JdbcSnapshot implements Snapshot {
         }
         Integer limit = selection.limit();
         String rest = fromWhere(selection.filters()) + " AND " + t.within(selection.key(), selection.range())
+                + (condition == null ? "" : " AND " + condition)
                 + (selection.key().isEmpty() ? "" : " ORDER BY " + String.join(", ", t.order(selection.key())))
                 + (limit == null ? "" : " " + t.syntax().limit(limit));
         return session.replaceCursor(() -> fetch(new Select(values, rest, columns, limit)));

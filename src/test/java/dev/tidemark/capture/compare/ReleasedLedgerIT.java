@@ -46,6 +46,7 @@ class ReleasedLedgerIT extends ServiceTest {
             }
 
             db.execute(migration("V6__comparison.sql"));
+            db.execute(migration("V20__comparison_baseline.sql"));
 
             LedgerStore store = new LedgerStore(state, cipher, 1);
             Pages pages = store.pages(PageStore.Tree.HELD);
