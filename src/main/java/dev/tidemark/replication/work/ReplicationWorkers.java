@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -34,7 +35,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Gives each replication that has work to one instance at a time, and starts its scheduled runs. */
 @Service
-public class ReplicationWorkers {
+public class ReplicationWorkers implements DisposableBean {
     private static final Duration SWEEP = Duration.ofMillis(500);
 
     private final ReplicationStore store;
@@ -115,6 +116,12 @@ public class ReplicationWorkers {
         });
         turns.close();
         threads.shutdown();
+    }
+
+    /** A start that fails sends no closing event, and the heartbeat's thread would keep the JVM alive. */
+    @Override
+    public void destroy() {
+        pulse.shutdownNow();
     }
 
     /** A firing that finds a run going is skipped. */
