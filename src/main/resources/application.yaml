@@ -22,6 +22,8 @@ spring:
     open-in-view: false
     hibernate:
       ddl-auto: validate
+    properties:
+      jakarta.persistence.validation.mode: none
   flyway:
     postgresql:
       # Its lock would sit in an idle transaction, which the timeout above ends.

@@ -38,6 +38,7 @@ class ArchitectureTest {
             Map.entry("observability", List.of("replication")),
             Map.entry("api", List.of("observability")),
             Map.entry("embedded", List.of("definition")),
+            Map.entry("startup", List.of("engine")),
             Map.entry("connect", List.of()));
 
     private static final List<String> VENDORS = List.of("postgres", "mysql", "odp");

@@ -8,6 +8,7 @@ import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomize
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.format.FormatterRegistry;
+import org.springframework.validation.Validator;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -36,6 +37,12 @@ class HttpConventions implements WebMvcConfigurer {
         registry.addRedirectViewController("/manual/", "/manual/README.md");
         registry.addRedirectViewController("/swagger-ui", "/swagger-ui/index.html");
         registry.addRedirectViewController("/swagger-ui/", "/swagger-ui/index.html");
+    }
+
+    /** No request has constraint annotations, so the start is spared a Bean Validation factory. */
+    @Override
+    public Validator getValidator() {
+        return Validator.forInstanceOf(Object.class, (target, errors) -> {});
     }
 
     @Bean
