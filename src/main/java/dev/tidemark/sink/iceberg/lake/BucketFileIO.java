@@ -1,6 +1,7 @@
 package dev.tidemark.sink.iceberg.lake;
 
 import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,6 +21,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.springframework.util.function.SingletonSupplier;
 import software.amazon.awssdk.core.ResponseBytes;
+import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -97,6 +99,19 @@ final class BucketFileIO implements SupportsPrefixOperations {
         }
     }
 
+    /** The HTTP client takes an answer that breaks off for one that has ended. */
+    private static ResponseBytes<GetObjectResponse> whole(GetObjectResponse response, InputStream body) {
+        try {
+            byte[] bytes = body.readAllBytes();
+            if (response.contentLength() != null && bytes.length < response.contentLength()) {
+                throw new EOFException();
+            }
+            return ResponseBytes.fromByteArrayUnsafe(response, bytes);
+        } catch (IOException e) {
+            throw RetryableException.create("The answer broke off", e);
+        }
+    }
+
     private static String bucket(String location) {
         return location.split("/", 4)[2];
     }
@@ -170,9 +185,11 @@ final class BucketFileIO implements SupportsPrefixOperations {
         ByteBuffer fetch(long from, int count) {
             try {
                 ResponseBytes<GetObjectResponse> part = s3.get()
-                        .getObjectAsBytes(request -> request.bucket(bucket(location))
-                                .key(key(location))
-                                .range("bytes=" + from + "-" + (from + count - 1)));
+                        .getObject(
+                                request -> request.bucket(bucket(location))
+                                        .key(key(location))
+                                        .range("bytes=" + from + "-" + (from + count - 1)),
+                                BucketFileIO::whole);
                 String range = part.response().contentRange();
                 if (range == null) {
                     // A server may answer with the whole object.
@@ -233,6 +250,10 @@ final class BucketFileIO implements SupportsPrefixOperations {
             }
             int at = (int) (position - blockStart);
             int count = Math.min(wanted, block.limit() - at);
+            if (count <= 0) {
+                // The object is shorter than its manifest says.
+                return -1;
+            }
             block.get(at, bytes, offset, count);
             position += count;
             return count;
