@@ -4,94 +4,12 @@ import json
 import uuid
 from pathlib import Path
 
-import httpx
 import pytest
-from pyarrow.fs import S3FileSystem
-from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.exceptions import NoSuchTableError, UnauthorizedError
 from pyiceberg.table import StaticTable
-from support import ADMIN_KEY, BUCKET_SECRET, READER_KEY, STRANGER_KEY, free_port, running, wait_until
+from support import ADMIN_KEY, STRANGER_KEY, wait_until
 
-CREDENTIALS = {"s3.access-key-id": "tidemark", "s3.secret-access-key": BUCKET_SECRET}
-
-
-@pytest.fixture(scope="module")
-def seaweed(service, tmp_path_factory):
-    """The S3 server, with the bucket of the connection `bucket` but without that of `absent`."""
-    folder = tmp_path_factory.mktemp("seaweed")
-    identity = {
-        "name": "tidemark",
-        "credentials": [{"accessKey": "tidemark", "secretKey": BUCKET_SECRET}],
-        "actions": ["Admin", "Read", "Write", "List"],
-    }
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    options = {"ip": "127.0.0.1", "ip.bind": "127.0.0.1", "dir": folder, "master.telemetry": "false"}
-    options |= {f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer") for kind in ("", ".grpc")}
-    options |= {"master.volumeSizeLimitMB": 16, "volume.max": 50, "s3": "true", "s3.config": folder / "s3.json"}
-    options |= {"s3.port": service.bucket_port, "s3.port.grpc": free_port(), "s3.port.iceberg": 0}
-    command = ["weed", "server"] + [f"-{name}={value}" for name, value in options.items()]
-    s3 = S3FileSystem(
-        access_key="tidemark",
-        secret_key=BUCKET_SECRET,
-        region="us-east-1",
-        endpoint_override=f"http://127.0.0.1:{service.bucket_port}",
-        allow_bucket_creation=True,
-    )
-
-    def takes_files():
-        try:
-            s3.create_dir("lake")
-            with s3.open_output_stream("lake/ready") as file:
-                file.write(b"ready")
-        except OSError:
-            return False
-        return True
-
-    with running(command, folder / "log", cwd=folder):
-        wait_until(takes_files)
-        yield s3
-
-
-class Feed:
-    def __init__(self, service, table, api):
-        self.service, self.table, self.api = service, table, api
-        self.path = f"/subscriptions/{table.name}/reader"
-        self.name = f"shop.{table.name}"
-        self.connection = "lake"
-        api.put(self.path, json={}).raise_for_status()
-
-    def put_target(self, connection="lake", **more):
-        self.connection = connection
-        target = {"kind": "ICEBERG", "connection": connection, "table": self.name, **more}
-        return self.api.put(f"{self.path}/target", json=target)
-
-    def load(self, change=None, type="DELTA"):
-        if change:
-            self.table.sql(change)
-        self.api.post(f"{self.path}/runs", json={"type": type}).raise_for_status()
-        answer = self.api.post(f"{self.path}/target/apply")
-        assert answer.status_code == 200, answer.text
-        return answer.json()
-
-    def catalog(self, key=READER_KEY):
-        uri = f"{self.service.url}/iceberg"
-        return RestCatalog("tidemark", uri=uri, token=key, warehouse=self.connection, **CREDENTIALS)
-
-    def read(self, *columns, **scan):
-        rows = self.catalog().load_table(self.name).scan(**scan).to_arrow().to_pylist()
-        return sorted((tuple(row[column] for column in columns or row) for row in rows), key=lambda row: row[0])
-
-    def source(self):
-        return self.table.sql("SELECT * FROM {t} ORDER BY id").fetchall()
-
-
-@pytest.fixture
-def feed(service, table):
-    headers = {"Authorization": f"Bearer {ADMIN_KEY}", "Prefer": "wait=120"}
-    with httpx.Client(base_url=f"{service.url}/api/v1", headers=headers, timeout=150) as api:
-        feed = Feed(service, table, api)
-        yield feed
-        api.delete(feed.path).raise_for_status()
+pytest_plugins = ["lake"]
 
 
 @pytest.mark.parametrize(
@@ -141,10 +59,10 @@ def test_values_are_exact(feed):
     feed.load()
     feed.load("UPDATE {t} SET list = '{}' WHERE id = 2")
 
-    plain = ["id", "note", "b", "big", "small", "wide", "f", "day", "a time", "local", "zoned", "raw", "list"]
+    plain = ["id", "note", "b", "big", "small", "wide", "f", "day", "local", "zoned", "raw", "list"]
     query = ", ".join(f'"{name}"' for name in plain)
-    expected = feed.table.sql(f"SELECT {query}, j::text, free::text FROM {{t}} ORDER BY id").fetchall()
-    assert feed.read(*plain, "j", "free") == expected
+    expected = feed.table.sql(f'SELECT {query}, "a time"::text, j::text, free::text FROM {{t}} ORDER BY id').fetchall()
+    assert feed.read(*plain, "a time", "j", "free") == expected
     _, identifier, never, unfit = feed.read("id", "u", "never", "_unfit")[0]
     assert (identifier, never) == (uuid.UUID("f47ac10b-58cc-4372-a567-0e02b2c3d479"), None)
     assert json.loads(unfit) == {"never": "infinity"}

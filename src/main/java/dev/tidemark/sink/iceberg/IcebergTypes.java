@@ -2,20 +2,20 @@ package dev.tidemark.sink.iceberg;
 
 import dev.tidemark.format.IsoTimes;
 import dev.tidemark.format.JsonBytes;
+import dev.tidemark.format.JsonNumbers;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnTrait;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import org.apache.avro.util.Utf8;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** The Iceberg type of each column, and how its JSON values become Iceberg's internal ones. */
 final class IcebergTypes {
     private static final int MOST_DECIMAL_DIGITS = 38;
-    private static final long MICROS_A_DAY = 86_400_000_000L;
 
     /** Gives null for a value that the type cannot hold. */
     interface ValueParser {
@@ -43,7 +42,8 @@ final class IcebergTypes {
             case FLOAT32 -> Types.FloatType.get();
             case FLOAT64 -> Types.DoubleType.get();
             case DATE -> Types.DateType.get();
-            case TIME -> column.has(ColumnTrait.ELAPSED) ? Types.StringType.get() : Types.TimeType.get();
+            // Spark cannot open a table that has a column of Iceberg's type time.
+            case TIME -> Types.StringType.get();
             case TIMESTAMP -> Types.TimestampType.withoutZone();
             case TIMESTAMP_TZ -> Types.TimestampType.withZone();
             case BINARY -> Types.BinaryType.get();
@@ -64,16 +64,32 @@ final class IcebergTypes {
 
     /** @param stored a type that {@link #holds} the column's own */
     static ValueParser parser(Column column, Type stored) {
-        ValueParser element =
-                scalar(column, stored.isListType() ? stored.asListType().elementType() : stored);
-        ValueParser checked = (json, from, to) -> {
+        if (stored.isListType()) {
+            ValueParser element = checked(scalar(column, stored.asListType().elementType()));
+            return (json, from, to) -> list(element, json, from, to);
+        }
+        return checked(scalar(column, stored));
+    }
+
+    /** For a value that is only written. Text stays UTF-8, and so equals no text that is read from a file. */
+    static ValueParser parserForWriting(Column column, Type stored) {
+        return stored.typeId() == Type.TypeID.STRING ? checked(IcebergTypes::utf8) : parser(column, stored);
+    }
+
+    private static ValueParser checked(ValueParser parser) {
+        return (json, from, to) -> {
             try {
-                return json[from] == '[' ? null : element.parse(json, from, to);
+                return json[from] == '[' ? null : parser.parse(json, from, to);
             } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
                 return null;
             }
         };
-        return stored.isListType() ? (json, from, to) -> list(checked, json, from, to) : checked;
+    }
+
+    private static Utf8 utf8(byte[] json, int from, int to) {
+        JsonBuffer text = new JsonBuffer(to - from);
+        JsonBytes.unescape(json, from, to, text);
+        return new Utf8(text.array()).setByteLength(text.size());
     }
 
     /** PostgreSQL allows a scale below 0 or above the precision. Iceberg does not, so the type is widened. */
@@ -90,20 +106,19 @@ final class IcebergTypes {
     private static ValueParser scalar(Column column, Type type) {
         return switch (type.typeId()) {
             case BOOLEAN -> (json, from, to) -> json[from] == 't';
-            case INTEGER -> ascii(Integer::valueOf);
-            case LONG -> ascii(Long::valueOf);
+            case INTEGER -> (json, from, to) -> Math.toIntExact(JsonNumbers.integer(json, from, to));
+            case LONG -> JsonNumbers::integer;
             case FLOAT -> ascii(Float::valueOf);
             case DOUBLE ->
                 column.type() == ColumnType.FLOAT32
                         ? ascii(text -> (double) Float.parseFloat(text))
                         : ascii(Double::valueOf);
-            case DECIMAL -> ascii(text -> exact(text, (Types.DecimalType) type));
-            case DATE -> ascii(text -> IsoTimes.epochDay(finite(text)));
-            case TIME -> ascii(IcebergTypes::timeOfDay);
-            case TIMESTAMP -> ascii(text -> IsoTimes.epochMicros(finite(text)));
+            case DECIMAL -> exact((Types.DecimalType) type);
+            case DATE -> finite(IsoTimes::epochDay);
+            case TIMESTAMP -> finite(IsoTimes::epochMicros);
             case UUID -> ascii(UUID::fromString);
             case BINARY -> (json, from, to) -> ByteBuffer.wrap(JsonBytes.binary(json, from, to));
-            default -> IcebergTypes::text;
+            default -> (json, from, to) -> utf8(json, from, to).toString();
         };
     }
 
@@ -111,33 +126,16 @@ final class IcebergTypes {
         return (json, from, to) -> parser.apply(JsonBytes.ascii(json, from, to));
     }
 
-    private static String text(byte[] json, int from, int to) {
-        JsonBuffer text = new JsonBuffer(to - from);
-        JsonBytes.unescape(json, from, to, text);
-        return new String(text.array(), 0, text.size(), StandardCharsets.UTF_8);
+    private static ValueParser exact(Types.DecimalType type) {
+        int precision = type.precision();
+        int scale = type.scale();
+        return precision > JsonNumbers.LONG_DIGITS
+                ? (json, from, to) -> JsonNumbers.decimal(json, from, to, precision, scale)
+                : (json, from, to) -> BigDecimal.valueOf(JsonNumbers.unscaled(json, from, to, precision, scale), scale);
     }
 
-    private static BigDecimal exact(String text, Types.DecimalType type) {
-        BigDecimal value = new BigDecimal(text).setScale(type.scale(), RoundingMode.UNNECESSARY);
-        if (value.precision() > type.precision()) {
-            throw new ArithmeticException("More digits than declared");
-        }
-        return value;
-    }
-
-    private static String finite(String text) {
-        if (text.endsWith("infinity")) {
-            throw new DateTimeException("Not finite");
-        }
-        return text;
-    }
-
-    private static long timeOfDay(String text) {
-        long micros = IsoTimes.microsOfDay(text);
-        if (micros == MICROS_A_DAY) {
-            throw new DateTimeException("The end of the day");
-        }
-        return micros;
+    private static ValueParser finite(ValueParser parser) {
+        return (json, from, to) -> IsoTimes.isInfinite(json, from, to) ? null : parser.parse(json, from, to);
     }
 
     private static @Nullable Object list(ValueParser element, byte[] json, int from, int to) {

@@ -26,6 +26,10 @@ final class RowIdentity {
     private final boolean isKey;
     private final int unfitAt;
 
+    interface StoredRows {
+        void accept(LiveFile file, StructLike row, int position);
+    }
+
     /** @param textNumbers key columns that hold decimals as text, where 1.0 and 1.00 are the same key */
     private RowIdentity(Schema schema, List<String> columns, Set<String> textNumbers, boolean isKey) {
         this.isKey = isKey;
@@ -71,17 +75,18 @@ final class RowIdentity {
         return Arrays.asList(parts);
     }
 
-    /** The files whose bounds for the first column admit any of the rows. */
-    List<LiveFile> candidates(List<LiveFile> files, List<RunRows.RunRow> rows) {
-        if (columns.isEmpty() || textNumbers.contains(columns.get(0))) {
-            return files;
+    /** Reads the stored rows that may match any of these, as far as the bounds for the first column tell. */
+    void search(List<LiveFile> files, List<RunRows.RunRow> rows, StoredRows reader) {
+        KeyBounds bounds = columns.isEmpty() || textNumbers.contains(columns.get(0))
+                ? KeyBounds.NONE
+                : KeyBounds.of(
+                        schema.columns().get(positions[0]),
+                        rows.stream()
+                                .map(each -> each.row().get(positions[0], Object.class))
+                                .toList());
+        for (LiveFile file : bounds.candidates(files)) {
+            file.search(schema, bounds, (row, position) -> reader.accept(file, row, position));
         }
-        return KeyBounds.candidates(
-                files,
-                schema.columns().get(positions[0]),
-                rows.stream()
-                        .map(each -> each.row().get(positions[0], Object.class))
-                        .toList());
     }
 
     /** Gives a row the values that another has in these columns; with no other, NULL. */

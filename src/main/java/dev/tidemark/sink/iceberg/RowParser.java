@@ -1,5 +1,6 @@
 package dev.tidemark.sink.iceberg;
 
+import dev.tidemark.format.IsoTimes;
 import dev.tidemark.format.JsonBytes;
 import dev.tidemark.format.Line;
 import dev.tidemark.rows.Column;
@@ -8,9 +9,11 @@ import dev.tidemark.rows.RowSchema;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Turns lines of NDJSON into rows of a table. */
@@ -30,17 +33,22 @@ final class RowParser {
 
     /** @param schema the table's columns, or those of them that the caller needs */
     RowParser(RowSchema lines, IcebergTarget target, Schema schema) {
+        this(lines, target, schema, field -> false);
+    }
+
+    /** @param onlyWritten the columns whose values the caller never compares */
+    RowParser(RowSchema lines, IcebergTarget target, Schema schema, Predicate<Types.NestedField> onlyWritten) {
         line = new Line(lines);
         empty = GenericRecord.create(schema);
         for (Column field : target.fields(lines)) {
             String column = target.columnFor(field.name());
             int inRow = RowIdentity.positionOf(schema, column);
             if (inRow >= 0) {
-                fields.add(new Field(
-                        column,
-                        positionInLine(field.name()),
-                        inRow,
-                        IcebergTypes.parser(field, schema.columns().get(inRow).type())));
+                Types.NestedField stored = schema.columns().get(inRow);
+                IcebergTypes.ValueParser parser = onlyWritten.test(stored)
+                        ? IcebergTypes.parserForWriting(field, stored.type())
+                        : IcebergTypes.parser(field, stored.type());
+                fields.add(new Field(column, positionInLine(field.name()), inRow, parser));
             }
         }
         unfitAt = RowIdentity.positionOf(schema, IcebergTarget.UNFIT);
@@ -58,7 +66,13 @@ final class RowParser {
     /** A field of the current line that needs no escapes; null for a negative position too. */
     @Nullable
     String ascii(byte[] json, int field) {
-        return field < 0 || line.isNull(field) ? null : JsonBytes.ascii(json, line.from(field), line.to(field));
+        return isNull(field) ? null : JsonBytes.ascii(json, line.from(field), line.to(field));
+    }
+
+    /** Likewise a timestamp, in microseconds. */
+    @Nullable
+    Long micros(byte[] json, int field) {
+        return isNull(field) ? null : IsoTimes.epochMicros(json, line.from(field), line.to(field));
     }
 
     /** The current line as a new row. */
@@ -87,5 +101,9 @@ final class RowParser {
             row.set(unfitAt, new String(unfit.array(), 0, unfit.size(), StandardCharsets.UTF_8));
         }
         return row;
+    }
+
+    private boolean isNull(int field) {
+        return field < 0 || line.isNull(field);
     }
 }

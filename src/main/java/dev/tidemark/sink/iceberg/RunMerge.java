@@ -82,7 +82,7 @@ record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
     }
 
     private void write(StoredRun.Records share, Consumer<StructLike> writer, SpareCores cores) {
-        RowParser parser = new RowParser(run.schema(), target, edit.schema());
+        RowParser parser = new RowParser(run.schema(), target, edit.schema(), field -> !edit.isPartitionedBy(field));
         try {
             share.forEach(Change.UPSERT, (json, start, number, record) -> {
                 cores.stopIfFailed();
@@ -104,13 +104,11 @@ record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
         AtomicLong characters = new AtomicLong();
         Runnable delete = () -> {
             Set<Object> keys = batch.stream().map(each -> key.of(each.row())).collect(Collectors.toSet());
-            for (LiveFile file : key.candidates(edit.stored(), batch)) {
-                file.read(columns, (row, position) -> {
-                    if (keys.contains(key.of(row))) {
-                        file.delete(position);
-                    }
-                });
-            }
+            key.search(edit.stored(), batch, (file, row, position) -> {
+                if (keys.contains(key.of(row))) {
+                    file.delete(position);
+                }
+            });
             batch.clear();
             characters.set(0);
         };
@@ -134,15 +132,13 @@ record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
         rows().inBatches(batch -> {
             Map<Object, StructLike> incoming =
                     batch.stream().collect(Collectors.toMap(each -> key.of(each.row()), RunRows.RunRow::row));
-            for (LiveFile file : key.candidates(edit.stored(), batch)) {
-                file.read(edit.schema(), (stored, position) -> {
-                    StructLike row = incoming.get(key.of(stored));
-                    if (row != null) {
-                        kept.assign(row, stored);
-                        file.delete(position);
-                    }
-                });
-            }
+            key.search(edit.stored(), batch, (file, stored, position) -> {
+                StructLike row = incoming.get(key.of(stored));
+                if (row != null) {
+                    kept.assign(row, stored);
+                    file.delete(position);
+                }
+            });
             batch.stream().filter(each -> each.change() == Change.UPSERT).forEach(each -> edit.add(each.row()));
         });
     }
@@ -161,16 +157,14 @@ record RunMerge(IcebergTarget target, StoredRun run, TableEdit edit) {
                     .filter(each -> each.change() == Change.UPSERT)
                     .forEach(each -> incoming.computeIfAbsent(identity.of(each.row()), any -> new ArrayList<>(1))
                             .add(each.row()));
-            for (LiveFile file : key.candidates(edit.stored(), batch)) {
+            key.search(edit.stored(), batch, (file, stored, position) -> {
                 BitSet taken = used.computeIfAbsent(file, any -> new BitSet());
-                file.read(edit.schema(), (stored, position) -> {
-                    List<StructLike> equal = incoming.getOrDefault(identity.of(stored), List.of());
-                    if (!equal.isEmpty() && !taken.get(position)) {
-                        equal.remove(equal.size() - 1);
-                        taken.set(position);
-                    }
-                });
-            }
+                List<StructLike> equal = incoming.getOrDefault(identity.of(stored), List.of());
+                if (!equal.isEmpty() && !taken.get(position)) {
+                    equal.remove(equal.size() - 1);
+                    taken.set(position);
+                }
+            });
             incoming.values().forEach(left -> left.forEach(edit::add));
         });
     }

@@ -1,6 +1,5 @@
 package dev.tidemark.sink.iceberg;
 
-import dev.tidemark.format.IsoTimes;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.StoredRun;
@@ -51,14 +50,13 @@ final class RunRows {
         try {
             run.forEach(change, (json, start, number, record) -> {
                 int next = parser.read(json, start);
-                String time = parser.ascii(json, committedAt);
                 reader.accept(new RunRow(
                         parser.row(json),
                         change,
                         next - start,
                         ((long) number << Integer.SIZE) | record,
                         parser.ascii(json, transaction),
-                        time == null ? null : IsoTimes.epochMicros(time)));
+                        parser.micros(json, committedAt)));
                 return next;
             });
         } catch (IOException e) {

@@ -106,20 +106,18 @@ final class VersionMerge {
                 .computeIfAbsent(key.of(each.row()), any -> new Timeline())
                 .changes
                 .add(each));
-        for (LiveFile file : key.candidates(edit.stored(), batch)) {
-            file.read(edit.schema(), (stored, position) -> {
-                Timeline timeline = timelines.get(key.of(stored));
-                if (timeline != null) {
-                    timeline.floor = Math.max(timeline.floor, lastChangeOf(stored));
-                    if (isCurrent(stored)) {
-                        timeline.current = stored;
-                        timeline.file = file;
-                        timeline.position = position;
-                        met.computeIfAbsent(file, any -> new BitSet()).set(position);
-                    }
+        key.search(edit.stored(), batch, (file, stored, position) -> {
+            Timeline timeline = timelines.get(key.of(stored));
+            if (timeline != null) {
+                timeline.floor = Math.max(timeline.floor, lastChangeOf(stored));
+                if (isCurrent(stored)) {
+                    timeline.current = stored;
+                    timeline.file = file;
+                    timeline.position = position;
+                    met.computeIfAbsent(file, any -> new BitSet()).set(position);
                 }
-            });
-        }
+            }
+        });
         timelines.values().forEach(this::play);
     }
 

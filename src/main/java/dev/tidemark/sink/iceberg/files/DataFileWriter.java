@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import org.apache.avro.util.Utf8;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -173,13 +174,17 @@ public final class DataFileWriter implements AutoCloseable {
     }
 
     private static long sizeOfValue(@Nullable Object value) {
+        if (value instanceof Utf8 text) {
+            return (long) Integer.BYTES + text.getByteLength();
+        }
         if (value instanceof String text) {
             return (long) Integer.BYTES + text.length();
         }
         if (value instanceof ByteBuffer binary) {
             return (long) Integer.BYTES + binary.remaining();
         }
-        if (value instanceof List<?> list) {
+        // Testing a class is much cheaper than testing an interface, and most values are numbers.
+        if (!(value instanceof Number) && value instanceof List<?> list) {
             return list.stream().mapToLong(DataFileWriter::sizeOfValue).sum();
         }
         return Long.BYTES;

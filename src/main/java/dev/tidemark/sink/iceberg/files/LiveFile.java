@@ -7,6 +7,8 @@ import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -20,7 +22,9 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** A data file of a table, with the positions of its deleted rows. */
@@ -51,8 +55,18 @@ public final class LiveFile {
 
     /** Gives each row that is not deleted, with its position. */
     public void read(Schema columns, ObjIntConsumer<StructLike> reader) {
+        readLiving(columns, group -> true, reader);
+    }
+
+    /** Leaves out the row groups that the bounds rule out. */
+    public void search(Schema columns, KeyBounds keys, ObjIntConsumer<StructLike> reader) {
+        MetricsConfig config = MetricsConfig.forTable(table);
+        readLiving(columns, group -> keys.admits(data, ParquetUtil.footerMetrics(group, Stream.of(), config)), reader);
+    }
+
+    private void readLiving(Schema columns, Predicate<ParquetMetadata> wanted, ObjIntConsumer<StructLike> reader) {
         BitSet gone = deleted();
-        read(data, columns, (row, position) -> {
+        read(data, columns, wanted, (row, position) -> {
             if (!gone.get(position)) {
                 reader.accept(row, position);
             }
@@ -121,7 +135,7 @@ public final class LiveFile {
                 if (file.content() != FileContent.POSITION_DELETES) {
                     throw unreadable("equality deletes");
                 }
-                read(file, POSITION_DELETE, (row, position) -> {
+                read(file, POSITION_DELETE, group -> true, (row, position) -> {
                     if (data.location().equals(row.get(0, String.class))) {
                         positions.set(Math.toIntExact(row.get(1, Long.class)));
                     }
@@ -132,10 +146,11 @@ public final class LiveFile {
         return deleted;
     }
 
-    private void read(ContentFile<?> file, Schema columns, ObjIntConsumer<StructLike> reader) {
+    private void read(
+            ContentFile<?> file, Schema columns, Predicate<ParquetMetadata> wanted, ObjIntConsumer<StructLike> reader) {
         if (file.format() != FileFormat.PARQUET) {
             throw unreadable("a file in the format " + file.format());
         }
-        ParquetRows.read(table.io(), file.location(), file.fileSizeInBytes(), columns, reader);
+        ParquetRows.read(table.io().newInputFile(file.location(), file.fileSizeInBytes()), columns, wanted, reader);
     }
 }

@@ -2,7 +2,9 @@ package dev.tidemark.sink.iceberg.files;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.parquet.InternalReader;
@@ -10,9 +12,10 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetValueReader;
 import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
@@ -24,22 +27,37 @@ final class ParquetRows {
 
     /** Gives each row with its position in the file. */
     static void read(FileIO io, String location, long length, Schema columns, ObjIntConsumer<StructLike> reader) {
+        read(io.newInputFile(location, length), columns, group -> true, reader);
+    }
+
+    /** @param wanted gets a footer with one row group, and says whether to read that */
+    static void read(
+            org.apache.iceberg.io.InputFile input,
+            Schema columns,
+            Predicate<ParquetMetadata> wanted,
+            ObjIntConsumer<StructLike> reader) {
         ParquetReadOptions options = ParquetReadOptions.builder(new PlainParquetConfiguration())
                 .withCodecFactory(new PageCodecs())
                 .build();
-        try (ParquetFileReader file = ParquetFileReader.open(new Input(io.newInputFile(location, length)), options)) {
+        try (ParquetFileReader file = ParquetFileReader.open(new Input(input), options)) {
             MessageType stored = file.getFileMetaData().getSchema();
             if (!ParquetSchemaUtil.hasIds(stored)) {
                 throw LiveFile.unreadable("a Parquet file without field ids");
             }
             file.setRequestedSchema(ParquetSchemaUtil.pruneColumns(stored, columns));
             ParquetValueReader<StructLike> model = InternalReader.create(columns, stored);
+            List<BlockMetaData> groups = file.getRowGroups();
             int position = 0;
-            for (PageReadStore pages = file.readNextRowGroup(); pages != null; pages = file.readNextRowGroup()) {
-                model.setPageSource(pages);
-                for (long left = pages.getRowCount(); left > 0; left--) {
-                    reader.accept(model.read(null), position++);
+            for (int at = 0; at < groups.size(); at++) {
+                int end = Math.toIntExact(position + groups.get(at).getRowCount());
+                if (end > position
+                        && wanted.test(new ParquetMetadata(file.getFileMetaData(), groups.subList(at, at + 1)))) {
+                    model.setPageSource(file.readRowGroup(at));
+                    while (position < end) {
+                        reader.accept(model.read(null), position++);
+                    }
                 }
+                position = end;
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

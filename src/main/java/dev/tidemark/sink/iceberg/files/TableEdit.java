@@ -21,6 +21,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DeleteFileSet;
 
 /** Collects the rows that a table gains and loses, and makes one snapshot of them. */
@@ -59,6 +60,10 @@ public final class TableEdit implements AutoCloseable {
 
     public Schema schema() {
         return table.schema();
+    }
+
+    public boolean isPartitionedBy(Types.NestedField column) {
+        return !table.spec().getFieldsBySourceId(column.fieldId()).isEmpty();
     }
 
     /** The files that the table had before. */

@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -84,11 +85,21 @@ class KeyBoundsTest {
             assertThat(read).isEqualTo(keys);
             for (Object key : keys) {
                 assertThat(candidates(table, List.of(file), key)).as("%s", key).containsExactly(file);
+                assertThat(search(table, file, key)).containsEntry(keys.lastIndexOf(key), key);
                 if (key instanceof UUID uuid) {
                     assertBothOrdersAdmit(table, file.data(), uuid);
                 }
             }
         }
+    }
+
+    @Test
+    void aSearchReadsOnlyTheRowGroupOfItsKeyAlsoInAWidenedColumn() {
+        Table table = table(Types.IntegerType.get());
+        LiveFile file = write(table, List.of(-2, -1, 1, 2, 3, 4));
+        table.updateSchema().updateColumn("id", Types.LongType.get()).commit();
+
+        assertThat(search(table, file, 2L)).isEqualTo(Map.of(2, 1L, 3, 2L));
     }
 
     @Test
@@ -129,7 +140,19 @@ class KeyBoundsTest {
     }
 
     private static List<LiveFile> candidates(Table table, List<LiveFile> files, Object key) {
-        return KeyBounds.candidates(files, table.schema().findField("id"), List.of(key));
+        return boundsOf(table, key).candidates(files);
+    }
+
+    private static KeyBounds boundsOf(Table table, Object key) {
+        return KeyBounds.of(table.schema().findField("id"), List.of(key));
+    }
+
+    /** The values that a search reads, by their positions. */
+    private static Map<Integer, Object> search(Table table, LiveFile file, Object key) {
+        Map<Integer, Object> read = new HashMap<>();
+        file.search(
+                table.schema(), boundsOf(table, key), (row, position) -> read.put(position, row.get(0, Object.class)));
+        return read;
     }
 
     private static Table table(Type key) {
