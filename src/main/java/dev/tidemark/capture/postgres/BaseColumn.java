@@ -5,7 +5,6 @@ import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,7 @@ public record BaseColumn(
         @Nullable String collation,
         boolean deterministic) {
 
-    private static final String OF_TABLE = """
+    private static final String OF_TABLE = TableOids.query("""
             SELECT a.attname, (SELECT typnamespace::regnamespace || '.' || typname FROM pg_type WHERE oid = a.atttypid),
                    format_type(base.type, base.modifier), format_type(base.type, -1),
                    base.type = ANY ('{bool,int2,int4,int8,numeric,float4,float8,date,time,timestamp,timestamptz,uuid,bytea,
@@ -43,12 +42,12 @@ public record BaseColumn(
                     FROM walk, LATERAL (SELECT * FROM pg_type WHERE oid = walk.type OFFSET 0) t WHERE t.typtype = 'd')
                 SELECT * FROM walk ORDER BY depth DESC LIMIT 1) base
             WHERE a.attrelid = {table} AND a.attnum > 0 AND NOT a.attisdropped
-            ORDER BY a.attnum""";
+            ORDER BY a.attnum""");
 
     public static List<BaseColumn> of(Connection connection, String table) throws SQLException {
         return PostgresSql.list(
                 connection,
-                Statements.fill(OF_TABLE, Map.of("table", TableOids.of(table))),
+                OF_TABLE,
                 (row, number) -> new BaseColumn(
                         row.getString(1),
                         row.getString(2),
@@ -56,7 +55,8 @@ public record BaseColumn(
                         row.getString(4),
                         row.getBoolean(5),
                         row.getString(6),
-                        row.getBoolean(7)));
+                        row.getBoolean(7)),
+                table);
     }
 
     public static BaseColumn named(String name, List<BaseColumn> columns, String table) {

@@ -36,24 +36,29 @@ public final class LockHolders {
             LEFT JOIN pg_stat_activity a ON a.pid = l.pid
             ORDER BY a.xact_start, l.pid""";
 
+    private static final String WRITERS =
+            TableOids.query(Statements.fill(HOLDERS, Map.of("tables", "{members}", "readersToo", "false")));
+
     private record Holder(String transaction, boolean blocks, String description) {}
 
     private final Connection connection;
     private final String query;
+    private final Object[] parameters;
 
-    private LockHolders(Connection connection, String tables, boolean readersToo) {
+    private LockHolders(Connection connection, String query, Object... parameters) {
         this.connection = connection;
-        this.query = Statements.fill(HOLDERS, Map.of("tables", tables, "readersToo", String.valueOf(readersToo)));
+        this.query = query;
+        this.parameters = parameters;
     }
 
     /** Those who write to the table or its partitions, which making a trigger waits for. */
     public static LockHolders writing(Connection connection, String table) {
-        return new LockHolders(connection, TableOids.members(table), false);
+        return new LockHolders(connection, WRITERS, table);
     }
 
     /** @param tables SQL for an array of oids. Dropping a trigger or setting a replica identity waits for their readers too */
     public static LockHolders using(Connection connection, String tables) {
-        return new LockHolders(connection, tables, true);
+        return new LockHolders(connection, Statements.fill(HOLDERS, Map.of("tables", tables, "readersToo", "true")));
     }
 
     /** Names those that hold a table now and still do after this long; empty if there are none. */
@@ -76,7 +81,10 @@ public final class LockHolders {
 
     private List<Holder> holders() throws SQLException {
         return PostgresSql.list(
-                connection, query, (row, number) -> new Holder(row.getString(1), row.getBoolean(2), row.getString(3)));
+                connection,
+                query,
+                (row, number) -> new Holder(row.getString(1), row.getBoolean(2), row.getString(3)),
+                parameters);
     }
 
     private static Optional<String> named(Stream<Holder> holders) {

@@ -31,6 +31,17 @@ public final class TableOids {
         return Statements.fill(MEMBERS, Map.of("table", Statements.fill(OID, Map.of("table", expression))));
     }
 
+    /**
+     * Makes a query whose first parameter is the name of the table that {@code {table}} and {@code {members}} stand for. Its
+     * text is the same for all tables, so the server plans it once, which takes far longer than running it.
+     */
+    public static String query(String template) {
+        String name = "(SELECT name FROM asked)";
+        return "WITH asked(name) AS MATERIALIZED (SELECT ?::text)\n"
+                + template.replace("{table}", Statements.fill(OID, Map.of("table", name)))
+                        .replace("{members}", membersOf(name));
+    }
+
     /** The oids of the table and of all that is read with it, as an array. */
     public static String members(String table) {
         return membersOf(PostgresSql.text(table));

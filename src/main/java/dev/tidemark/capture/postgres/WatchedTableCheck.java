@@ -14,15 +14,14 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 
 /** The checks of a definition that hold for any capture which looks changed keys up. */
 public final class WatchedTableCheck {
-    private static final String INDEXED = """
+    private static final String INDEXED = TableOids.query("""
         SELECT FROM pg_index JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
-        WHERE indrelid = {table} AND indisvalid AND attname = ANY (?::text[])""";
+        WHERE indrelid = {table} AND indisvalid AND attname = ANY (?::text[])""");
 
     private WatchedTableCheck() {}
 
@@ -43,9 +42,7 @@ public final class WatchedTableCheck {
             Collection<String> by = entry.join() != null
                     ? entry.join().keySet()
                     : Objects.requireNonNull(entry.key()).values();
-            if (!Statements.exists(
-                    connection, Statements.fill(INDEXED, Map.of("table", TableOids.of(searched))), (Object)
-                            by.toArray(String[]::new))) {
+            if (!Statements.exists(connection, INDEXED, searched, by.toArray(String[]::new))) {
                 warnings.add(searched + " has no index that starts with one of " + new TreeSet<>(by)
                         + ", so even a small delta reads all of it.");
             }

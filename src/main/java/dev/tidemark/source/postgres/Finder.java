@@ -77,7 +77,8 @@ final class Finder {
     /** The exact name is looked up in an index; another case needs a scan of the catalogue. */
     private <T> Optional<T> search(TypedName name, String sql, String nameColumn, RowMapper<Candidate<T>> mapper)
             throws SQLException {
-        String exact = sql.replace("{name}", nameColumn + " = ANY (?::name[])");
+        // The subquery hides the names from the planner, which then keeps one plan for all.
+        String exact = sql.replace("{name}", nameColumn + " = ANY ((SELECT ?::name[])::name[])");
         Optional<T> found =
                 name.choose(PostgresSql.list(connection, exact, mapper, (Object) name.names()), String::equals);
         if (found.isPresent() || !anyCase) {

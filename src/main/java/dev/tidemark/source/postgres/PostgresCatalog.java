@@ -61,7 +61,9 @@ final class PostgresCatalog {
             JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
             """ + BASE_TYPE;
 
-    private static final String ONE_TABLE = TABLE_COLUMNS + "WHERE c.oid = ?::text::regclass ORDER BY a.attnum";
+    /** The subquery hides the table from the planner, which then keeps one plan for all. */
+    private static final String ONE_TABLE =
+            TABLE_COLUMNS + "WHERE c.oid = (SELECT ?::text::regclass::oid) ORDER BY a.attnum";
 
     private static final String ALL_TABLES = TABLE_COLUMNS + """
             WHERE c.oid IN (

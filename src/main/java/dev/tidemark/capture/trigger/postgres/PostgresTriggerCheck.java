@@ -26,21 +26,22 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Checks an entity's definition, and changes nothing. */
 final class PostgresTriggerCheck {
 
-    private static final String UNWATCHABLE = """
+    private static final String PRESENT = TableOids.query("SELECT WHERE {table} IS NOT NULL");
+
+    private static final String UNWATCHABLE = TableOids.query("""
             SELECT format('%s.%I', relnamespace::regnamespace, relname) FROM pg_class
             WHERE oid = ANY ({members}) AND (relkind NOT IN ('r', 'p') OR oid < 16384 OR relnamespace::regnamespace::text = 'tidemark_capture')
-            ORDER BY 1""";
+            ORDER BY 1""");
 
     /** A virtual column is not computed when triggers fire, so they would log NULL for it. */
-    private static final String VIRTUAL = """
+    private static final String VIRTUAL = TableOids.query("""
             SELECT attname FROM pg_attribute
-            WHERE attrelid = ANY ({members}) AND attgenerated = 'v' AND attname = ANY (?::text[])""";
+            WHERE attrelid = ANY ({members}) AND attgenerated = 'v' AND attname = ANY ((SELECT ?::text[])::text[])""");
 
     private final PostgresSource source;
     private final TriggerSettings settings;
@@ -55,8 +56,7 @@ final class PostgresTriggerCheck {
         for (String table : watched.tables()) {
             requireWatchable(connection, table);
             List<String> virtual = Statements.strings(
-                    connection, Statements.fill(VIRTUAL, Map.of("members", TableOids.members(table))), (Object)
-                            watched.loggedColumns(table).toArray(String[]::new));
+                    connection, VIRTUAL, table, watched.loggedColumns(table).toArray(String[]::new));
             if (!virtual.isEmpty()) {
                 throw ProblemCode.INVALID_DEFINITION.because(
                         "The column '" + virtual.get(0) + "' of " + table
@@ -66,11 +66,10 @@ final class PostgresTriggerCheck {
     }
 
     private static void requireWatchable(Connection connection, String table) throws SQLException {
-        if (!Statements.exists(connection, "SELECT WHERE " + TableOids.of(table) + " IS NOT NULL")) {
+        if (!Statements.exists(connection, PRESENT, table)) {
             throw BaseTableProblems.missingTable(table);
         }
-        List<String> unwatchable = Statements.strings(
-                connection, Statements.fill(UNWATCHABLE, Map.of("members", TableOids.members(table))));
+        List<String> unwatchable = Statements.strings(connection, UNWATCHABLE, table);
         if (!unwatchable.isEmpty()) {
             throw TriggerProblems.unwatchable(unwatchable.toString(), "ordinary or partitioned");
         }

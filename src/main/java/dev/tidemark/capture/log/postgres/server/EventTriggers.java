@@ -44,6 +44,10 @@ public record EventTriggers(PublicationDdl publication) {
         DECLARE
             taken oid[];
         BEGIN
+            -- Publishing checks its own table. A look at all others for each would take time by the square of their number.
+            IF current_setting('tidemark.publishing', true) = 'on' THEN
+                RETURN;
+            END IF;
             BEGIN
                 taken := (SELECT array_agg(c.oid) {ourTables} AND {unwritable});
                 IF taken IS NULL THEN

@@ -90,6 +90,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         DECLARE
             it record;
         BEGIN
+            SET LOCAL tidemark.publishing = 'on';
             FOR it IN SELECT * FROM (
                 SELECT c.oid, c.oid::regclass AS member, c.relreplident, {published} IS NULL AS missing,
                     c.relreplident <> 'f' AND {obstacle} IS NULL AS widen
@@ -122,6 +123,7 @@ public record PublicationDdl(String name, Duration lockTimeout) {
                     RAISE EXCEPTION '% cannot have a replica identity, so publishing it would make its updates fail', it.member;
                 END IF;
             END LOOP;
+            SET LOCAL tidemark.publishing = 'off';
         END
         """;
 

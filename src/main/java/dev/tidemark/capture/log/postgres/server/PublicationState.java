@@ -56,12 +56,12 @@ public record PublicationState(
             'labels', {labels},
             'unlogged', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = ids[1] AND NOT attisdropped
                               AND (attgenerated = 'v' OR attgenerated = 's' AND current_setting('server_version_num')::int < 180000)))
-         FROM unnest(?::text[]) WITH ORDINALITY asked(watched, place), LATERAL (SELECT {members} OFFSET 0) tree(ids) ORDER BY place""";
+         FROM unnest((SELECT ?::text[])) WITH ORDINALITY asked(watched, place), LATERAL (SELECT {members} OFFSET 0) tree(ids) ORDER BY place""";
 
     public static PublicationState of(
             Connection connection, PublicationDdl publication, List<String> tables, Collection<Long> views)
             throws SQLException {
-        // The text stays the same from run to run, so the server plans it once.
+        // The text stays the same from run to run, and a subquery hides the tables, so the server plans it once.
         String sql = publication.fill(
                 ALL,
                 Map.of(

@@ -31,7 +31,7 @@ public final class PostgresTriggerInstaller {
     private static final int SHARE_OF_OPTIONAL_WAIT = 10;
 
     private static final String STRAY_TRIGGERS = """
-            SELECT FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) AND tgrelid <> ALL ({members})""";
+            SELECT FROM pg_trigger WHERE oid = ANY ({callers}) AND tgrelid <> ALL ({members})""";
 
     private enum Need {
         NOTHING,

@@ -1,7 +1,6 @@
 package dev.tidemark.capture.trigger.postgres.install;
 
 import dev.tidemark.capture.basetable.WatchedTables;
-import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TablePrivileges;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
 import dev.tidemark.source.ConnectionSettings;
@@ -11,7 +10,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** What our role needs for trigger capture, as the source is now. Every GRANT that is listed can be run at once. */
@@ -28,7 +26,8 @@ public final class PostgresTriggerPrivileges {
             SELECT privilege, 'TABLE', nspname || '.' || relname, has_table_privilege(c.oid, privilege)
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) privilege
             WHERE nspname = 'tidemark_capture'
-              AND (relname IN ('change_log', 'hold', 'gap', 'uptime') OR relname = ANY (?::text[]) AND privilege <> 'UPDATE')
+              AND relname = ANY ((SELECT '{change_log,hold,gap,uptime}' || ?::name[])::name[])
+          AND (privilege <> 'UPDATE' OR NOT starts_with(relname, 'log_'))
             UNION ALL
             SELECT 'EXECUTE', 'FUNCTION', 'pg_catalog.pg_control_system()', false
             WHERE NOT has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')""";
@@ -51,7 +50,7 @@ public final class PostgresTriggerPrivileges {
                 .map(log -> "log_" + log.name().value())
                 .toArray(String[]::new);
         all.addAll(TablePrivileges.grantable(
-                connection, Statements.fill(OUR_SCHEMA, Map.of("installs", String.valueOf(installs))), (Object) logs));
+                connection, OUR_SCHEMA.replace("{installs}", String.valueOf(installs)), (Object) logs));
         return List.copyOf(all);
     }
 }

@@ -4,10 +4,12 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.postgres.SilentChanges;
 import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.capture.postgres.TableOids;
 import dev.tidemark.capture.postgres.TxSnapshot;
 import dev.tidemark.capture.trigger.TriggerProblems;
 import dev.tidemark.capture.trigger.postgres.schema.GapReason;
 import dev.tidemark.capture.trigger.postgres.schema.PostgresChangeLog;
+import dev.tidemark.capture.trigger.postgres.schema.PostgresLogName;
 import dev.tidemark.input.Json;
 import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
@@ -21,10 +23,13 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
- * All that a plan needs to know of a source, from one statement and so from one snapshot. An empty delta asks nothing
- * else.
+ * All that a plan needs to know of a source. An empty delta asks nothing else. All but the logs' rows comes from one
+ * statement, whose text is the same for all tables, since planning it takes far longer than running it. The rows are
+ * looked at afterwards and so may be newer, which at worst makes an empty delta seem to have changes.
  */
 public record Inspection(
         TxSnapshot snapshot, @Nullable String uptime, Map<Long, Long> views, List<LogStatus> statuses) {
@@ -35,13 +40,20 @@ public record Inspection(
               'uptime', (SELECT min(token::text) FROM tidemark_capture.uptime),
               'views', {views},
               'statuses', ARRAY[{statuses}])
-            FROM (SELECT ?::pg_snapshot, ?::text, ?::text, ?::text) asked(since, installation, entity, subscriber)""";
+            FROM (SELECT ?::pg_snapshot, ?::text, ?::text, ?::text, ?::json OFFSET 0) asked(since, installation, entity, subscriber, logs)""";
 
     /** Each look at the log has ORDER BY and LIMIT, which keeps even a generic plan on the index. */
-    private static final String LOG_STATUS = """
+    private static final String LOG_ROWS = """
+        SELECT (SELECT xid FROM {log} ORDER BY xid LIMIT 1) IS DISTINCT FROM '0',
+               (SELECT xid FROM {log} ORDER BY xid DESC LIMIT 1) >= pg_snapshot_xmax(since)
+               OR EXISTS (SELECT FROM pg_snapshot_xip(since) open
+                          WHERE open = (SELECT xid FROM {log} WHERE xid >= open ORDER BY xid LIMIT 1))
+        FROM (SELECT ?::pg_snapshot OFFSET 0) asked(since)""";
+
+    private static final String LOG_STATUS = forAnyLog("""
             (SELECT json_build_object(
               'state', json_build_object(
-                'log', {description}::json,
+                'log', description,
                 'oid', coalesce(ids[1]::bigint, 0),
                 'functions', (SELECT coalesce(string_agg(concat(oid, '.', xmin), ' ' ORDER BY oid), '') FROM pg_proc
                               WHERE oid IN ({rowFunctionOid}, {truncateFunctionOid})),
@@ -62,7 +74,6 @@ public record Inspection(
               'format', l.format,
               'intact', l.definition = {definition},
               'moved', l.origin IS DISTINCT FROM {origin},
-              'emptied', (SELECT xid FROM {log} ORDER BY xid LIMIT 1) IS DISTINCT FROM '0',
               'pruned', l.pruned,
               'hold', (SELECT json_build_object('load', h.load, 'receipt', h.receipt, 'lost', h.lost, 'reported', (
                               SELECT seen FROM tidemark_capture.hold
@@ -71,15 +82,13 @@ public record Inspection(
                           FROM tidemark_capture.hold h
                        WHERE (h.log, h.installation, h.entity, h.subscriber)
                            = ('{name}', asked.installation, asked.entity, asked.subscriber)),
-              'written', (SELECT xid FROM {log} ORDER BY xid DESC LIMIT 1) >= pg_snapshot_xmax(asked.since)
-                         OR EXISTS (SELECT FROM pg_snapshot_xip(asked.since) open
-                                    WHERE open = (SELECT xid FROM {log} WHERE xid >= open ORDER BY xid LIMIT 1)),
               'gaps', ARRAY(SELECT json_build_object('reason', reason, 'since', since) FROM (
                               SELECT DISTINCT g.reason, g.since::text FROM tidemark_capture.gap g
                               WHERE g.log = '{name}' AND g.xid >= pg_snapshot_xmin(asked.since)
                                 AND NOT pg_visible_in_snapshot(g.xid, asked.since)) gaps))
-             FROM (SELECT {members} OFFSET 0) tree(ids)
-             LEFT JOIN tidemark_capture.change_log l ON l.name = '{name}')""";
+             FROM (SELECT description, description ->> 'name', {members}
+               FROM (SELECT asked.logs -> {place}) one(description) OFFSET 0) tree(description, log_name, ids)
+             LEFT JOIN tidemark_capture.change_log l ON l.name = '{name}')""");
 
     /**
      * One log and its table.
@@ -148,7 +157,6 @@ public record Inspection(
             Collection<Long> views,
             TxSnapshot since)
             throws SQLException {
-        // The text stays the same from run to run, so the server plans it once.
         String sql = Statements.fill(
                 ALL,
                 Map.of(
@@ -157,17 +165,9 @@ public record Inspection(
                                         SilentChanges.VIEWS, Map.of("views", Statements.numbers(new TreeSet<>(views)))),
                         "statuses",
                                 Statements.join(
-                                        logs,
+                                        IntStream.range(0, logs.size()).boxed().toList(),
                                         ",\n",
-                                        log -> log.fill(
-                                                LOG_STATUS,
-                                                Map.of(
-                                                        "description",
-                                                        PostgresSql.text(Json.write(log)),
-                                                        "columns",
-                                                        SilentChanges.COLUMNS,
-                                                        "labels",
-                                                        SilentChanges.LABELS)))));
+                                        place -> LOG_STATUS.replace("{place}", place.toString()))));
         CapturedEntity entity = subscription.entity();
         try {
             String json = Statements.strings(
@@ -176,9 +176,20 @@ public record Inspection(
                             since.toString(),
                             entity.installation(),
                             entity.name(),
-                            subscription.subscriber())
+                            subscription.subscriber(),
+                            Json.write(logs))
                     .get(0);
-            return Json.read(json, Inspection.class);
+            JsonNode all = Json.MAPPER.readTree(json);
+            for (int i = 0; i < logs.size(); i++) {
+                ObjectNode status = (ObjectNode) all.path("statuses").path(i);
+                PostgresSql.list(
+                        connection,
+                        LOG_ROWS.replace("{log}", logs.get(i).name().table()),
+                        (row, number) ->
+                                status.put("emptied", row.getBoolean(1)).put("written", row.getBoolean(2)),
+                        since.toString());
+            }
+            return Json.MAPPER.treeToValue(all, Inspection.class);
         } catch (SQLException e) {
             if (Statements.isMissingTable(e)) {
                 throw TriggerProblems.gap("The change log of " + Statements.join(logs, " or ", PostgresChangeLog::table)
@@ -186,6 +197,21 @@ public record Inspection(
             }
             throw e;
         }
+    }
+
+    private static String forAnyLog(String template) {
+        return PostgresLogName.fillByExpression(
+                "log_name",
+                template.replace("{wellFormed}", PostgresChangeLog.WELL_FORMED),
+                Map.of(
+                        "members",
+                        TableOids.membersOf("description ->> 'table'"),
+                        "columns",
+                        SilentChanges.COLUMNS,
+                        "labels",
+                        SilentChanges.LABELS,
+                        "place",
+                        "{place}"));
     }
 
     /** Whether the state database has had a later position than this one, and so has forgotten runs. */

@@ -54,7 +54,7 @@ public record PostgresTriggerPosition(
         return snapshot.xmax() + "-" + receipt;
     }
 
-    List<PostgresChangeLog> logs() {
+    public List<PostgresChangeLog> logs() {
         return tables.stream().map(PostgresTableState::log).toList();
     }
 

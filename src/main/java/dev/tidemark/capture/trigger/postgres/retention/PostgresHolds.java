@@ -38,8 +38,8 @@ public final class PostgresHolds {
 
     private static final String SIGN = """
             UPDATE tidemark_capture.hold SET receipt = receipt + 1, seen = CASE WHEN ? THEN ?::pg_snapshot ELSE seen END
-            WHERE load = ? AND receipt >= ?
-            RETURNING receipt""";
+            WHERE log = ANY (?::text[]) AND load = ? AND receipt >= ?
+        RETURNING receipt""";
 
     /**
      * The receipt keeps out a position from a future that a restored database never had. The installation keeps a copy
@@ -114,6 +114,7 @@ public final class PostgresHolds {
                         (row, number) -> row.getLong(1),
                         read,
                         position.snapshot().toString(),
+                        position.logs().stream().map(log -> log.name().value()).toArray(String[]::new),
                         position.load(),
                         position.receipt()));
         if (receipts.size() != position.tables().size()) {

@@ -90,8 +90,8 @@ public final class CaptureDdl {
               it record;
             BEGIN
               -- Ours, but altered, or left on a table that was renamed or detached.
-              FOR it IN SELECT tgname, tgrelid::regclass AS owner FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid
-                        WHERE (tgname IN ('{rowTrigger}', '{truncateTrigger}') OR tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}))
+              FOR it IN SELECT tgname, tgrelid::regclass AS owner FROM pg_trigger t JOIN pg_class c ON c.oid = tgrelid
+                        WHERE (tgrelid = ANY (members) AND tgname IN ('{rowTrigger}', '{truncateTrigger}') OR t.oid = ANY ({callers}))
                           AND tgparentid = 0
                           AND (tgrelid <> ALL (members) OR tgtype = 29 AND relispartition AND tgrelid <> members[1]
                                OR NOT ({wellFormed}))
@@ -154,7 +154,7 @@ public final class CaptureDdl {
               END IF;
               FOR busy IN SELECT oid FROM pg_class WHERE pg_has_role(relowner, 'USAGE') AND oid IN (
                   to_regclass('{log}'),
-                  (SELECT min(tgrelid) FROM pg_trigger WHERE tgfoid = {rowFunctionOid} AND tgparentid = 0))
+                  (SELECT min(tgrelid) FROM pg_trigger WHERE oid = ANY ({callers}) AND tgtype = 29 AND tgparentid = 0))
               LOOP
                 {giveWay};
               END LOOP;

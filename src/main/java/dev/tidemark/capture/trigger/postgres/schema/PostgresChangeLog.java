@@ -27,7 +27,7 @@ public record PostgresChangeLog(PostgresLogName name, String table, List<BaseCol
     public static final int FORMAT = 1;
 
     /** Whole, and firing under every session_replication_role. In tgtype, 29 is each row after any DML, 34 before TRUNCATE. */
-    private static final String WELL_FORMED = """
+    public static final String WELL_FORMED = """
             tgattr = '' AND (tgname, tgfoid, tgtype) IN (('{rowTrigger}', {rowFunctionOid}, 29),
                                                          ('{truncateTrigger}', {truncateFunctionOid}, 34))""";
 

@@ -24,10 +24,15 @@ public record PostgresLogName(@JsonValue String value) {
     /** Transaction ids mean something only in the cluster that drew them, and a restored dump has other oids. */
     private static final String ORIGIN = """
             concat_ws('/', (SELECT system_identifier FROM pg_control_system()),
-                      (SELECT oid FROM pg_database WHERE datname = current_database()), '{log}'::regclass::oid)""";
+                      (SELECT oid FROM pg_database WHERE datname = current_database()), to_regclass('{log}')::oid)""";
+
+    /** The oids of the triggers that run the two functions. In pg_trigger, no index would find them. */
+    private static final String CALLERS = """
+        ARRAY(SELECT objid FROM pg_depend WHERE refclassid = 'pg_proc'::regclass AND classid = 'pg_trigger'::regclass
+                AND refobjid IN ({rowFunctionOid}, {truncateFunctionOid}))""";
 
     private static final String TRIGGERED_TABLES = """
-            ARRAY(SELECT tgrelid FROM pg_trigger WHERE tgfoid IN ({rowFunctionOid}, {truncateFunctionOid}) ORDER BY tgtype, tgparentid, tgrelid)""";
+            ARRAY(SELECT tgrelid FROM pg_trigger WHERE oid = ANY ({callers}) ORDER BY tgtype, tgparentid, tgrelid)""";
 
     /** Names are also read back from the source, and then become part of statements. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -52,9 +57,18 @@ public record PostgresLogName(@JsonValue String value) {
     }
 
     public String fill(String template, Map<String, String> more) {
+        return fill(value, template, more);
+    }
+
+    /** For a template that has names only inside string constants, where an SQL expression gives the log's name. */
+    public static String fillByExpression(String expression, String template, Map<String, String> more) {
+        return fill("' || " + expression + " || '", template, more);
+    }
+
+    private static String fill(String value, String template, Map<String, String> more) {
         Map<String, String> values = new HashMap<>(more);
         values.put("name", value);
-        values.put("log", table());
+        values.put("log", SCHEMA + ".log_" + value);
         for (String kind : List.of("row", "truncate")) {
             String function = SCHEMA + "." + kind + "_" + value + "()";
             values.put(kind + "Function", function);
@@ -62,6 +76,7 @@ public record PostgresLogName(@JsonValue String value) {
             values.put(kind + "Trigger", "tidemark_" + kind + "_" + value);
         }
         values.put("definition", Statements.fill(DEFINITION, values));
+        values.put("callers", Statements.fill(CALLERS, values));
         values.put("origin", Statements.fill(ORIGIN, values));
         return Statements.fill(template, values);
     }

@@ -39,7 +39,10 @@ public final class PublicationGuard {
 
     public static void requireHarmless(Connection connection, PostgresChangeLog log, TriggerSettings settings)
             throws SQLException {
-        List<String> publications = settings.publishLogs() ? List.of() : Statements.strings(connection, inTheWay(log));
+        if (settings.publishLogs() || !Statements.exists(connection, "SELECT FROM pg_publication WHERE puballtables")) {
+            return;
+        }
+        List<String> publications = Statements.strings(connection, inTheWay(log));
         if (!publications.isEmpty()) {
             throw ProblemCode.INVALID_DEFINITION.because("The publication '" + publications.get(0) + "'" + REFUSAL);
         }
