@@ -27,6 +27,7 @@ public class CaptureUpkeep {
     private final Captures captures;
     private final TransactionTemplate transaction;
     private final Clock clock;
+    private final UpkeepTurns turns = new UpkeepTurns();
 
     CaptureUpkeep(
             Healing healing,
@@ -46,7 +47,7 @@ public class CaptureUpkeep {
         Set<String> down = new HashSet<>();
         Chores.forEach(
                 "maintain the capture of",
-                subscriptions.all(),
+                turns.next(subscriptions.all()),
                 Subscription::name,
                 listed -> maintain(listed.name(), down));
     }
