@@ -10,7 +10,6 @@ import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.SinkTable;
 import dev.tidemark.sink.StoredRun;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,15 +23,6 @@ import java.util.stream.Collectors;
 
 /** Tables in one PostgreSQL database. Each call is one transaction, which locks the tables that it concerns. */
 public final class PostgresSink implements Sink {
-    /** A table has a lock of ours, and those on itself, its index and its TOAST table. */
-    private static final int LOCKS_OF_LOAD = 4;
-
-    /** The locks on temporary tables outlast the tables. */
-    private static final int LOCKS_OF_DELTA = 12;
-
-    private static final String LOCK_TABLE_SIZE =
-            "SELECT current_setting('max_locks_per_transaction')::bigint * current_setting('max_connections')::bigint";
-
     private final Warehouse warehouse;
     private final Map<SubscriptionId, TableWriter> writers;
 
@@ -121,11 +111,10 @@ public final class PostgresSink implements Sink {
             // A foreign key between the tables may hold only once all of them are written.
             session.execute("SET CONSTRAINTS ALL DEFERRED");
             Map<SubscriptionId, Bookmark> moved = new LinkedHashMap<>();
-            for (int i = 0; i < commits.size(); i++) {
-                StoredRun run = commits.get(i).run();
-                Bookmark expected =
-                        moved.getOrDefault(run.subscription(), commits.get(i).expected());
-                moved.put(run.subscription(), apply(session, new Commit(expected, run), i == commits.size() - 1));
+            for (Commit commit : commits) {
+                StoredRun run = commit.run();
+                Bookmark expected = moved.getOrDefault(run.subscription(), commit.expected());
+                moved.put(run.subscription(), apply(session, new Commit(expected, run), commits.size() == 1));
             }
             return new Committed(moved);
         });
@@ -153,23 +142,14 @@ public final class PostgresSink implements Sink {
         });
     }
 
-    /** A transaction that overflows the server's lock table fails, and so does every other that needs a lock then. */
     @Override
     public List<List<Commit>> batches(List<Commit> commits) {
-        long room = warehouse.transaction(
-                session -> Long.valueOf(session.strings(LOCK_TABLE_SIZE).get(0)));
-        List<List<Commit>> batches = new ArrayList<>();
-        long left = 0;
-        for (Commit commit : commits) {
-            int locks = commit.expected().run() == 0 ? LOCKS_OF_LOAD : LOCKS_OF_DELTA;
-            if (locks > left) {
-                batches.add(new ArrayList<>());
-                left = room;
-            }
-            batches.get(batches.size() - 1).add(commit);
-            left -= locks;
-        }
-        return batches;
+        return writers.size() == 1
+                ? List.of(commits)
+                : warehouse.transaction(session -> LockBudget.batches(
+                        session,
+                        commits,
+                        commit -> writer(commit.run().subscription()).table()));
     }
 
     @Override
@@ -208,7 +188,7 @@ public final class PostgresSink implements Sink {
         return writer.heldBy(session).map(Held::new);
     }
 
-    private Bookmark apply(WarehouseSession session, Commit commit, boolean last) {
+    private Bookmark apply(WarehouseSession session, Commit commit, boolean alone) {
         StoredRun run = commit.run();
         TableWriter writer = writer(run.subscription());
         Bookmark.Details before = commit.expected().details();
@@ -217,8 +197,11 @@ public final class PostgresSink implements Sink {
         try {
             writer.apply(session, copier);
             columns = clearWithdrawn(session, writer, columns);
-            // Deferred constraints fail here, where the run can be named. The next table needs the temporary names.
-            session.execute(last ? "SET CONSTRAINTS ALL IMMEDIATE" : "DISCARD TEMP");
+            if (alone) {
+                // Deferred constraints fail here, where the run can be named. Among several, none is known to be at
+                // fault.
+                session.execute("SET CONSTRAINTS ALL IMMEDIATE");
+            }
         } catch (Problem problem) {
             throw problem.with("run", run.number())
                     .with("entity", run.subscription().entity());

@@ -34,7 +34,7 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
             boolean unique) {}
 
     public static Optional<StoredTable> find(WarehouseSession session, TableName name) {
-        List<StoredColumn> columns = session.query(
+        List<StoredColumn> columns = session.catalogue(
                 """
                 SELECT attname, base.spelt, attgenerated <> '', attnotnull AND NOT atthasdef AND attidentity = '',
                        NOT attnotnull, attidentity = 'a', EXISTS (
@@ -48,7 +48,7 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
                         UNION ALL
                         SELECT typbasetype, typtypmod, depth + 1 FROM layer JOIN pg_type ON oid = type WHERE typtype = 'd')
                     SELECT format_type(type, modifier) AS spelt FROM layer ORDER BY depth DESC LIMIT 1) base
-                WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+                WHERE attrelid = (SELECT to_regclass(?)) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
                 """,
                 (row, n) -> new StoredColumn(
                         row.getString(1),
@@ -59,14 +59,17 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
                         row.getBoolean(6),
                         row.getBoolean(7)),
                 name.toString());
-        return session.first(
-                """
-                SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
-                FROM pg_class WHERE oid = to_regclass(?)
+        return session
+                .catalogue(
+                        """
+            SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
+                FROM pg_class WHERE oid = (SELECT to_regclass(?))
                 """,
-                (row, n) -> new StoredTable(name, row.getBoolean(1), row.getBoolean(2), columns),
-                OURS,
-                name.toString());
+                        (row, n) -> new StoredTable(name, row.getBoolean(1), row.getBoolean(2), columns),
+                        OURS,
+                        name.toString())
+                .stream()
+                .findFirst();
     }
 
     /**

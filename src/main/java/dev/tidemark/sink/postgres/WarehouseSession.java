@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -30,6 +31,7 @@ public final class WarehouseSession {
     private final Connection connection;
     private final Warehouse warehouse;
     private final Set<String> warnings = new LinkedHashSet<>();
+    private final TemporaryTables temporaries = new TemporaryTables(this);
 
     /** Writes rows in a format of COPY. */
     public interface CopyData {
@@ -84,7 +86,7 @@ public final class WarehouseSession {
 
     /** Returns the number of rows that the statement changed. */
     public long execute(String sql, @Nullable Object... arguments) {
-        try (PreparedStatement statement = prepare(sql, arguments)) {
+        try (PreparedStatement statement = prepare(sql, false, arguments)) {
             statement.execute();
             return statement.getLargeUpdateCount();
         } catch (SQLException e) {
@@ -93,7 +95,16 @@ public final class WarehouseSession {
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... arguments) {
-        try (PreparedStatement statement = prepare(sql, arguments);
+        return select(sql, false, mapper, arguments);
+    }
+
+    /** For a fixed query of the catalogue. Its plan is kept, since making that takes longer than running it. */
+    <T> List<T> catalogue(String sql, RowMapper<T> mapper, @Nullable Object... arguments) {
+        return select(sql, true, mapper, arguments);
+    }
+
+    private <T> List<T> select(String sql, boolean keepPlan, RowMapper<T> mapper, @Nullable Object... arguments) {
+        try (PreparedStatement statement = prepare(sql, keepPlan, arguments);
                 ResultSet rows = statement.executeQuery()) {
             return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
         } catch (SQLException e) {
@@ -136,16 +147,19 @@ public final class WarehouseSession {
         return holds("pg_try_advisory_xact_lock(?)", lockId(name));
     }
 
-    /** An empty table with these columns of another, which lives as long as the transaction. */
+    /** An empty table with these columns of another. It lives until the transaction ends, or its name is asked for again. */
     public TableName temporary(String name, TableName like, List<String> columns) {
-        return temporary(name, "SELECT " + TargetSql.list(columns) + " FROM " + like + " LIMIT 0");
+        return temporary(name, like, columns, Map.of());
     }
 
-    /** The query's rows, in a table that lives as long as the transaction. */
+    /** @param more the types of further columns, by name */
+    public TableName temporary(String name, TableName like, List<String> columns, Map<String, String> more) {
+        return temporaries.empty(name, like, columns, more);
+    }
+
+    /** The same with the query's rows. */
     public TableName temporary(String name, String query) {
-        TableName table = new TableName("pg_temp", TargetSql.OWN_PREFIX + name);
-        execute("CREATE TEMPORARY TABLE " + TargetSql.id(table.name()) + " ON COMMIT DROP AS " + query);
-        return table;
+        return temporaries.of(name, query);
     }
 
     /** Nothing else tells the planner the size of a temporary table. */
@@ -192,10 +206,10 @@ public final class WarehouseSession {
                 .get(0);
     }
 
-    private PreparedStatement prepare(String sql, @Nullable Object... arguments) throws SQLException {
+    private PreparedStatement prepare(String sql, boolean keepPlan, @Nullable Object... arguments) throws SQLException {
         PreparedStatement statement = connection.prepareStatement(sql);
-        // Tables change shape and size between uses, so no plan is kept.
-        statement.setPoolable(false);
+        // Users' tables change shape and size between uses, so no plan for them is kept.
+        statement.setPoolable(keepPlan);
         new ArgumentPreparedStatementSetter(arguments).setValues(statement);
         return statement;
     }

@@ -67,7 +67,6 @@ record VersionedTable(WarehouseSession session, TableName table, List<String> ke
                         active,
                         TargetSql.match("known", "w", key),
                         same));
-        session.execute("DROP TABLE " + wanted + ", " + active);
     }
 
     /** Adds those of the query's keys that are missing, active and without values. */

@@ -21,9 +21,10 @@ final class HistoryMerge {
     private static final String DELETE_OFFSET = "tidemark_delete";
     private static final String TRANSACTION = "tidemark_tx";
 
-    private static final String CHANGES = """
-            SELECT {columns}, valid_from, NULL::text AS tidemark_tx, NULL::text AS tidemark_upsert, NULL::text AS tidemark_delete
-            FROM {table} LIMIT 0""";
+    private static final Map<String, String> OF_CHANGES =
+            Map.of(TRANSACTION, "text", UPSERT_OFFSET, "text", DELETE_OFFSET, "text");
+    private static final Map<String, String> OF_VERSIONS =
+            Map.of(DELETE_OFFSET, "text", "tidemark_n", "interval", HistoryTable.VALID_TO, "timestamptz");
 
     private static final String DELETE_ABSENT_KEYS = """
             INSERT INTO {changes} ({key}, tidemark_delete) SELECT {key}, '0' FROM {table} t
@@ -38,7 +39,8 @@ final class HistoryMerge {
      * the running maximum of (time - n), plus n.
      */
     private static final String VERSIONS = """
-            WITH placed AS (
+        INSERT INTO {versions} ({columns}, tidemark_delete, tidemark_n, valid_from, valid_to)
+        WITH placed AS (
                 SELECT c.*, string_to_array(coalesce(tidemark_upsert, tidemark_delete), ':')::bigint[] AS tidemark_place,
                     CASE WHEN tidemark_delete IS NULL THEN ROW({columns})::text END COLLATE "C" AS tidemark_state
                 FROM {changes} c
@@ -96,14 +98,16 @@ final class HistoryMerge {
                 FieldMapping.into(stored, Column.names(run.schema().columns()), writer);
         FieldMapping key = FieldMapping.into(stored, run.schema().key(), writer);
         List<String> kept = leftOut(values.columns());
+        List<String> columns = TargetSql.union(values.columns(), kept);
+        List<String> timed = TargetSql.union(columns, List.of(HistoryTable.VALID_FROM));
         names.put("table", stored.name());
-        names.put("columns", TargetSql.list(TargetSql.union(values.columns(), kept)));
+        names.put("columns", TargetSql.list(columns));
         names.put("key", TargetSql.list(key.columns()));
         names.put("sameKey", TargetSql.match("t", "c", key.columns()));
         names.put("readAt", TargetSql.literal(run.readAt()));
         names.put("reread", run.rereads() || run.followsReread());
 
-        TableName changes = session.temporary("changes", sql(CHANGES));
+        TableName changes = session.temporary("changes", stored.name(), timed, OF_CHANGES);
         names.put("changes", changes);
         rows.copy(session, Change.UPSERT, changes, withCommit(values).withOffset(UPSERT_OFFSET));
         rows.copy(session, Change.DELETE, changes, withCommit(key).withOffset(DELETE_OFFSET));
@@ -119,8 +123,9 @@ final class HistoryMerge {
             names.put("kept", TargetSql.each(kept, "%1$s = t.%1$s", ", "));
             session.execute(sql("UPDATE {changes} c SET {kept} FROM {table} t WHERE {sameKey} AND t.valid_to IS NULL"));
         }
-        TableName versions = session.temporary("versions", sql(VERSIONS));
+        TableName versions = session.temporary("versions", stored.name(), timed, OF_VERSIONS);
         names.put("versions", versions);
+        session.execute(sql(VERSIONS));
         session.analyze(versions, key.columns());
         session.execute(sql(CLOSE));
         session.execute(sql(OPEN));

@@ -2,7 +2,9 @@ package dev.tidemark.sink.postgres.mirror;
 
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
+import dev.tidemark.sink.LiveRows;
 import dev.tidemark.sink.Naming;
+import dev.tidemark.sink.RowDifferences;
 import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
 import dev.tidemark.sink.postgres.ColumnRetyper;
@@ -66,6 +68,12 @@ record HistoryTable(Warehouse warehouse, TableName table, Naming naming, Subscri
                     "The runs up to " + run.number()
                             + " were applied as one, since the target had refused the first. Their earlier versions are missing.");
         }
+    }
+
+    @Override
+    public RowDifferences compare(WarehouseSession session, LiveRows rows) {
+        StoredTable stored = fit(session, rows.schema(), ColumnRetyper.Mode.NEVER);
+        return MirrorComparison.of(session, this, stored, VALID_TO + " IS NULL", rows);
     }
 
     private StoredTable fit(WarehouseSession session, RowSchema schema, ColumnRetyper.Mode mode) {

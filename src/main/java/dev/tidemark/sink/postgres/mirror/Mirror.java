@@ -6,6 +6,7 @@ import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.LiveRows;
 import dev.tidemark.sink.Naming;
 import dev.tidemark.sink.RowDifferences;
+import dev.tidemark.sink.Sink;
 import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
 import dev.tidemark.sink.postgres.ColumnRetyper;
@@ -38,7 +39,13 @@ record Mirror(Warehouse warehouse, TableName table, boolean appends, Naming nami
 
     @Override
     public RowDifferences compare(WarehouseSession session, LiveRows rows) {
-        return appends ? TableWriter.super.compare(session, rows) : MirrorComparison.of(session, this, rows);
+        if (appends) {
+            throw Sink.incomparable();
+        }
+        RowSchema schema = rows.schema();
+        StoredTable stored = StoredTable.fit(
+                session, table, columnTypes(session, schema), columnsFor(schema.key()), ColumnRetyper.Mode.NEVER);
+        return MirrorComparison.of(session, this, stored, "true", rows);
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.tidemark.rows.Column;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.sink.LiveRows;
 import dev.tidemark.sink.RowDifferences;
-import dev.tidemark.sink.postgres.ColumnRetyper;
 import dev.tidemark.sink.postgres.FieldMapping;
 import dev.tidemark.sink.postgres.StoredTable;
 import dev.tidemark.sink.postgres.TableName;
@@ -19,7 +18,7 @@ final class MirrorComparison {
     private static final String BY_KEY = """
         SELECT count(*) FILTER (WHERE t.tableoid IS NULL), count(*) FILTER (WHERE i.tableoid IS NULL),
                count(*) FILTER (WHERE t.tableoid IS NOT NULL AND i.tableoid IS NOT NULL AND NOT {same})
-        FROM {table} t FULL JOIN {source} i ON {key}""";
+        FROM (SELECT tableoid, * FROM {table} WHERE {current}) t FULL JOIN {source} i ON {key}""";
 
     private static final String BY_CONTENT = """
         SELECT coalesce(sum(greatest(surplus, 0)), 0), coalesce(sum(greatest(-surplus, 0)), 0), 0
@@ -30,14 +29,10 @@ final class MirrorComparison {
 
     private MirrorComparison() {}
 
-    static RowDifferences of(WarehouseSession session, TableWriter mirror, LiveRows rows) {
+    /** @param current the condition for the rows of a table with a key that stand for the source's */
+    static RowDifferences of(
+            WarehouseSession session, TableWriter mirror, StoredTable stored, String current, LiveRows rows) {
         RowSchema schema = rows.schema();
-        StoredTable stored = StoredTable.fit(
-                session,
-                mirror.table(),
-                mirror.columnTypes(session, schema),
-                mirror.columnsFor(schema.key()),
-                ColumnRetyper.Mode.NEVER);
         FieldMapping fields = FieldMapping.into(stored, Column.names(schema.columns()), mirror);
         TableName source = session.temporary("source", mirror.table(), fields.columns());
         session.copy(
@@ -56,6 +51,8 @@ final class MirrorComparison {
         Map<String, Object> parts = Map.of(
                 "table",
                 mirror.table(),
+                "current",
+                current,
                 "source",
                 source,
                 "columns",
