@@ -40,8 +40,12 @@ public class Captures {
      * @param stored what the entity has now, if it exists
      */
     public Resolved resolve(
-            CapturedEntity draft, Relation relation, @Nullable Boolean reconcile, @Nullable DeltaSpec stored) {
-        CaptureSetup.Checked checked = provider(draft).check(draft, relation);
+            CapturedEntity draft,
+            Relation relation,
+            @Nullable Boolean reconcile,
+            @Nullable DeltaSpec stored,
+            Findings findings) {
+        CaptureSetup.Checked checked = findings.check(provider(draft), draft, relation);
         DeltaSpec delta = DeltaSpec.of(checked.delta(), reconcile == null ? byDefault(checked, stored) : reconcile);
         List<String> blindSpots = delta.reconciles() ? List.of() : checked.blindSpots();
         return new Resolved(

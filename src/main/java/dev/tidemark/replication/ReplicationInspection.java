@@ -1,5 +1,6 @@
 package dev.tidemark.replication;
 
+import dev.tidemark.capture.Findings;
 import dev.tidemark.engine.run.RunError;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
@@ -157,7 +158,8 @@ public class ReplicationInspection {
                 selection,
                 table.name(),
                 member == null ? null : member.plan(),
-                member == null ? null : member.admittedColumns());
+                member == null ? null : member.admittedColumns(),
+                new Findings());
     }
 
     private Map<String, ReplicatedTable> members(String name) {

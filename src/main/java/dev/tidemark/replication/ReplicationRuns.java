@@ -93,7 +93,10 @@ public class ReplicationRuns {
                     replication.requireRunnable();
                     ReplicationDefinition.ReplicationTarget target =
                             replication.definition().target();
-                    if (target == null || (target.mode() != null && target.mode() != TargetDefinition.Mode.OVERWRITE)) {
+                    if (target == null
+                            || target.mode() == TargetDefinition.Mode.APPEND
+                            || (target.mode() == TargetDefinition.Mode.HISTORY
+                                    && target.kind() != TargetDefinition.Kind.TABLE)) {
                         throw Sink.incomparable();
                     }
                     ReplicationRun queued = runs.queue(name);
@@ -129,7 +132,7 @@ public class ReplicationRuns {
             if (store.lock(name).requireNotDropping().definition().target() != null) {
                 throw ProblemCode.CONFLICT.because("The replication has a target, which takes and confirms its runs.");
             }
-            ReplicationRun run = runs.get(name, number).requireComplete();
+            runs.get(name, number).requireComplete();
             long oldest = runs.unconfirmed(name).stream().findFirst().orElse(number);
             if (!through && oldest < number) {
                 throw ProblemCode.EARLIER_RUN_UNCONFIRMED
@@ -137,7 +140,7 @@ public class ReplicationRuns {
                                 + " is not confirmed yet. Read and confirm it first, or add ?through=true.")
                         .with("run", oldest);
             }
-            runs.confirmThrough(run);
+            runs.confirmThrough(name, number);
         });
         parts.settle(name);
         return get(name, number);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -65,25 +66,39 @@ class RefusedRuns {
                 if (!isRefusal(problem)) {
                     throw problem;
                 }
-                return commit.apply(folded(target, base).orElseThrow(() -> problem));
+                return commit.apply(folded(target, base, Long.MAX_VALUE).orElseThrow(() -> problem));
             }
         }
-        return commit.apply(folded(target, base).orElseThrow(() -> refusal));
+        return commit.apply(folded(target, base, Long.MAX_VALUE).orElseThrow(() -> refusal));
     }
 
-    private Optional<StoredRun> folded(TargetDefinition target, StoredRun base) {
+    /** The same for one table's commits, of which the first was refused. Empty if they cannot become fewer. */
+    Optional<List<Sink.Commit>> shorten(TargetDefinition target, List<Sink.Commit> chain) {
+        List<StoredRun> all = chain.stream().map(Sink.Commit::run).toList();
+        return all.stream()
+                .skip(1)
+                .filter(StoredRun::replaces)
+                .reduce((older, newer) -> newer)
+                .or(() -> folded(target, all.get(0), all.get(all.size() - 1).number()))
+                .map(first -> Stream.concat(
+                                Stream.of(new Sink.Commit(chain.get(0).expected(), first)),
+                                chain.stream().filter(later -> later.run().number() > first.number()))
+                        .toList());
+    }
+
+    private Optional<StoredRun> folded(TargetDefinition target, StoredRun base, long through) {
         SubscriptionId id = base.subscription();
         if (base.schema().key().isEmpty() || !mayLoseVersions(target, subscriptions.get(id))) {
             return Optional.empty();
         }
         List<StoredRun.Part> later = new ArrayList<>();
         RunView newest = base.view();
-        Optional<RunView> next = runs.nextStored(id, newest.number());
+        Optional<RunView> next = runs.nextStored(id, newest.number()).filter(run -> run.number() <= through);
         while (next.filter(run -> !run.replace() && base.schema().equals(run.schema()))
                 .isPresent()) {
             newest = next.get();
             later.add(StoredRun.Part.of(newest));
-            next = runs.nextStored(id, newest.number());
+            next = runs.nextStored(id, newest.number()).filter(run -> run.number() <= through);
         }
         next.ifPresent(this::loadBehind);
         return later.isEmpty() ? Optional.empty() : Optional.of(base.foldedWith(later, newest));

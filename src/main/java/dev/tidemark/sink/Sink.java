@@ -72,7 +72,8 @@ public interface Sink {
     }
 
     static Problem incomparable() {
-        return ProblemCode.CONFLICT.because("Only a target in the mode OVERWRITE can be compared with its source.");
+        return ProblemCode.CONFLICT.because(
+                "Only a target in the mode OVERWRITE, or a TABLE in the mode HISTORY, can be compared with its source.");
     }
 
     /** A run, and the bookmark that its table must still have. */

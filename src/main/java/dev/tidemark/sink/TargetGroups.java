@@ -6,7 +6,6 @@ import dev.tidemark.definition.subscription.Subscriptions;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.store.spill.Spill;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,6 +59,7 @@ public class TargetGroups {
     private final Backlog backlog;
     private final TargetGaps gaps;
     private final Subscriptions subscriptions;
+    private final GroupCommits groupCommits;
     private final Spill spill;
 
     TargetGroups(
@@ -69,6 +69,7 @@ public class TargetGroups {
             Backlog backlog,
             TargetGaps gaps,
             Subscriptions subscriptions,
+            GroupCommits groupCommits,
             Spill spill) {
         this.store = store;
         this.targets = targets;
@@ -76,24 +77,37 @@ public class TargetGroups {
         this.backlog = backlog;
         this.gaps = gaps;
         this.subscriptions = subscriptions;
+        this.groupCommits = groupCommits;
         this.spill = spill;
     }
 
-    /** Gives the subscription a target that only {@link #apply} writes to. */
-    public void define(SubscriptionId id, TargetDefinition typed) {
-        targets.define(id, typed, true);
+    /**
+     * Gives the subscription a target that only {@link #apply} writes to.
+     *
+     * @param mayTakeOver whether it does so even where the table is another writer's
+     * @return whether it was another writer's
+     */
+    public boolean define(SubscriptionId id, TargetDefinition typed, boolean mayTakeOver) {
+        Subscription subscription = subscriptions.get(id);
+        subscription.requireNotDropping();
+        SubscribedTable subscribed = sinks.subscribed(subscription);
+        TargetDefinition definition = sinks.resolve(typed, subscribed);
+        boolean occupied = isOccupied(definition, subscribed);
+        if (!occupied || mayTakeOver) {
+            targets.attach(definition, subscribed, true);
+        }
+        return occupied;
     }
 
     /** Checks that the target would fit such a subscription, and changes nothing. Returns whether it is occupied. */
     public boolean check(TargetDefinition typed, SubscribedTable subscribed) {
-        Sink sink = sinks.open(sinks.resolve(typed, subscribed), subscribed);
-        targets.requireUnclaimed(subscribed.id(), sink.describe(subscribed.id()));
-        return sink.isOccupied(subscribed.id());
+        return isOccupied(sinks.resolve(typed, subscribed), subscribed);
     }
 
-    /** Whether {@link #define} would take the table from another writer. */
-    public boolean isOccupied(SubscriptionId id, TargetDefinition typed) {
-        return check(typed, sinks.subscribed(subscriptions.get(id)));
+    private boolean isOccupied(TargetDefinition resolved, SubscribedTable subscribed) {
+        Sink sink = sinks.open(resolved, subscribed);
+        targets.requireUnclaimed(subscribed.id(), sink.describe(subscribed.id()));
+        return sink.isOccupied(subscribed.id());
     }
 
     /**
@@ -162,17 +176,13 @@ public class TargetGroups {
         if (needsLoad) {
             return new GroupNeedsLoad();
         }
-        List<List<Sink.Commit>> batches = commits.isEmpty() ? List.of() : sink.batches(commits);
-        Map<SubscriptionId, Bookmark> moved = new HashMap<>();
-        batches.forEach(batch -> moved.putAll(commit(sink, batch, moved)));
-        moved.forEach(
-                (id, bookmark) -> store.saw(Objects.requireNonNull(stored.get(id)), bookmark, null, Duration.ZERO));
+        int transactions = groupCommits.commit(sink, commits, stored).orElseThrow(Contended::new);
         if (tagged) {
             sink.tagInstant(tables.stream()
                     .filter(table -> !table.dispensable() && stored.containsKey(table.id()))
                     .collect(Collectors.toMap(GroupedTable::id, GroupedTable::through)));
         }
-        return new GroupApplied(batches.size(), tagged);
+        return new GroupApplied(transactions, tagged);
     }
 
     private GroupOutcome applyToAll(List<GroupedTable> tables, List<GroupedTable> quiet) {
@@ -247,22 +257,11 @@ public class TargetGroups {
                 chain.clear();
             }
             chain.add(new Sink.Commit(chain.isEmpty() ? held : at, run));
+            if (run.number() == through) {
+                break;
+            }
             at = at.after(run, at.runEndedAt(), at.details());
         }
         return chain;
-    }
-
-    private static Map<SubscriptionId, Bookmark> commit(
-            Sink sink, List<Sink.Commit> batch, Map<SubscriptionId, Bookmark> moved) {
-        Sink.Outcome outcome = sink.commit(batch.stream()
-                .map(commit -> new Sink.Commit(
-                        moved.getOrDefault(commit.run().subscription(), commit.expected()), commit.run()))
-                .toList());
-        if (outcome instanceof Sink.Committed committed) {
-            return committed.bookmarks();
-        }
-        throw outcome instanceof Sink.Held held
-                ? ProblemCode.TARGET_UNAVAILABLE.because(held.reason())
-                : new Contended();
     }
 }

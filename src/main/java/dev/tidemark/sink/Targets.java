@@ -86,10 +86,6 @@ public class Targets {
 
     /** Whether the subscription had no target before. */
     public boolean define(SubscriptionId id, TargetDefinition typed) {
-        return define(id, typed, false);
-    }
-
-    boolean define(SubscriptionId id, TargetDefinition typed, boolean grouped) {
         Subscription subscription = subscriptions.get(id);
         subscription.requireNotDropping();
         if (!subscription.settings().spill()) {
@@ -97,7 +93,11 @@ public class Targets {
                     "A target reads stored runs, so the subscription needs spill true.");
         }
         SubscribedTable subscribed = sinks.subscribed(subscription);
-        TargetDefinition definition = sinks.resolve(typed, subscribed);
+        return attach(sinks.resolve(typed, subscribed), subscribed, false);
+    }
+
+    boolean attach(TargetDefinition definition, SubscribedTable subscribed, boolean grouped) {
+        SubscriptionId id = subscribed.id();
         Optional<TargetStore.Stored> before = store.find(id);
         if (before.filter(
                         old -> old.definition().equals(definition) && old.seen().error() == null)
@@ -124,7 +124,9 @@ public class Targets {
                     }
                 }));
         workTables.purge(id);
-        queue.request(id);
+        if (!grouped) {
+            queue.request(id);
+        }
         return before.isEmpty();
     }
 

@@ -5,6 +5,7 @@ import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Findings;
 import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
@@ -50,7 +51,7 @@ class DefinitionCheck {
         this.installation = installation;
     }
 
-    Result check(String name, Definition typed, @Nullable EntityRecord stored) {
+    Result check(String name, Definition typed, @Nullable EntityRecord stored, Findings findings) {
         if (typed.connection() == null) {
             throw invalid("Give the connection. GET /api/v1/connections lists them.");
         }
@@ -59,7 +60,7 @@ class DefinitionCheck {
         }
 
         Source source = sources.get(typed.connection());
-        Relation relation = source.describe(typed.origin());
+        Relation relation = findings.describe(source, typed.origin());
         List<String> key = key(typed, relation);
         List<Filter> deletion = filters.resolve(
                 typed.delta().deletedWhen(), column -> relation.column(column).name());
@@ -70,7 +71,8 @@ class DefinitionCheck {
                 draft,
                 relation,
                 typed.delta().reconcile(),
-                stored == null ? null : stored.view().definition().delta());
+                stored == null ? null : stored.view().definition().delta(),
+                findings);
         CapturedEntity entity = draft.with(checked.delta().parse());
         Definition unmasked =
                 Definition.of(entity, byExactName("decimals", typed.decimalTypes(), relation), checked.delta());

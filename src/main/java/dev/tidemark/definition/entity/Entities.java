@@ -1,6 +1,7 @@
 package dev.tidemark.definition.entity;
 
 import dev.tidemark.capture.CapturedEntity;
+import dev.tidemark.capture.Findings;
 import dev.tidemark.definition.installation.Installation;
 import dev.tidemark.input.Names;
 import dev.tidemark.problem.Problem;
@@ -84,13 +85,17 @@ public class Entities {
 
     /** The entity as {@link #define} would make it anew. Nothing is stored. */
     public DefinedEntity check(String name, Definition typed) {
-        return new EntityRecord(name, check.check(name, typed, null), clock.instant()).view();
+        return new EntityRecord(name, check.check(name, typed, null, new Findings()), clock.instant()).view();
     }
 
     public Defined define(String name, Definition typed) {
+        return define(name, typed, new Findings());
+    }
+
+    public Defined define(String name, Definition typed, Findings findings) {
         EntityRecord stored =
                 records.findByName(Names.requireValid("entity", name)).orElse(null);
-        DefinitionCheck.Result checked = check.check(name, typed, stored);
+        DefinitionCheck.Result checked = check.check(name, typed, stored, findings);
         return transaction.execute(status -> {
             records.lockName(name);
             EntityRecord record = records.findLockedByName(name).orElse(null);

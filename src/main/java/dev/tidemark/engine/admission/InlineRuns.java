@@ -71,13 +71,14 @@ public class InlineRuns {
      */
     public RunView run(SubscriptionId id, RunRequest request, @Nullable Source pinned, Coordinator coordinator) {
         Run run = transaction.execute(status -> {
-            coordinator.fence();
             Subscription subscription = subscriptions.lock(id);
             if (pinned != null) {
                 cancellations.cancelOpen(subscription, false, "It had failed, and a later instant is read instead.");
             }
             Run next = admission.prepare(subscription, repository.lockOpen(id), request, null);
             next.markScheduled();
+            // Last, since the coordinator's other runs wait for it until the commit.
+            coordinator.fence();
             return next;
         });
         try {

@@ -49,10 +49,9 @@ public record Census(Map<String, String> names, Map<String, List<String>> column
                 .filter(table -> table.kind() == Relation.Kind.PARTITIONED_TABLE && guarded.test(table.name()))
                 .toList();
         return table -> {
-            Stream<String> former = table.ids().isEmpty()
-                    ? byColumns(table, candidates, gone)
-                    : byIdentity(table, parents).filter(guarded);
-            return former.filter(name -> !name.equals(table.name()))
+            Stream<String> former =
+                    table.ids().isEmpty() ? byColumns(table, candidates, gone) : byIdentity(table, parents);
+            return former.filter(name -> !name.equals(table.name()) && guarded.test(name))
                     .distinct()
                     .sorted()
                     .toList();

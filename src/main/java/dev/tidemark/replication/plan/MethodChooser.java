@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.DeltaMethod;
 import dev.tidemark.capture.DeltaSpec;
+import dev.tidemark.capture.Findings;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -34,7 +35,8 @@ class MethodChooser {
             ReplicationDefinition.ReplicationMethod wanted,
             @Nullable DeltaSpec own,
             CapturedEntity table,
-            Relation relation) {
+            Relation relation,
+            Findings findings) {
         if (own != null) {
             return take(own, table, null);
         }
@@ -51,7 +53,7 @@ class MethodChooser {
         for (ReplicationDefinition.ReplicationMethod method : BETTER_THAN_COMPARING) {
             try {
                 DeltaSpec delta = spec(method.name());
-                requireSafe(table.with(delta.parse()), relation);
+                requireSafe(table.with(delta.parse()), relation, findings);
                 return take(delta, table, null).chosenAfter(obstacles);
             } catch (Problem problem) {
                 if (problem.code().retryable()) {
@@ -63,7 +65,7 @@ class MethodChooser {
         return take(spec("COMPARE"), table, null).chosenAfter(obstacles);
     }
 
-    private void requireSafe(CapturedEntity table, Relation relation) {
+    private void requireSafe(CapturedEntity table, Relation relation, Findings findings) {
         Source source = table.source();
         if (relation.kind() != Relation.Kind.TABLE && relation.kind() != Relation.Kind.PARTITIONED_TABLE) {
             throw refusal("It is not a table that the source stores.");
@@ -86,7 +88,7 @@ class MethodChooser {
         if (!grants.isEmpty()) {
             throw refusal("It needs " + String.join("; ", grants) + ".");
         }
-        captures.setupOf(table).check(table, relation);
+        findings.check(captures.setupOf(table), table, relation);
     }
 
     private MethodChoice take(DeltaSpec delta, CapturedEntity table, @Nullable String reason) {

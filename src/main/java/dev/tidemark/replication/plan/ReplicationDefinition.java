@@ -65,7 +65,7 @@ public record ReplicationDefinition(
         @Schema(description = "Where the tables are copied to. Without it, you read and confirm the runs") @Nullable
         ReplicationTarget target,
 
-        @Schema(description = "When runs start by themselves; it cannot be continuous") @Nullable
+        @Schema(description = "When runs start by themselves") @Nullable
         Schedule schedule,
 
         @Schema(
@@ -175,15 +175,16 @@ public record ReplicationDefinition(
         onGap = Objects.requireNonNullElse(onGap, OnGap.HEAL);
     }
 
+    public boolean runsContinuously() {
+        return schedule != null && Boolean.TRUE.equals(schedule.continuous());
+    }
+
     /** With one spelling for the connection, the schedule and the retention. */
     public ReplicationDefinition checked(Sources sources, Instant now) {
         if (connection == null) {
             throw ProblemCode.INVALID_DEFINITION.because("Give the connection. GET /api/v1/connections lists them.");
         }
-        if (schedule != null && Boolean.TRUE.equals(schedule.continuous())) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "A replication has no continuous schedule. Give every, which may be as short as 1s.");
-        }
+
         return new ReplicationDefinition(
                 sources.get(connection).name(),
                 tables,

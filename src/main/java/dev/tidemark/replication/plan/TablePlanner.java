@@ -3,6 +3,7 @@ package dev.tidemark.replication.plan;
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.Captures;
 import dev.tidemark.capture.Delta;
+import dev.tidemark.capture.Findings;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.Entities;
 import dev.tidemark.definition.entity.Probe;
@@ -91,11 +92,12 @@ public class TablePlanner {
             TableSelection selection,
             String table,
             @Nullable TablePlan before,
-            @Nullable List<String> admitted) {
+            @Nullable List<String> admitted,
+            Findings findings) {
         ReplicationDefinition definition = selection.definition();
         ReplicationDefinition.TableOverride override = selection.override(table);
         Source source = sources.get(definition.connection());
-        Relation relation = source.describe(new Origin.Table(table));
+        Relation relation = findings.describe(source, new Origin.Table(table));
         List<String> all = Column.names(relation.columns());
         Map<String, Mask> masks = masks(selection, table, all);
         List<String> key = override.key() == null
@@ -114,7 +116,8 @@ public class TablePlanner {
                         definition.method(),
                         override.delta(),
                         draft(replication, source, table, key, new Delta.None(List.of())),
-                        relation);
+                        relation,
+                        findings);
         List<String> held = definition.newColumns() == ReplicationDefinition.Newcomers.HOLD
                         && admitted != null
                         && override.columns() == null

@@ -30,6 +30,7 @@ public final class TableSelection {
     private final NamePatterns excluded;
     private final NamePatterns overridden;
     private final NamePatterns masked;
+    private final String digestOfShared;
 
     public TableSelection(ReplicationDefinition definition) {
         this.definition = definition;
@@ -37,6 +38,14 @@ public final class TableSelection {
         excluded = new NamePatterns(definition.exclude());
         overridden = new NamePatterns(definition.overrides().keySet());
         masked = new NamePatterns(definition.mask().keySet());
+        digestOfShared = Dependencies.digest(Arrays.asList(
+                definition.method(),
+                definition.mask(),
+                definition.newColumns(),
+                definition.target(),
+                definition.retention(),
+                definition.onGap(),
+                definition.deletesOnReplace()));
     }
 
     public ReplicationDefinition definition() {
@@ -139,16 +148,7 @@ public final class TableSelection {
 
     /** Changes with all that a table's plan is made from. */
     public String digest(ListedTable table) {
-        return Dependencies.digest(Arrays.asList(
-                table.version(),
-                definition.method(),
-                override(table.name()),
-                definition.mask(),
-                definition.newColumns(),
-                definition.target(),
-                definition.retention(),
-                definition.onGap(),
-                definition.deletesOnReplace()));
+        return Dependencies.digest(List.of(table.version(), override(table.name()), digestOfShared));
     }
 
     ReplicationDefinition.TableOverride override(String table) {

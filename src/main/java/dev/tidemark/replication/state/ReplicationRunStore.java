@@ -49,6 +49,19 @@ public class ReplicationRunStore {
         return select(replication, "number < ? ORDER BY number DESC LIMIT ?", before, limit);
     }
 
+    public Optional<ReplicationRun> newest(String replication) {
+        return newestFirst(replication, Long.MAX_VALUE, 1).stream().findFirst();
+    }
+
+    public Optional<ReplicationRun> newestWithRows(String replication) {
+        return select(
+                        replication,
+                        "number = (SELECT max(number) FROM replication_part WHERE replication = ?)",
+                        replication)
+                .stream()
+                .findFirst();
+    }
+
     /** The oldest first. */
     public List<ReplicationRun> open(String replication) {
         return select(replication, OPEN + " ORDER BY number");
@@ -133,10 +146,10 @@ public class ReplicationRunStore {
     }
 
     /** Failed runs count too: a target gets their parts with the next run that succeeds. */
-    public void confirmThrough(ReplicationRun run) {
+    public void confirmThrough(String replication, long number) {
         state.sql(
                         "UPDATE replication_run SET confirmed_at = ? WHERE replication = ? AND number <= ? AND confirmed_at IS NULL")
-                .params(now(), run.replication(), run.number())
+                .params(now(), replication, number)
                 .update();
     }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Ties the runs of a replication's subscriptions to its own runs. */
 @Repository
@@ -37,6 +38,9 @@ public class RunParts {
         FROM run r JOIN replication_part p ON p.run_id = r.id JOIN replication_run whole ON (whole.replication, whole.number) = (p.replication, p.number)
         WHERE r.subscriber = ? AND r.status = 'COMPLETE' AND r.confirmed_at IS NULL""";
 
+    /** Each commit waits for the disk, but each query of a transaction looks through all that this has loaded. */
+    private static final int SETTLED_AT_ONCE = 20;
+
     /** The run of one table's subscription. */
     public record RunPart(long id, String table, long rows, long deletes, boolean replaces) {}
 
@@ -45,11 +49,13 @@ public class RunParts {
     private final JdbcClient state;
     private final Runs runs;
     private final Confirmations confirmations;
+    private final TransactionTemplate transaction;
 
-    RunParts(JdbcClient state, Runs runs, Confirmations confirmations) {
+    RunParts(JdbcClient state, Runs runs, Confirmations confirmations, TransactionTemplate transaction) {
         this.state = state;
         this.runs = runs;
         this.confirmations = confirmations;
+        this.transaction = transaction;
     }
 
     /** Gives the run all that its tables have read since the one before. Returns whether that is anything. */
@@ -94,11 +100,15 @@ public class RunParts {
 
     /** Passes the confirmation of whole runs on to their parts. It can be repeated after a crash. */
     public void settle(String replication) {
-        state.sql("SELECT r.entity, max(r.number) AS run " + UNCONFIRMED
-                        + " AND whole.confirmed_at IS NOT NULL GROUP BY 1")
+        List<PartAddress> due = state.sql("SELECT r.entity, max(r.number) AS run " + UNCONFIRMED
+                        + " AND whole.confirmed_at IS NOT NULL GROUP BY 1 ORDER BY 1")
                 .param(replication)
                 .query(PartAddress.class)
-                .list()
-                .forEach(due -> confirmations.ack(new SubscriptionId(due.entity(), replication), due.run(), true));
+                .list();
+        for (int from = 0; from < due.size(); from += SETTLED_AT_ONCE) {
+            List<PartAddress> some = due.subList(from, Math.min(from + SETTLED_AT_ONCE, due.size()));
+            transaction.executeWithoutResult(status -> some.forEach(
+                    part -> confirmations.ack(new SubscriptionId(part.entity(), replication), part.run(), true)));
+        }
     }
 }

@@ -52,11 +52,11 @@ final class Alignment {
         this.clock = clock;
     }
 
-    <T> T reach(Function<Aligned, T> then) {
+    /** @param synced the tables as they are now, which a pass may change */
+    <T> T reach(List<ReplicatedTable> synced, Function<Aligned, T> then) {
         for (int pass = 0; pass < MOST_PASSES; pass++) {
-            List<ReplicatedTable> ready = tables.of(lease.name()).stream()
-                    .filter(ReplicatedTable::isReady)
-                    .toList();
+            List<ReplicatedTable> ready = (pass == 0 ? synced : tables.of(lease.name()))
+                    .stream().filter(ReplicatedTable::isReady).toList();
             Map<String, Subscription> subscriptions = load(ready).orElse(null);
             if (subscriptions == null) {
                 continue;

@@ -3,10 +3,12 @@ package dev.tidemark.replication.work;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import dev.tidemark.definition.subscription.Schedule;
 import dev.tidemark.engine.run.RunSettings;
+import dev.tidemark.engine.run.RunStatus;
 import dev.tidemark.engine.scheduling.Chores;
 import dev.tidemark.engine.scheduling.RecurringWork;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.replication.state.Replication;
+import dev.tidemark.replication.state.ReplicationRun;
 import dev.tidemark.replication.state.ReplicationRunStore;
 import dev.tidemark.replication.state.ReplicationStore;
 import dev.tidemark.sink.KeyedExecutor;
@@ -18,8 +20,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -41,6 +45,7 @@ public class ReplicationWorkers implements DisposableBean {
     private final ReplicationStore store;
     private final ReplicationRunStore runs;
     private final Replicator replicator;
+    private final ContinuousPace pace;
     private final TransactionTemplate transaction;
     private final Clock clock;
     private final KeyedExecutor<String> turns;
@@ -56,12 +61,14 @@ public class ReplicationWorkers implements DisposableBean {
             ReplicationStore store,
             ReplicationRunStore runs,
             Replicator replicator,
+            ContinuousPace pace,
             TransactionTemplate transaction,
             RunSettings settings,
             Clock clock) {
         this.store = store;
         this.runs = runs;
         this.replicator = replicator;
+        this.pace = pace;
         this.transaction = transaction;
         this.clock = clock;
         turns = new KeyedExecutor<>(
@@ -141,6 +148,20 @@ public class ReplicationWorkers implements DisposableBean {
         }));
     }
 
+    /** The instance that ended a run starts the next. After a failure, or if it goes, the schedule's own firing does. */
+    private void followUp(ReplicationRun last) {
+        Executor later =
+                CompletableFuture.delayedExecutor(pace.pauseAfter(last).toMillis(), TimeUnit.MILLISECONDS, threads);
+        later.execute(() -> Chores.forEach("start the next run of", List.of(last.replication()), name -> name, name -> {
+            transaction.executeWithoutResult(status -> store.lockIfPresent(name)
+                    .filter(now -> now.definition().runsContinuously() && !now.paused() && !now.dropping())
+                    .flatMap(now -> runs.newest(name))
+                    .filter(newest -> newest.number() == last.number())
+                    .ifPresent(newest -> runs.queue(name)));
+            turns.request(name);
+        }));
+    }
+
     private boolean work(String name) {
         UUID token = UUID.randomUUID();
         Replication replication = closing ? null : store.acquire(name, token).orElse(null);
@@ -158,6 +179,11 @@ public class ReplicationWorkers implements DisposableBean {
                 held.remove(name);
                 lease.release();
                 progress.getAndSet(new CountDownLatch(1)).countDown();
+            }
+            if (replication.definition().runsContinuously()) {
+                runs.newest(name)
+                        .filter(run -> run.status() == RunStatus.COMPLETE)
+                        .ifPresent(this::followUp);
             }
             turns.request(name);
         }

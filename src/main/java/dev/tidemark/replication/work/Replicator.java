@@ -88,12 +88,16 @@ class Replicator {
 
     private void execute(ReplicationLease lease, ReplicationRun run) {
         Source source = sources.get(lease.replication().definition().connection());
+        makeRoom(lease, run);
         for (int tried = 0; tried < TableFaults.TRIES; tried++) {
-            sync.sync(lease);
+            List<ReplicatedTable> synced = sync.sync(lease);
             boolean checkAll = tried > 0 || run.verifies();
             if (new Alignment(lease, source, reads, tables, clock)
-                    .reach(aligned -> !sync.mayHaveMisread(lease, source)
-                            && deliver(lease, runs.get(lease.name(), run.number()), source, aligned, checkAll))) {
+                    .reach(
+                            synced,
+                            aligned -> !sync.mayHaveMisread(lease, source)
+                                    && deliver(
+                                            lease, runs.get(lease.name(), run.number()), source, aligned, checkAll))) {
                 parts.settle(lease.name());
                 runs.forgetOld(lease.name());
                 return;
@@ -101,6 +105,18 @@ class Replicator {
         }
         throw ProblemCode.TARGET_ERROR.because(
                 "The target keeps losing tables or runs, although they were loaded again. Look for what drops or restores them.");
+    }
+
+    /** What a target has missed may leave no room to read more. It is of one instant, so it can be applied as it is. */
+    private void makeRoom(ReplicationLease lease, ReplicationRun run) {
+        RunError last = lease.replication().error();
+        if (last != null
+                && (last.code() == ProblemCode.BACKLOG_FULL || last.code() == ProblemCode.SPILL_FULL)
+                && lease.replication().definition().target() != null
+                && target.apply(lease, tables.of(lease.name()), false) instanceof TargetGroups.GroupApplied) {
+            lease.write(() -> runs.confirmThrough(run.replication(), run.number() - 1));
+            parts.settle(lease.name());
+        }
     }
 
     /** Returns false if the target needs a table loaded again first. */
@@ -111,7 +127,7 @@ class Replicator {
                 if (!parts.seal(run)) {
                     runs.confirm(run);
                 }
-                complete(run, aligned, new TargetGroups.GroupApplied(1, false), null);
+                complete(run, tables.of(lease.name()), aligned, new TargetGroups.GroupApplied(1, false), null);
             });
             return true;
         }
@@ -120,7 +136,8 @@ class Replicator {
             // An old snapshot keeps the source from cleaning up, and an apply may take long.
             aligned.pinned().close();
         }
-        if (!(target.apply(lease, checkAll) instanceof TargetGroups.GroupApplied applied)) {
+        List<ReplicatedTable> all = tables.of(lease.name());
+        if (!(target.apply(lease, all, checkAll) instanceof TargetGroups.GroupApplied applied)) {
             return false;
         }
         Verification earlier = run.verification();
@@ -138,18 +155,19 @@ class Replicator {
             return false;
         }
         lease.write(() -> {
-            complete(run, aligned, applied, verification);
-            runs.confirmThrough(run);
+            complete(run, all, aligned, applied, verification);
+            runs.confirmThrough(run.replication(), run.number());
         });
         return true;
     }
 
     private void complete(
             ReplicationRun run,
+            List<ReplicatedTable> all,
             Alignment.Aligned aligned,
             TargetGroups.GroupApplied applied,
             @Nullable Verification verification) {
-        List<ReplicatedTable> all = tables.of(run.replication());
+
         String inconsistency = inconsistency(all, aligned, applied);
         List<String> leftOut = all.stream()
                 .filter(table -> table.error() != null)

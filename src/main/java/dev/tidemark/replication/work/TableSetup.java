@@ -1,5 +1,6 @@
 package dev.tidemark.replication.work;
 
+import dev.tidemark.capture.Findings;
 import dev.tidemark.definition.entity.DefinedEntity;
 import dev.tidemark.definition.entity.Definition;
 import dev.tidemark.definition.entity.Entities;
@@ -64,17 +65,24 @@ class TableSetup {
     void setUp(ReplicationLease lease, TableSelection selection, ReplicatedTable table, ListedTable listed) {
         SubscriptionId id = table.subscription();
         TablePlan before = table.plan();
+        Findings findings = new Findings();
         TablePlan plan = planner.plan(
-                lease.name(), selection, table.name(), table.reinit() ? null : before, table.admittedColumns());
+                lease.name(),
+                selection,
+                table.name(),
+                table.reinit() ? null : before,
+                table.admittedColumns(),
+                findings);
         Definition definition = plan.entity(selection.definition().connection(), table.name(), masks(table, plan));
         lease.fence();
         if (before != null && !Objects.equals(before.target(), plan.target())) {
             unsubscribe(lease, table);
         }
-        DefinedEntity entity = orElse(() -> entities.define(id.entity(), definition), ProblemCode.ENTITY_IN_USE, () -> {
-                    unsubscribe(lease, table);
-                    return entities.define(id.entity(), definition);
-                })
+        DefinedEntity entity = orElse(
+                        () -> entities.define(id.entity(), definition, findings), ProblemCode.ENTITY_IN_USE, () -> {
+                            unsubscribe(lease, table);
+                            return entities.define(id.entity(), definition);
+                        })
                 .entity();
         List<String> columns = Column.names(entity.columns());
         SettingsRequest settings = plan.subscription(selection.definition(), columns);
@@ -86,9 +94,10 @@ class TableSetup {
             controls.reinit(id, false);
         }
         TargetDefinition target = plan.target();
-        boolean occupied = target != null && targets.isOccupied(id, target);
+
         // Only a PUT gives a table that has a plan another target.
         boolean asked = table.reviewed() || (before != null && !Objects.equals(before.target(), target));
+        boolean occupied = target != null && targets.define(id, target, asked);
         if (occupied && !asked) {
             release(lease, table);
             lease.write(() -> tables.hold(
@@ -100,7 +109,6 @@ class TableSetup {
             return;
         }
         if (target != null) {
-            targets.define(id, target);
             targets.withdrawMasked(
                     id,
                     written ->

@@ -46,7 +46,8 @@ class TableSync {
         this.setup = setup;
     }
 
-    void sync(ReplicationLease lease) {
+    /** Gives the tables as they are afterwards. */
+    List<ReplicatedTable> sync(ReplicationLease lease) {
         TableSelection selection = new TableSelection(lease.replication().definition());
         Source source = sources.get(selection.definition().connection());
         List<ReplicatedTable> known = tables.of(lease.name());
@@ -80,7 +81,8 @@ class TableSync {
         Map<Boolean, List<ReplicatedTable>> byPresence =
                 known.stream().collect(Collectors.partitioningBy(table -> listed.containsKey(table.name())));
         // Those that leave go first, since another may take their place in the target.
-        each(lease, source, byPresence.getOrDefault(false, List.of()), table -> leave(lease, selection, source, table));
+        List<ReplicatedTable> gone = byPresence.getOrDefault(false, List.of());
+        each(lease, source, gone, table -> leave(lease, selection, source, table));
         List<ReplicatedTable> outdated = byPresence.getOrDefault(true, List.of()).stream()
                 .filter(table -> isOutdated(selection, table, Objects.requireNonNull(listed.get(table.name()))))
                 .toList();
@@ -93,6 +95,7 @@ class TableSync {
         if (!lease.replication().synced()) {
             lease.write(() -> store.synced(lease.replication()));
         }
+        return outdated.isEmpty() && gone.isEmpty() ? known : tables.of(lease.name());
     }
 
     /** Tables are read by name, so one that took another's name since the last sync may have been read under the wrong rules. */
@@ -154,6 +157,9 @@ class TableSync {
                         || (members.containsKey(name)
                                 && (members.get(name).isKeptBack() || RuleEscapes.hasRules(selection, name))));
         Map<String, String> moved = new HashMap<>();
+        if (all.stream().allMatch(table -> formerNames.apply(table).isEmpty())) {
+            return moved;
+        }
         for (ListedTable table : selection.select(all, members.keySet())) {
             for (String former : formerNames.apply(table)) {
                 ReplicatedTable member = members.get(former);

@@ -60,10 +60,9 @@ class TargetWork {
         this.clock = clock;
     }
 
-    TargetGroups.GroupOutcome apply(ReplicationLease lease, boolean checkAll) {
-        List<ReplicatedTable> sealed = tables.of(lease.name()).stream()
-                .filter(table -> table.sealedRun() > 0)
-                .toList();
+    TargetGroups.GroupOutcome apply(ReplicationLease lease, List<ReplicatedTable> members, boolean checkAll) {
+        List<ReplicatedTable> sealed =
+                members.stream().filter(table -> table.sealedRun() > 0).toList();
         Set<String> pending = parts.pending(lease.name());
         Instant checkedAt = lease.replication().checkedAt();
         boolean all = checkAll

@@ -198,8 +198,7 @@ public final class PostgresSink implements Sink {
             writer.apply(session, copier);
             columns = clearWithdrawn(session, writer, columns);
             if (alone) {
-                // Deferred constraints fail here, where the run can be named. Among several, none is known to be at
-                // fault.
+                // Deferred constraints fail here, where the run can be named. Among several, any may be at fault.
                 session.execute("SET CONSTRAINTS ALL IMMEDIATE");
             }
         } catch (Problem problem) {

@@ -62,7 +62,7 @@ public record StoredTable(TableName name, boolean isTable, boolean ours, List<St
         return session
                 .catalogue(
                         """
-            SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
+                SELECT relkind IN ('r', 'p') AND relpersistence = 'p', starts_with(obj_description(oid, 'pg_class'), ?)
                 FROM pg_class WHERE oid = (SELECT to_regclass(?))
                 """,
                         (row, n) -> new StoredTable(name, row.getBoolean(1), row.getBoolean(2), columns),

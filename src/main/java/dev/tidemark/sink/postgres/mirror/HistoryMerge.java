@@ -39,8 +39,8 @@ final class HistoryMerge {
      * the running maximum of (time - n), plus n.
      */
     private static final String VERSIONS = """
-        INSERT INTO {versions} ({columns}, tidemark_delete, tidemark_n, valid_from, valid_to)
-        WITH placed AS (
+            INSERT INTO {versions} ({columns}, tidemark_delete, tidemark_n, valid_from, valid_to)
+            WITH placed AS (
                 SELECT c.*, string_to_array(coalesce(tidemark_upsert, tidemark_delete), ':')::bigint[] AS tidemark_place,
                     CASE WHEN tidemark_delete IS NULL THEN ROW({columns})::text END COLLATE "C" AS tidemark_state
                 FROM {changes} c

@@ -27,7 +27,7 @@ public final class PostgresTriggerPrivileges {
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) privilege
             WHERE nspname = 'tidemark_capture'
               AND relname = ANY ((SELECT '{change_log,hold,gap,uptime}' || ?::name[])::name[])
-          AND (privilege <> 'UPDATE' OR NOT starts_with(relname, 'log_'))
+              AND (privilege <> 'UPDATE' OR NOT starts_with(relname, 'log_'))
             UNION ALL
             SELECT 'EXECUTE', 'FUNCTION', 'pg_catalog.pg_control_system()', false
             WHERE NOT has_function_privilege('pg_catalog.pg_control_system()', 'EXECUTE')""";

@@ -87,7 +87,7 @@ public record Inspection(
                               WHERE g.log = '{name}' AND g.xid >= pg_snapshot_xmin(asked.since)
                                 AND NOT pg_visible_in_snapshot(g.xid, asked.since)) gaps))
              FROM (SELECT description, description ->> 'name', {members}
-               FROM (SELECT asked.logs -> {place}) one(description) OFFSET 0) tree(description, log_name, ids)
+                   FROM (SELECT asked.logs -> {place}) one(description) OFFSET 0) tree(description, log_name, ids)
              LEFT JOIN tidemark_capture.change_log l ON l.name = '{name}')""");
 
     /**

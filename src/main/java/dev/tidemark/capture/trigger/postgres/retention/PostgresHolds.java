@@ -39,7 +39,7 @@ public final class PostgresHolds {
     private static final String SIGN = """
             UPDATE tidemark_capture.hold SET receipt = receipt + 1, seen = CASE WHEN ? THEN ?::pg_snapshot ELSE seen END
             WHERE log = ANY (?::text[]) AND load = ? AND receipt >= ?
-        RETURNING receipt""";
+            RETURNING receipt""";
 
     /**
      * The receipt keeps out a position from a future that a restored database never had. The installation keeps a copy
