@@ -6,40 +6,17 @@ import java.util.List;
 
 final class ReplicationScenario implements Scenario {
     private static final int LARGE_TABLES = 20;
-    private static final int QUIET_ROUNDS = 20;
-    private static final int MOST_CONNECTIONS = 10;
 
     @Override
     public String description() {
-        return "a whole database: 20 large tables against pg_dump, many small ones, and rounds with no change";
+        return "a whole database: 20 large tables against pg_dump";
     }
 
     @Override
     public void run(Lab lab) throws Exception {
         Database source = lab.orders(1);
         Database target = lab.database();
-        List<String> settings = new ArrayList<>(target.settings("tidemark.connections.dwh"));
-        settings.add("--tidemark.connections.dwh.target=true");
-        Service service = lab.service(source, settings.toArray(String[]::new));
-        largeTables(lab, source, target, service);
-        int tables = (int) (lab.rows() / 1000);
-        lab.race(
-                "Tables of 100 rows, declared and loaded",
-                smallTables(source, target, service, "tenth", tables / 10),
-                smallTables(source, target, service, "many", tables));
-        smallTables(source, target, service, "one", 1).work().run(0);
-        lab.race(
-                QUIET_ROUNDS + " rounds with no change",
-                quiet(service, "one", "1 table"),
-                quiet(service, "many", tables + " tables"));
-        // The pool keeps an idle connection for two minutes, so this is the recent peak.
-        long connections = source.number(
-                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
-                        + " AND backend_type = 'client backend'");
-        System.out.printf("%nConnections to the source: %d, of at most %d.%n", connections, MOST_CONNECTIONS);
-    }
-
-    private static void largeTables(Lab lab, Database source, Database target, Service service) throws Exception {
+        Service service = service(lab, source, target, List.of());
         long each = 5 * lab.rows() / LARGE_TABLES;
         long rows = each * LARGE_TABLES;
         source.execute("CREATE SCHEMA large");
@@ -56,37 +33,22 @@ final class ReplicationScenario implements Scenario {
         lab.race(
                 "First load of " + LARGE_TABLES + " tables",
                 Contender.of("`pg_dump`, piped into `psql`", rows, round -> Command.run(dump))
-                        .after(empty),
+                        .after(empty)
+                        .alreadyWarm(),
                 Contender.of("Tidemark", rows, round -> load(service, "large", rows))
                         .after(empty)
                         .in(service.process()));
         if (!service.post("/replications/large/verify", "{}").path("equal").asBoolean()) {
             throw new IllegalStateException("The target differs from its source");
         }
-        empty.run(0);
     }
 
-    private static Contender smallTables(Database source, Database target, Service service, String schema, int tables)
-            throws Exception {
-        List<String> statements = new ArrayList<>(List.of("CREATE SCHEMA " + schema));
-        for (int i = 0; i < tables; i++) {
-            statements.add("CREATE TABLE %s.t%d (id int PRIMARY KEY, v text)".formatted(schema, i));
-            statements.add(
-                    "INSERT INTO %s.t%d SELECT n, md5(n::text) FROM generate_series(1, 100) n".formatted(schema, i));
-        }
-        source.execute(statements.toArray(String[]::new));
-        return Contender.of(tables + " tables", tables, round -> load(service, schema, 100L * tables))
-                .after(round -> clear(target, service, schema))
-                .in(service.process());
-    }
-
-    private static Contender quiet(Service service, String name, String title) {
-        return Contender.of(title, QUIET_ROUNDS, round -> {
-                    for (int i = 0; i < QUIET_ROUNDS; i++) {
-                        run(service, name, 0);
-                    }
-                })
-                .in(service.process());
+    /** With {@code target} as its connection "dwh". */
+    static Service service(Lab lab, Database source, Database target, List<String> more) throws Exception {
+        List<String> settings = new ArrayList<>(target.settings("tidemark.connections.dwh"));
+        settings.add("--tidemark.connections.dwh.target=true");
+        settings.addAll(more);
+        return lab.service(source, settings.toArray(String[]::new));
     }
 
     private static void load(Service service, String schema, long rows) throws Exception {
@@ -95,7 +57,7 @@ final class ReplicationScenario implements Scenario {
         run(service, schema, rows);
     }
 
-    private static void run(Service service, String name, long rows) throws Exception {
+    static void run(Service service, String name, long rows) throws Exception {
         JsonNode run = service.post("/replications/" + name + "/runs", "{}");
         if (!run.path("status").asText().equals("COMPLETE") || run.path("rows").asLong() != rows) {
             throw new IllegalStateException("Expected " + rows + " rows: " + run.path("status") + run.path("leftOut"));
