@@ -18,6 +18,7 @@ final class ShapesScenario implements Scenario {
         Database source = lab.orders(lab.rows());
         long wideRows = lab.rows() / 20;
         long largeRows = lab.rows() / 5000;
+        long fewerRows = largeRows / READERS;
         String columns = IntStream.range(1, 200)
                 .mapToObj(i -> "(o" + i % 2 + ")." + KINDS.get(i % KINDS.size()) + " AS column_" + i)
                 .collect(Collectors.joining(", "));
@@ -32,15 +33,21 @@ final class ShapesScenario implements Scenario {
                 SELECT id, CASE WHEN id <= 5000 THEN 'tiny' ELSE body END
                 FROM generate_series(1, %d) id,
                      (SELECT string_agg(md5(n::text), '') AS body FROM generate_series(1, 5 * 32768) n) noise""".formatted(5000 + largeRows),
-                "VACUUM (FREEZE, ANALYZE) wide, large");
+                "CREATE TABLE fewer (LIKE large INCLUDING ALL)",
+                "INSERT INTO fewer SELECT * FROM large WHERE id <= " + (5000 + fewerRows),
+                "VACUUM (FREEZE, ANALYZE) wide, large, fewer");
         Service service = lab.service(source);
         service.entity("wide", "wide", Deltas.NONE);
         service.entity("large", "large", Deltas.NONE);
+        service.entity("fewer", "fewer", Deltas.NONE);
         lab.race("200 columns", source.copy("wide", wideRows), service.load("Tidemark", "wide", wideRows));
         lab.race(
                 "5,000 tiny rows, then " + largeRows + " of 5 MB",
                 source.copy("large", 5000 + largeRows),
-                service.load("Tidemark", "large", 5000 + largeRows),
-                service.loadsAtOnce(READERS, "large", 5000 + largeRows));
+                service.load("Tidemark", "large", 5000 + largeRows));
+        lab.race(
+                "5,000 tiny rows, then " + fewerRows + " of 5 MB",
+                service.load("1 subscription", "fewer", 5000 + fewerRows).everyThirdRound(),
+                service.loadsAtOnce(READERS, "fewer", 5000 + fewerRows).everyThirdRound());
     }
 }
