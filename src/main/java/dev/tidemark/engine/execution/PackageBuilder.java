@@ -51,7 +51,8 @@ final class PackageBuilder {
         int length = frame.size() - start;
         boolean packageIsFull = rows > 0 && (rows >= maxRows || bytes + length > maxBytes);
         if (frameRows > 0 && (packageIsFull || frame.size() > FRAME_BYTES)) {
-            JsonBuffer next = new JsonBuffer(Math.max(length, Math.min(2 * start, FRAME_CAPACITY)));
+            // Sized by the package, not by its last frame: a buffer that has to grow may become a humongous object.
+            JsonBuffer next = new JsonBuffer(Math.max(length, (int) Math.min(2 * bytes, FRAME_CAPACITY)));
             next.put(frame.array(), start, length);
             frame.truncate(start);
             swapFrame(next);
