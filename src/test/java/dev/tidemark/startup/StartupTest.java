@@ -11,7 +11,7 @@ class StartupTest {
 
     @Test
     void theJvmTakesTheCompilerDirectives() throws Exception {
-        assertThat(JvmTuning.addCompilerDirectives()).contains("1 compiler directives added");
+        assertThat(JvmTuning.addCompilerDirectives()).contains("2 compiler directives added");
     }
 
     @Test
