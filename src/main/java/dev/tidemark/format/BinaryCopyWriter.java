@@ -147,10 +147,10 @@ public final class BinaryCopyWriter {
         switch (field.encoding()) {
             case BOOLEAN -> buffer.putInt(1).put((byte) (JsonBytes.isTrue(json, from) ? 1 : 0));
             case INT16 -> buffer.putInt(Short.BYTES).putShort(JsonNumbers.int16(json, from, to));
-            case INT32 -> putInt(Math.toIntExact(JsonNumbers.integer(json, from, to)));
+            case INT32 -> putInt(JsonNumbers.int32(json, from, to));
             case INT64 -> putLong(JsonNumbers.integer(json, from, to));
-            case FLOAT32 -> putInt(Float.floatToIntBits(Float.parseFloat(JsonBytes.ascii(json, from, to))));
-            case FLOAT64 -> putLong(Double.doubleToLongBits(Double.parseDouble(JsonBytes.ascii(json, from, to))));
+            case FLOAT32 -> putInt(JsonNumbers.floatBits(json, from, to));
+            case FLOAT64 -> putLong(JsonNumbers.doubleBits(json, from, to));
             case NUMERIC -> BinaryNumeric.put(json, from, to, buffer);
             case DATE -> putInt(date(json, from, to));
             case TIME -> putLong(IsoTimes.microsOfDay(json, from, to));

@@ -41,21 +41,6 @@ public final class IsoTimes {
         return micros(json, from + 1, to - 1);
     }
 
-    public static int epochDay(String date) {
-        byte[] json = Line.quoted(date);
-        return epochDay(json, 0, json.length);
-    }
-
-    public static long epochMicros(String timestamp) {
-        byte[] json = Line.quoted(timestamp);
-        return epochMicros(json, 0, json.length);
-    }
-
-    public static long microsOfDay(String time) {
-        byte[] json = Line.quoted(time);
-        return microsOfDay(json, 0, json.length);
-    }
-
     private static long days(byte[] text, int from, int to) {
         if (to - from < DATE_LENGTH) {
             throw new DateTimeException("No date");

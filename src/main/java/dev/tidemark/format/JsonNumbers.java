@@ -22,6 +22,18 @@ public final class JsonNumbers {
         return first == from ? value : -value;
     }
 
+    static int int32(byte[] json, int from, int to) {
+        return Math.toIntExact(integer(json, from, to));
+    }
+
+    static int floatBits(byte[] json, int from, int to) {
+        return Float.floatToIntBits(Float.parseFloat(JsonBytes.ascii(json, from, to)));
+    }
+
+    static long doubleBits(byte[] json, int from, int to) {
+        return Double.doubleToLongBits(Double.parseDouble(JsonBytes.ascii(json, from, to)));
+    }
+
     static short int16(byte[] json, int from, int to) {
         long value = integer(json, from, to);
         if (value != (short) value) {

@@ -66,7 +66,7 @@ public final class Line {
         plain = new boolean[fields.size()];
     }
 
-    static byte[] quoted(String text) {
+    private static byte[] quoted(String text) {
         JsonBuffer json = new JsonBuffer(64);
         json.putString(text);
         return Arrays.copyOf(json.array(), json.size());

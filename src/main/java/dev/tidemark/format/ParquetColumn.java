@@ -3,15 +3,10 @@ package dev.tidemark.format;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
-import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.function.Function;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.PrimitiveType;
@@ -26,8 +21,7 @@ final class ParquetColumn {
     private static final int MAX_DECIMAL_DIGITS = 38;
 
     private static final int MAX_INT_DIGITS = 9;
-    private static final int MAX_LONG_DIGITS = 18;
-    private static final int WIDE_DECIMAL_BYTES = 16;
+    private static final int WIDE_DECIMAL_BYTES = ParquetPages.widthOf(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY);
 
     // Definition levels. A list's count its three nested fields; a scalar is either NULL or PRESENT.
     private static final int NULL = 0;
@@ -35,16 +29,23 @@ final class ParquetColumn {
     private static final int NULL_ELEMENT = 2;
     private static final int ELEMENT = 3;
 
+    /** Appends a value for {@link ParquetPages#plain}, or throws if the type cannot hold it. */
+    private interface Encoder {
+        void put(byte[] json, int from, int to, JsonBuffer out);
+    }
+
+    /** Gives a value's bits, or throws. */
     private interface Parser {
-        Object parse(byte[] json, int from, int to);
+        long parse(byte[] json, int from, int to);
     }
 
     private record Leaf(
-            PrimitiveTypeName physical, @Nullable LogicalTypeAnnotation logical, Parser parser) {
+            PrimitiveTypeName physical, @Nullable LogicalTypeAnnotation logical, Encoder encoder) {
 
-        static Leaf of(
-                PrimitiveTypeName physical, @Nullable LogicalTypeAnnotation logical, Function<String, Object> parser) {
-            return new Leaf(physical, logical, (json, from, to) -> parser.apply(JsonBytes.ascii(json, from, to)));
+        static Leaf of(PrimitiveTypeName physical, @Nullable LogicalTypeAnnotation logical, Parser parser) {
+            int width = ParquetPages.widthOf(physical);
+            return new Leaf(
+                    physical, logical, (json, from, to, out) -> out.putWord(parser.parse(json, from, to), width));
         }
 
         PrimitiveType named(String name) {
@@ -65,15 +66,14 @@ final class ParquetColumn {
 
     private static Leaf leafOf(Column column) {
         return switch (column.type()) {
-            case BOOLEAN -> Leaf.of(PrimitiveTypeName.BOOLEAN, null, Boolean::valueOf);
-            case INT16 ->
-                Leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.intType(16), text ->
-                        (int) Short.parseShort(text));
-            case INT32 -> Leaf.of(PrimitiveTypeName.INT32, null, Integer::valueOf);
-            case INT64 -> Leaf.of(PrimitiveTypeName.INT64, null, Long::valueOf);
+            case BOOLEAN ->
+                Leaf.of(PrimitiveTypeName.BOOLEAN, null, (json, from, to) -> JsonBytes.isTrue(json, from) ? 1 : 0);
+            case INT16 -> Leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.intType(16), JsonNumbers::int16);
+            case INT32 -> Leaf.of(PrimitiveTypeName.INT32, null, JsonNumbers::int32);
+            case INT64 -> Leaf.of(PrimitiveTypeName.INT64, null, JsonNumbers::integer);
             case DECIMAL -> decimal(column);
-            case FLOAT32 -> Leaf.of(PrimitiveTypeName.FLOAT, null, Float::valueOf);
-            case FLOAT64 -> Leaf.of(PrimitiveTypeName.DOUBLE, null, Double::valueOf);
+            case FLOAT32 -> Leaf.of(PrimitiveTypeName.FLOAT, null, JsonNumbers::floatBits);
+            case FLOAT64 -> Leaf.of(PrimitiveTypeName.DOUBLE, null, JsonNumbers::doubleBits);
             case DATE -> Leaf.of(PrimitiveTypeName.INT32, LogicalTypeAnnotation.dateType(), IsoTimes::epochDay);
             case TIME ->
                 Leaf.of(
@@ -85,20 +85,22 @@ final class ParquetColumn {
                         PrimitiveTypeName.INT64,
                         LogicalTypeAnnotation.timestampType(column.type() == ColumnType.TIMESTAMP_TZ, TimeUnit.MICROS),
                         IsoTimes::epochMicros);
-            case BINARY ->
-                new Leaf(
-                        PrimitiveTypeName.BINARY,
-                        null,
-                        (json, from, to) -> Binary.fromConstantByteArray(JsonBytes.binary(json, from, to)));
+            case BINARY -> withLength(null, (json, from, to, out) -> out.put(JsonBytes.binary(json, from, to)));
             case TEXT -> text();
         };
     }
 
     private static Leaf text() {
-        return new Leaf(PrimitiveTypeName.BINARY, LogicalTypeAnnotation.stringType(), (json, from, to) -> {
-            JsonBuffer text = new JsonBuffer(to - from);
-            JsonBytes.unescape(json, from, to, text);
-            return Binary.fromConstantByteArray(text.array(), 0, text.size());
+        return withLength(LogicalTypeAnnotation.stringType(), JsonBytes::unescape);
+    }
+
+    private static Leaf withLength(@Nullable LogicalTypeAnnotation logical, Encoder content) {
+        return new Leaf(PrimitiveTypeName.BINARY, logical, (json, from, to, out) -> {
+            int start = out.size();
+            out.reserve(Integer.BYTES + to - from);
+            out.putWord(0, Integer.BYTES);
+            content.put(json, from, to, out);
+            Words.setInt(out.array(), start, out.size() - start - Integer.BYTES);
         });
     }
 
@@ -114,37 +116,25 @@ final class ParquetColumn {
             return text();
         }
         LogicalTypeAnnotation logical = LogicalTypeAnnotation.decimalType(scale, precision);
-        if (precision <= MAX_INT_DIGITS) {
+        if (precision <= JsonNumbers.LONG_DIGITS) {
             return Leaf.of(
-                    PrimitiveTypeName.INT32,
+                    precision <= MAX_INT_DIGITS ? PrimitiveTypeName.INT32 : PrimitiveTypeName.INT64,
                     logical,
-                    text -> unscaled(text, precision, scale).intValueExact());
+                    (json, from, to) -> JsonNumbers.unscaled(json, from, to, precision, scale));
         }
-        return precision <= MAX_LONG_DIGITS
-                ? Leaf.of(
-                        PrimitiveTypeName.INT64,
-                        logical,
-                        text -> unscaled(text, precision, scale).longValueExact())
-                : Leaf.of(
-                        PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY,
-                        logical,
-                        text -> signExtended(unscaled(text, precision, scale).toBigIntegerExact()));
+        return new Leaf(
+                PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY,
+                logical,
+                (json, from, to, out) -> out.put(signExtended(
+                        JsonNumbers.decimal(json, from, to, precision, scale).unscaledValue())));
     }
 
-    private static BigDecimal unscaled(String text, int precision, int scale) {
-        BigDecimal unscaled = new BigDecimal(text).movePointRight(scale).setScale(0, RoundingMode.UNNECESSARY);
-        if (unscaled.precision() > precision) {
-            throw new ArithmeticException("More digits than declared");
-        }
-        return unscaled;
-    }
-
-    private static Binary signExtended(BigInteger number) {
+    private static byte[] signExtended(BigInteger number) {
         byte[] shortest = number.toByteArray();
         byte[] fixed = new byte[WIDE_DECIMAL_BYTES];
         Arrays.fill(fixed, (byte) (number.signum() < 0 ? -1 : 0));
         System.arraycopy(shortest, 0, fixed, fixed.length - shortest.length, shortest.length);
-        return Binary.fromConstantByteArray(fixed);
+        return fixed;
     }
 
     String name() {
@@ -166,61 +156,48 @@ final class ParquetColumn {
     }
 
     /** Returns false, having written nothing, if the type cannot hold the value. */
-    boolean write(byte[] json, int from, int to, ColumnWriter out) {
-        if (column.array()) {
-            return writeList(json, from, to, out);
-        }
-        Object value = parse(json, from, to);
-        if (value != null) {
-            write(value, 0, PRESENT, out);
-        }
-        return value != null;
-    }
-
-    void writeNull(ColumnWriter out) {
-        out.writeNull(0, NULL);
-    }
-
-    private boolean writeList(byte[] json, int from, int to, ColumnWriter out) {
-        if (json[from] != '[') {
+    boolean write(byte[] json, int from, int to, ParquetPages out) {
+        int before = out.plain().size();
+        try {
+            if (column.array()) {
+                writeList(json, from, to, out);
+            } else {
+                put(json, from, to, out);
+                out.add(0, PRESENT);
+            }
+            return true;
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
+            out.plain().truncate(before);
             return false;
         }
-        // Parsed twice and not kept, since an object for each of a million elements would outweigh the row.
+    }
+
+    void writeNull(ParquetPages out) {
+        out.add(0, NULL);
+    }
+
+    private void writeList(byte[] json, int from, int to, ParquetPages out) {
+        if (json[from] != '[') {
+            throw new IllegalArgumentException("No list");
+        }
+        // Levels cannot be taken back, so they follow once every element has fitted.
         for (int at = from + 1; at < to - 1; at = JsonBytes.endOfValue(json, at) + 1) {
-            if (!JsonBytes.isNull(json, at) && parse(json, at, JsonBytes.endOfValue(json, at)) == null) {
-                return false;
+            if (!JsonBytes.isNull(json, at)) {
+                put(json, at, JsonBytes.endOfValue(json, at), out);
             }
         }
         if (to - from == "[]".length()) {
-            out.writeNull(0, PRESENT);
+            out.add(0, PRESENT);
         }
         for (int at = from + 1; at < to - 1; at = JsonBytes.endOfValue(json, at) + 1) {
-            int repetition = at == from + 1 ? 0 : 1;
-            if (JsonBytes.isNull(json, at)) {
-                out.writeNull(repetition, NULL_ELEMENT);
-            } else {
-                write(leaf.parser().parse(json, at, JsonBytes.endOfValue(json, at)), repetition, ELEMENT, out);
-            }
-        }
-        return true;
-    }
-
-    private @Nullable Object parse(byte[] json, int from, int to) {
-        try {
-            return json[from] == '[' ? null : leaf.parser().parse(json, from, to);
-        } catch (IllegalArgumentException | ArithmeticException | DateTimeException unfit) {
-            return null;
+            out.add(at == from + 1 ? 0 : 1, JsonBytes.isNull(json, at) ? NULL_ELEMENT : ELEMENT);
         }
     }
 
-    private void write(Object value, int repetition, int definition, ColumnWriter out) {
-        switch (leaf.physical()) {
-            case BOOLEAN -> out.write((boolean) value, repetition, definition);
-            case INT32 -> out.write((int) value, repetition, definition);
-            case INT64 -> out.write((long) value, repetition, definition);
-            case FLOAT -> out.write((float) value, repetition, definition);
-            case DOUBLE -> out.write((double) value, repetition, definition);
-            default -> out.write((Binary) value, repetition, definition);
+    private void put(byte[] json, int from, int to, ParquetPages out) {
+        if (json[from] == '[') {
+            throw new IllegalArgumentException("One dimension too many");
         }
+        leaf.encoder().put(json, from, to, out.plain());
     }
 }

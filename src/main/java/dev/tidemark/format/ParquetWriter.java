@@ -10,8 +10,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
@@ -19,7 +17,6 @@ import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +28,11 @@ final class ParquetWriter implements RowWriter {
     /** Counted in NDJSON, row by row: the library's own estimate misses large rows that follow small ones. */
     private static final int ROW_GROUP_BYTES = 16 * 1024 * 1024;
 
-    /** For all columns together. The library allows each a megabyte, and a dictionary takes ten times its size. */
+    /** For all columns together. A dictionary takes several times its size. */
     private static final int DICTIONARY_BYTES = 512 * 1024;
 
     private static final int OPEN_PAGE_BYTES = 2 * 1024 * 1024;
+    private static final int PAGE_BYTES = 256 * 1024;
     private static final String UNFIT_COLUMN = "_unfit";
 
     private final Line line;
@@ -42,6 +40,7 @@ final class ParquetWriter implements RowWriter {
     private final MessageType type;
     private final ParquetProperties properties;
     private final ParquetOutput output;
+    private final PagesAhead compressor = new PagesAhead();
     private final JsonBuffer unfit = new JsonBuffer(0);
     private boolean anyUnfit;
     private @Nullable ParquetFileWriter file;
@@ -52,11 +51,8 @@ final class ParquetWriter implements RowWriter {
         line.fields().forEach(field -> columns.add(new ParquetColumn(field)));
         columns.add(new ParquetColumn(Column.of(unusedName(line.fields()), ColumnType.TEXT, "text")));
         type = new MessageType("row", columns.stream().map(ParquetColumn::type).toList());
-        // Pages are measured after every row too.
         ParquetProperties.Builder builder = ParquetProperties.builder()
-                .estimateRowCountForPageSizeCheck(false)
-                .withMinRowCountForPageSizeCheck(1)
-                .withPageSize(OPEN_PAGE_BYTES / columns.size())
+                .withPageSize(Math.min(PAGE_BYTES, OPEN_PAGE_BYTES / columns.size()))
                 .withDictionaryPageSize(DICTIONARY_BYTES / columns.size())
                 .withStatisticsEnabled(false)
                 .withSizeStatisticsEnabled(false);
@@ -141,8 +137,8 @@ final class ParquetWriter implements RowWriter {
 
     @Override
     public void close() {
+        compressor.close();
         if (group != null) {
-            group.values.close();
             group.pages.close();
             group = null;
         }
@@ -151,19 +147,19 @@ final class ParquetWriter implements RowWriter {
     /** The rows that are held in memory, column by column. */
     private final class Group {
         private final ColumnChunkPageWriteStore pages = ColumnChunkPageWriteStore.builder()
-                .withCompressorProvider(column -> new ZstdPages())
+                .withCompressorProvider(column -> compressor)
                 .withSchema(type)
                 .withAllocator(properties.getAllocator())
                 .withColumnIndexTruncateLength(properties.getColumnIndexTruncateLength())
                 .withPageWriteChecksumEnabled(true)
                 .build();
-        private final ColumnWriteStore values = properties.newColumnWriteStore(type, pages);
-        private final ColumnWriter[] writers =
-                type.getColumns().stream().map(values::getColumnWriter).toArray(ColumnWriter[]::new);
+        private final ParquetPages[] writers = type.getColumns().stream()
+                .map(column -> new ParquetPages(column, properties, pages.getPageWriter(column), compressor))
+                .toArray(ParquetPages[]::new);
         private long rows;
         private long bytes;
 
-        void add(byte[] json, int lineBytes) {
+        void add(byte[] json, int lineBytes) throws IOException {
             int last = columns.size() - 1;
             unfit.truncate(0);
             for (int field = 0; field < last; field++) {
@@ -182,17 +178,22 @@ final class ParquetWriter implements RowWriter {
                 columns.get(last).writeNull(writers[last]);
             } else {
                 unfit.put('}');
-                writers[last].write(Binary.fromReusedByteArray(unfit.array(), 0, unfit.size()), 0, 1);
+                columns.get(last).write(unfit.array(), 0, unfit.size(), writers[last]);
                 anyUnfit = true;
             }
-            values.endRecord();
+            for (ParquetPages writer : writers) {
+                writer.endRow();
+            }
             rows++;
             bytes += lineBytes;
         }
 
         void writeTo(ParquetFileWriter target) throws IOException {
             target.startBlock(rows);
-            values.flush();
+            for (ParquetPages writer : writers) {
+                writer.finish();
+            }
+            compressor.drain();
             pages.flushToFileWriter(target);
             target.endBlock();
         }

@@ -11,9 +11,14 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 public final class ZstdPages implements BytesInputCompressor {
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
+        byte[] plain = bytesOf(page);
+        return BytesInput.from(Compression.compress(plain, plain.length));
+    }
+
+    static byte[] bytesOf(BytesInput page) throws IOException {
         ByteArrayOutputStream plain = new ByteArrayOutputStream(Math.toIntExact(page.size()));
         page.writeAllTo(plain);
-        return BytesInput.from(Compression.compress(plain.toByteArray(), plain.size()));
+        return plain.toByteArray();
     }
 
     @Override

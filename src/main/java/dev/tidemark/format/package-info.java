@@ -1,4 +1,4 @@
-/** The formats that stored NDJSON is turned into when it is read: CSV and Parquet. */
+/** The formats that stored NDJSON is turned into when it is read: CSV, Parquet, COPY and deflate. */
 @NullMarked
 package dev.tidemark.format;
 

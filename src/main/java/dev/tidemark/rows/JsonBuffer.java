@@ -86,7 +86,7 @@ public final class JsonBuffer {
         size += length;
     }
 
-    /** Appends the first {@code count} characters of a word from {@link Digits}. */
+    /** Appends the first {@code count} bytes of a word, from its lowest on, as {@link Digits} makes them. */
     public void putWord(long ascii, int count) {
         reserve(Long.BYTES);
         WORDS.set(bytes, size, ascii);

@@ -16,13 +16,14 @@ final class DuckDb {
 
     private DuckDb() {}
 
-    /** Each row as its values' text, joined by bars. The query finds the file as {@code t}. */
+    /** Each row as its values' text, joined by bars. The query finds the file as {@code t}, and its footer as {@code chunks}. */
     static List<String> query(byte[] parquet, String sql) throws IOException, SQLException {
         Path file = Files.write(Files.createTempFile("tidemark", ".parquet"), parquet);
         try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
                 Statement statement = duck.createStatement()) {
             statement.execute("SET autoinstall_known_extensions = false; SET TimeZone = 'UTC'");
             statement.execute("CREATE VIEW t AS FROM read_parquet('" + file + "')");
+            statement.execute("CREATE VIEW chunks AS FROM parquet_metadata('" + file + "')");
             ResultSet result = statement.executeQuery("SELECT COLUMNS(*)::VARCHAR FROM (" + sql + ")");
             List<String> rows = new ArrayList<>();
             while (result.next()) {

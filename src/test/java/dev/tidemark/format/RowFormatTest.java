@@ -119,6 +119,56 @@ class RowFormatTest {
         assertThat(DuckDb.query(parquet, "SELECT n FROM t")).containsExactly(least);
     }
 
+    /** The note repeats at first, so its dictionary serves some pages and not the rest. */
+    @Test
+    void valuesAndStatisticsHoldAcrossPagesAndAFullDictionary() throws Exception {
+        RowSchema schema = schema(
+                "postgresql",
+                NOTE,
+                Column.of("odd", ColumnType.BOOLEAN, "boolean"),
+                new Column("n", ColumnType.DECIMAL, false, "numeric", 30, 1, true),
+                new Column("list", ColumnType.INT16, true, "smallint[]", null, null, true));
+        String lines = IntStream.range(0, 70_000)
+                .mapToObj(id -> "{\"_op\":\"U\",\"id\":" + id + ",\"note\":\"n\\t" + (id < 45_000 ? id % 300 : id)
+                        + "\",\"odd\":" + (id % 7 == 0 ? null : id % 2 == 1) + ",\"n\":" + (id % 9 - 4)
+                        + ".5,\"list\":[1,null,"
+                        + (id == 50_000 ? id : id % 5) + "]}\n")
+                .collect(Collectors.joining());
+
+        byte[] parquet = convert(RowFormat.PARQUET, schema, lines);
+
+        assertThat(DuckDb.query(parquet, """
+                SELECT count(DISTINCT id), max(_unfit), count(*) FILTER (
+                    note = 'n' || chr(9) || if(id < 45000, id % 300, id)
+                    AND odd IS NOT DISTINCT FROM if(id % 7 = 0, NULL, id % 2 = 1) AND n = ((id % 9 - 4) || '.5')::decimal
+                    AND list IS NOT DISTINCT FROM if(id = 50000, NULL, [1, NULL, id % 5]))
+                FROM t
+                """)).containsExactly("70000|{\"list\":[1,null,50000]}|70000");
+        assertThat(DuckDb.query(parquet, """
+                SELECT path_in_schema, stats_min_value, stats_max_value, stats_null_count, encodings LIKE '%DICTIONARY%'
+                FROM chunks WHERE column_id BETWEEN 1 AND 4
+                """))
+                .containsExactly(
+                        "id|0|69999|0|false",
+                        "note|null|null|null|true",
+                        "odd|false|true|10000|false",
+                        "n|-4.5|4.5|0|true");
+    }
+
+    @Test
+    void aPageMayHoldOnlyNulls() throws Exception {
+        RowSchema schema = schema("postgresql", NOTE, Column.of("late", ColumnType.TEXT, "text"));
+        String lines = IntStream.range(0, 60_000)
+                .mapToObj(id -> "{\"_op\":\"U\",\"id\":" + id
+                        + (id / 20_000 == 1 ? ",\"late\":\"b\"}\n" : ",\"note\":\"a\"}\n"))
+                .collect(Collectors.joining());
+
+        assertThat(DuckDb.query(
+                        convert(RowFormat.PARQUET, schema, lines),
+                        "SELECT id // 20000, note, late, count(*) FROM t GROUP BY ALL ORDER BY 1"))
+                .containsExactly("0|a|null|20000", "1|null|b|20000", "2|a|null|20000");
+    }
+
     @Test
     void anUnfinishedParquetFileHasNoFooter() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -1,5 +1,6 @@
 package dev.tidemark.api.delivery;
 
+import dev.tidemark.rows.Compression;
 import dev.tidemark.rows.LargeRows;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,6 +44,9 @@ final class Body extends OutputStream {
     /** Sends what has been written, without changing the bytes that an encoder makes. */
     @Override
     public void flush() throws IOException {
+        if (encoder != null) {
+            encoder.flush();
+        }
         wire.flush();
     }
 
@@ -55,7 +59,7 @@ final class Body extends OutputStream {
         wire.flush();
     }
 
-    /** Frees the encoder's native memory. Whatever it still writes goes nowhere. */
+    /** Frees what the encoder holds. Whatever it still writes goes nowhere. */
     @Override
     public void close() throws IOException {
         wire.shut();
@@ -67,7 +71,7 @@ final class Body extends OutputStream {
             hasBytes = true;
             encoder = switch (coding) {
                 case IDENTITY -> wire;
-                case ZSTD -> new ZstdEncoder(wire);
+                case ZSTD -> new BlockEncoder(wire, Compression::compress);
                 case GZIP -> new GzipEncoder(wire);
             };
         }

@@ -94,6 +94,7 @@ class Downloads {
                 response.write(frame, new Offset(number, before), skipped);
             }
         });
+        response.endPackage();
     }
 
     /** A package that is missing is no damage if its run has been cancelled, has expired or was dropped meanwhile. */

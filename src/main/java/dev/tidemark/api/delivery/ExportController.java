@@ -95,10 +95,10 @@ class ExportController {
 
         @Override
         public void close() throws IOException {
-            body.close();
             if (writer != null) {
                 writer.close();
             }
+            body.close();
         }
     }
 }

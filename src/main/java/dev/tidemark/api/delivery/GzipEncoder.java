@@ -1,35 +1,42 @@
 package dev.tidemark.api.delivery;
 
+import dev.tidemark.format.Deflate;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.zip.Deflater;
-import java.util.zip.GZIPOutputStream;
+import java.nio.ByteOrder;
+import java.util.zip.CRC32;
 
-/** The fastest gzip, through buffers outside the heap for the reason that {@code rows.Compression} gives. */
-final class GzipEncoder extends GZIPOutputStream {
-    private static final int BUFFER_BYTES = 32 * 1024;
+/** One gzip member of RFC 1952 around the blocks, since some clients stop behind the first member. */
+final class GzipEncoder extends BlockEncoder {
+    /** The magic number and the method deflate, with no name, no time and no known system. */
+    private static final byte[] HEADER = {0x1f, (byte) 0x8b, 8, 0, 0, 0, 0, 0, 0, (byte) 0xff};
 
-    private final ByteBuffer plain = ByteBuffer.allocateDirect(BUFFER_BYTES);
-    private final ByteBuffer deflated = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final OutputStream wire;
+    private final CRC32 checksum = new CRC32();
+    private long length;
 
-    GzipEncoder(OutputStream out) throws IOException {
-        super(out, BUFFER_BYTES);
-        def.setLevel(Deflater.BEST_SPEED);
+    GzipEncoder(OutputStream wire) throws IOException {
+        super(wire, Deflate::block);
+        this.wire = wire;
+        wire.write(HEADER);
     }
 
     @Override
-    public synchronized void write(byte[] bytes, int offset, int length) throws IOException {
-        crc.update(bytes, offset, length);
-        for (int done = 0; done < length; done += BUFFER_BYTES) {
-            def.setInput(plain.clear()
-                    .put(bytes, offset + done, Math.min(BUFFER_BYTES, length - done))
-                    .flip());
-            while (!def.needsInput()) {
-                int count = def.deflate(deflated.clear());
-                deflated.get(0, buf, 0, count);
-                out.write(buf, 0, count);
-            }
-        }
+    public void write(byte[] bytes, int offset, int count) throws IOException {
+        checksum.update(bytes, offset, count);
+        length += count;
+        super.write(bytes, offset, count);
+    }
+
+    @Override
+    public void close() throws IOException {
+        super.close();
+        wire.write(Deflate.lastBlock());
+        wire.write(ByteBuffer.allocate(2 * Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt((int) checksum.getValue())
+                .putInt((int) length)
+                .array());
     }
 }

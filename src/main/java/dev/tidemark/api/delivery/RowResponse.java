@@ -4,7 +4,9 @@ import dev.tidemark.engine.execution.DirectReader;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.format.RowFormat;
 import dev.tidemark.format.RowWriter;
+import dev.tidemark.format.WorkAhead;
 import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.LargeRows;
 import dev.tidemark.rows.Lines;
 import dev.tidemark.rows.RowSchema;
 import dev.tidemark.store.spill.Frame;
@@ -19,6 +21,7 @@ final class RowResponse implements DirectReader, AutoCloseable {
     private final HttpServletResponse response;
     private final Representation representation;
     private final boolean more;
+    private final WorkAhead frames = new WorkAhead();
     private long run;
     private @Nullable Body body;
     private @Nullable RowWriter writer;
@@ -63,15 +66,24 @@ final class RowResponse implements DirectReader, AutoCloseable {
                 && out.takesFrames()
                 && representation.format() == RowFormat.NDJSON
                 && !representation.offsets()) {
+            frames.drain();
             out.writeFrame(frame.zstd());
             return;
         }
-        byte[] lines = frame.lines();
-        write(
-                lines,
-                Lines.skip(lines, 0, skipped),
-                frame.bytes(),
-                new Offset(before.packageNumber(), before.record() + skipped));
+        Offset held = new Offset(before.packageNumber(), before.record() + skipped);
+        WorkAhead.Use send = lines -> write(lines, Lines.skip(lines, 0, skipped), frame.bytes(), held);
+        // A large row must be gone when its turn ends, which is when this returns.
+        if (frame.bytes() > LargeRows.THRESHOLD || frame.hasLines()) {
+            frames.drain();
+            send.accept(frame.lines());
+        } else {
+            frames.add(frame::lines, send);
+        }
+    }
+
+    /** Writes the frames that are still being decompressed. */
+    void endPackage() throws IOException {
+        frames.drain();
     }
 
     void flush() throws IOException {
@@ -86,11 +98,12 @@ final class RowResponse implements DirectReader, AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (body != null) {
-            body.close();
-        }
+        frames.close();
         if (writer != null) {
             writer.close();
+        }
+        if (body != null) {
+            body.close();
         }
     }
 

@@ -52,7 +52,10 @@ public final class RunCopier {
         return BinaryCopyWriter.of(
                         run.schema(), List.copyOf(fields.columnByField().keySet()), types)
                 .map(writer -> session.attemptBinaryCopy(table, fields.columns(), out -> {
-                    run.forEach(change, (ndjson, start, number, record) -> writer.write(ndjson, start, out));
+                    // A share has a load's rows in the order of their keys, which an index takes fastest.
+                    run.shares(1)
+                            .get(0)
+                            .forEach(change, (ndjson, start, number, record) -> writer.write(ndjson, start, out));
                     writer.finish(out);
                 }))
                 .orElse(false);

@@ -38,6 +38,11 @@ public final class Frame {
         return bytes;
     }
 
+    /** Whether {@link #lines()} costs nothing. */
+    public boolean hasLines() {
+        return lines != null;
+    }
+
     /** Valid up to {@link #bytes()}. May decompress at each call. */
     public byte[] lines() {
         return lines == null ? Compression.decompress(zstd, bytes) : lines;
