@@ -6,6 +6,7 @@ import dev.tidemark.capture.compare.postgres.AgedTable;
 import dev.tidemark.capture.compare.postgres.TableEra;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowCursor;
 import dev.tidemark.source.Relation;
 import java.util.List;
@@ -109,22 +110,19 @@ final class Shortcut {
         private void pass(RowCursor opened, Predicate<byte[]> wanted) {
             try (RowCursor rows = opened) {
                 RowKeys keys = ledger.keysIn(rows.columns());
-                int deletedFlag = scan.selection().columns().size();
-                scan.copy()
-                        .accept(
-                                new Sifted(rows, () -> {
-                                    byte[] key = keys.of(rows);
-                                    if (!wanted.test(key)) {
-                                        return false;
-                                    }
-                                    if (lookup.peek(key) == null
-                                            && !(table.flagsDeletes() && "true".equals(rows.text(deletedFlag)))) {
-                                        added.add(key);
-                                    }
-                                    return true;
-                                }),
-                                sink);
+                scan.copy().accept(new Sifted(rows, () -> admits(rows, keys.of(rows), wanted)), sink);
             }
+        }
+
+        private boolean admits(Row row, byte[] key, Predicate<byte[]> wanted) {
+            if (!wanted.test(key)) {
+                return false;
+            }
+            int firstFlag = scan.selection().columns().size();
+            if (lookup.peek(key) == null && !(table.flagsDeletes() && "true".equals(row.text(firstFlag)))) {
+                added.add(key);
+            }
+            return true;
         }
     }
 
