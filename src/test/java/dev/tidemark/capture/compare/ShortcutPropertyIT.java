@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Whatever writers, DDL and the reader do, one undisturbed comparison makes the copy equal to the source. Unless DDL
- * came before it, it reads few rows. {@code -Dtidemark.compare.seed} gives other histories.
+ * or a resumed FULL run came before it, it reads few rows. {@code -Dtidemark.compare.seed} gives other histories.
  */
 @Tag("slow")
 class ShortcutPropertyIT extends ShortcutTest {
@@ -46,6 +46,9 @@ class ShortcutPropertyIT extends ShortcutTest {
     private Random random;
     private Replica replica;
     private int label;
+
+    /** After a FULL run that was resumed, all keys of its first attempt are sent again. */
+    private boolean resumedFull;
 
     /** The code in the third line sorts otherwise in the source than in the ledger. */
     @ParameterizedTest
@@ -71,6 +74,7 @@ class ShortcutPropertyIT extends ShortcutTest {
         try (Connection lingering = db.begin("SELECT")) {
             for (int round = 0; round < ROUNDS; round++) {
                 boolean altered = random.nextInt(5) == 0;
+                resumedFull = false;
                 if (altered) {
                     lingering.commit();
                     alter();
@@ -87,7 +91,7 @@ class ShortcutPropertyIT extends ShortcutTest {
                 sync(comparing);
 
                 assertCopyIs(live, round);
-                if (altered) {
+                if (altered || resumedFull) {
                     sync(comparing);
                 } else {
                     assertThat(rowsRead(replica)).as("round %d", round).isLessThan(ROWS / 20);
@@ -127,6 +131,7 @@ class ShortcutPropertyIT extends ShortcutTest {
                 stored.subList(0, random.nextInt(stored.size() + 1)).forEach(this::apply);
                 return;
             }
+            resumedFull |= type.equals("FULL");
             started = launch(type, many);
         }
         Response rows = confirm(replica, started);
