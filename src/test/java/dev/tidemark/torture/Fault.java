@@ -60,7 +60,7 @@ enum Fault {
         return underWay;
     }
 
-    private static void cutRepeatedly(Wire wire, int mostBytes, Random random) {
+    static void cutRepeatedly(Wire wire, int mostBytes, Random random) {
         for (int cut = 0; cut < 10; cut++) {
             wire.stallAfter(random.nextInt(mostBytes));
             wire.cut();

@@ -125,6 +125,11 @@ final class History {
         return findings;
     }
 
+    /** One for each offset that was seen. */
+    synchronized List<Write> writes() {
+        return seen.stream().map(Row::write).toList();
+    }
+
     /** What a reader holds who applied the runs in order. */
     synchronized List<JsonNode> rows() {
         return copy().map(Row::fields).toList();

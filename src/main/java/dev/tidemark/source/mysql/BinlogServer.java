@@ -65,6 +65,16 @@ public record BinlogServer(Connection connection) {
                 .get(0);
     }
 
+    /** The GTIDs of all that the server has executed; empty if they are off. */
+    public String gtids() throws SQLException {
+        return MysqlSql.strings(
+                        connection,
+                        isMariadb()
+                                ? "SELECT @@global.gtid_binlog_state"
+                                : "SELECT IF(@@global.gtid_mode = 'ON', @@global.gtid_executed, '')")
+                .get(0);
+    }
+
     public End end() throws SQLException {
         DatabaseMetaData server = connection.getMetaData();
         boolean renamed =

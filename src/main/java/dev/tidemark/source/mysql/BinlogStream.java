@@ -13,6 +13,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -35,6 +37,9 @@ public final class BinlogStream extends BinaryLogClient {
     private static final int SILENCE_MILLIS = 60_000;
     private static final int FULL_PACKET = 0xffffff;
     private static final int ERROR = 0xff;
+
+    /** A message has a marker, and then the event's time, its type and its server's id. */
+    private static final int SENDER_AT = 6;
 
     private final Socket socket = new Socket();
 
@@ -78,15 +83,33 @@ public final class BinlogStream extends BinaryLogClient {
         return url.addresses().get(0);
     }
 
-    /** Returns when the receiver has had enough. The server's refusal is a {@link ServerException}. */
-    public void follow(String base, long place, Cancellation cancellation, Receiver receiver) throws IOException {
+    /**
+     * Returns when the receiver has had enough. The server's refusal is a {@link ServerException}.
+     *
+     * @param server the id of the server whose log has this place
+     */
+    public void follow(String base, long place, long server, Cancellation cancellation, Receiver receiver)
+            throws IOException {
         setBinlogFilename("%s.%06d".formatted(base, BinlogServer.fileOf(place)));
         setBinlogPosition(BinlogServer.offsetOf(place));
+        follow(server, cancellation, receiver);
+    }
+
+    /** The server leaves out the transactions that have these GTIDs. */
+    public void followBehind(String gtids, long server, Cancellation cancellation, Receiver receiver)
+            throws IOException {
+        setGtidSet(gtids);
+        follow(server, cancellation, receiver);
+    }
+
+    private void follow(long server, Cancellation cancellation, Receiver receiver) throws IOException {
         registerLifecycleListener(new AbstractLifecycleListener() {
             @Override
             public void onConnect(BinaryLogClient client) {
                 try {
-                    receive(new BufferedInputStream(channel.getInputStream(), 1 << 16), receiver);
+                    InputStream wire = new BufferedInputStream(channel.getInputStream(), 1 << 16);
+                    requireSender(wire, server);
+                    receive(wire, receiver);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 } finally {
@@ -102,6 +125,19 @@ public final class BinlogStream extends BinaryLogClient {
         } finally {
             withdraw.run();
             hangUp();
+        }
+    }
+
+    /** During a failover, a new connection may lead to another server than the last one did. */
+    private static void requireSender(InputStream wire, long server) throws IOException {
+        wire.mark(Integer.BYTES + SENDER_AT + Integer.BYTES);
+        ByteBuffer first = ByteBuffer.wrap(new Message(wire).readNBytes(SENDER_AT + Integer.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN);
+        wire.reset();
+        if (first.limit() == SENDER_AT + Integer.BYTES
+                && first.get(0) == 0
+                && first.getInt(SENDER_AT) != (int) server) {
+            throw new SocketException("Another server answers");
         }
     }
 

@@ -156,9 +156,14 @@ public final class MysqlSource extends JdbcSource {
         int hash =
                 call(connection -> MysqlSql.strings(connection, "SHOW GRANTS")).hashCode();
         if (grantsHash.getAndSet(hash) != hash) {
-            dataSource().renew();
+            reconnect();
         }
         return call(work);
+    }
+
+    /** Replaces the pool's connections, each when it is idle. */
+    public void reconnect() {
+        dataSource().renew();
     }
 
     @Override

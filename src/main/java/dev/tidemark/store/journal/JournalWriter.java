@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,7 @@ public final class JournalWriter implements AutoCloseable {
     private List<JournalHold> holds = List.of();
     private long revision = -1;
     private @Nullable String origin;
+    private Supplier<@Nullable String> presentOrigin = () -> origin;
     private long position;
     private long reached;
     private JournalEntry.@Nullable Commit open;
@@ -133,6 +135,11 @@ public final class JournalWriter implements AutoCloseable {
         position = start;
         reached = start;
         requests.wanted.set(0);
+    }
+
+    /** For an origin that changes as the log is read. It is asked as of {@link #reached}, and stored with that position. */
+    public void describeBy(Supplier<@Nullable String> description) {
+        presentOrigin = description;
     }
 
     public void begin(JournalEntry.Commit commit) {
@@ -265,7 +272,8 @@ public final class JournalWriter implements AutoCloseable {
                 changedFeeds.add(chunk.feed().id());
             }
             if (next > position) {
-                update("position = ?, error_code = NULL, error = NULL", next);
+                origin = Objects.requireNonNull(presentOrigin.get());
+                update("origin = ?, position = ?, error_code = NULL, error = NULL", origin, next);
             }
             if (storedBytes > store.settings().quota().toBytes()) {
                 storedBytes = store.holds().enforceQuota(name());

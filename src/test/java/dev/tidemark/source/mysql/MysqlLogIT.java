@@ -22,11 +22,6 @@ import org.junit.jupiter.api.Test;
 
 @Tag("slow")
 class MysqlLogIT extends MysqlTestBase {
-    private static final String LOG = "'table':'$t','delta':{'method':'LOG'}";
-
-    /** Without the comparison, which would make up for a change that the log's reader has missed. */
-    private static final String LOG_ALONE = "'table':'$t','delta':{'method':'LOG','reconcile':false}";
-
     @BeforeAll
     void requireBinaryLog() {
         mysql.withBinaryLog();
@@ -40,7 +35,7 @@ class MysqlLogIT extends MysqlTestBase {
                 v9 year, v10 mediumtext CHARSET sjis, v11 char(200), v12 int AS (a + 1) VIRTUAL, v13 int INVISIBLE, v14 decimal(30,11),
                 a mediumint, b bigint unsigned, c decimal(22,10), d char(5) CHARSET latin1, e varchar(100), f binary(4),
                 g date, h datetime(3), i timestamp(6), j varbinary(9), k char(3) CHARSET utf16, PRIMARY KEY (%s))""".formatted(key));
-        if (!isMariadb()) {
+        if (!mysql.isMariadb()) {
             sql("ALTER TABLE $t ADD INDEX ((CAST(v4 -> '$.n' AS unsigned ARRAY))), ADD INDEX ((v7 * 2))");
         }
         put(asRoot, LOG_ALONE).expect(201);
@@ -56,17 +51,36 @@ class MysqlLogIT extends MysqlTestBase {
               (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
                 7, 0, 0.5, '', 'a\\\\b', X'FFFFFFFF', '2006-08-04', '9999-12-31 23:59:59', '2006-08-04 11:30:00', '', '')""");
 
-        Response delta = api.post(replica.path() + "/delta?ack=auto");
-        assertThat(replica.apply(delta)).hasSize(3);
-        assertThat(delta.header("Tidemark-Run-Type")).isEqualTo("DELTA");
-        assertThat(delta.lines())
-                .containsExactlyInAnyOrderElementsOf(
-                        api.post("/subscriptions/" + name + "/load/delta").lines());
+        assertThreeRowsComeAsInALoad(replica);
         sql("SET sql_mode = ''", "UPDATE $t SET e = UPPER(e), v9 = 2007");
         assertThat(replica.sync()).hasSize(5);
         sql("DELETE FROM $t");
         assertThat(replica.sync()).hasSize(3);
         assertThat(replica.size()).isZero();
+    }
+
+    @Test
+    void labelsBitsAndOtherCharacterSetsAreKeysToo() throws SQLException {
+        sql("""
+            CREATE TABLE $t (a enum('z', '1', 'a''b'), b set('q', 'p'), c year, d bit(1), e bit(9), f text CHARSET cp932,
+                g varchar(3) CHARSET koi8r, h blob, i %s DEFAULT '123e4567-e89b-12d3-a456-426655440000',
+                PRIMARY KEY (a, b, c, d, e, f(5), g, h(5), i))""".formatted(mysql.isMariadb() ? "uuid" : "char(36)"));
+        put(asRoot, LOG_ALONE).expect(201);
+        Replica replica = new Replica(api, name, "reader", "a b c d e f g h i".split(" "));
+        replica.sync();
+
+        sql("""
+            INSERT INTO $t (a, b, c, d, e, f, g, h) VALUES ('z', 'p,q', 0, 0, 300, '東京ｱ', 'яЖ', X'00'), ('1', '', 2155, 1, 0, '', '', ''),
+                ('a''b', 'p', 1901, 1, 7, 'x', 'y', 'z')""");
+        assertThreeRowsComeAsInALoad(replica);
+        sql("DELETE FROM $t");
+        assertThat(replica.sync()).hasSize(3);
+        assertThat(replica.size()).isZero();
+
+        // This character has two codes, and its text finds only the other.
+        sql("INSERT INTO $t (a, b, c, d, e, f, g, h) VALUES ('z', '', 0, 0, 0, _cp932 X'8790', '', '')");
+        assertLoadsAgain(replica, "cannot be read exactly");
+        assertThat(replica.size()).isOne();
     }
 
     @Test
@@ -77,16 +91,16 @@ class MysqlLogIT extends MysqlTestBase {
         Replica replica = follow(LOG_ALONE);
 
         sql(
-                isMariadb() ? "SET GLOBAL log_bin_compress = 1" : "SET binlog_transaction_compression = 1",
+                mysql.isMariadb() ? "SET GLOBAL log_bin_compress = 1" : "SET binlog_transaction_compression = 1",
                 "INSERT INTO $t VALUES (NULL, REPEAT('n', 5000), 4)",
                 "UPDATE $t SET note = REPEAT('m', 5000), id = 5 WHERE id = 3",
-                isMariadb() ? "SET GLOBAL log_bin_compress = 0" : "SET binlog_row_value_options = 'PARTIAL_JSON'",
+                mysql.isMariadb() ? "SET GLOBAL log_bin_compress = 0" : "SET binlog_row_value_options = 'PARTIAL_JSON'",
                 "FLUSH BINARY LOGS",
                 "UPDATE $t SET j = JSON_SET(j, '$.b', 2) WHERE id = 1",
                 "SET binlog_row_image = 'MINIMAL'",
                 "UPDATE $t SET note = 'short' WHERE id = 2",
                 "CREATE TABLE other_$t (big longblob)",
-                "SET binlog_row_image = 'FULL'" + (isMariadb() ? "" : ", binlog_transaction_compression = 0"),
+                "SET binlog_row_image = 'FULL'" + (mysql.isMariadb() ? "" : ", binlog_transaction_compression = 0"),
                 "INSERT INTO other_$t VALUES (REPEAT('b', 17000000))",
                 "DROP TABLE other_$t",
                 "CREATE INDEX by_note ON $t (note(3))",
@@ -180,7 +194,7 @@ class MysqlLogIT extends MysqlTestBase {
 
     @Test
     void aCommitThatIsLoggedButNotYetVisibleIsNotLost() throws Exception {
-        assumeTrue(!isMariadb(), "MariaDB cannot be made to pause there");
+        assumeTrue(!mysql.isMariadb(), "MariaDB cannot be made to pause there");
         sql(TABLE);
         Replica replica = follow(LOG_ALONE);
         sql("SET GLOBAL binlog_group_commit_sync_delay = 1000000");
@@ -275,13 +289,14 @@ class MysqlLogIT extends MysqlTestBase {
         Replica replica = follow(limited, LOG_ALONE);
         sql("DELETE FROM $t WHERE id = 2");
         assertThat(sync(replica)).containsExactly("D2");
-        assertThat(api.put(replica.path() + "2", "{\"versions\":\"ALL\"}")
-                        .expect(422)
-                        .detail())
-                .contains("needs PostgreSQL");
     }
 
-    private boolean isMariadb() throws SQLException {
-        return mysql.strings("SELECT VERSION()").get(0).contains("MariaDB");
+    private void assertThreeRowsComeAsInALoad(Replica replica) {
+        Response delta = api.post(replica.path() + "/delta?ack=auto");
+        assertThat(replica.apply(delta)).hasSize(3);
+        assertThat(delta.header("Tidemark-Run-Type")).isEqualTo("DELTA");
+        assertThat(delta.lines())
+                .containsExactlyInAnyOrderElementsOf(
+                        api.post("/subscriptions/" + name + "/load/delta").lines());
     }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.source.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.capture.trigger.HealingAssertions;
 import dev.tidemark.support.Replica;
 import dev.tidemark.support.Response;
@@ -21,6 +23,13 @@ abstract class MysqlTestBase extends ServiceTest {
 
     /** Without the comparison, which would make up for a trigger that does not work. */
     static final String TRIGGERS_ALONE = "'table':'$t','delta':{'method':'TRIGGER','reconcile':false}";
+
+    static final String LOG = "'table':'$t','delta':{'method':'LOG'}";
+
+    /** Without the comparison, which would make up for a change that the log's reader has missed. */
+    static final String LOG_ALONE = "'table':'$t','delta':{'method':'LOG','reconcile':false}";
+
+    static final String ALL_VERSIONS = "{'versions':'ALL'}";
 
     TestMysql mysql;
 
@@ -71,6 +80,24 @@ abstract class MysqlTestBase extends ServiceTest {
         return replica;
     }
 
+    /** @param settings JSON with single quotes */
+    Replica loaded(String subscriber, String settings) {
+        api.put("/subscriptions/" + name + "/" + subscriber, settings.replace('\'', '"'))
+                .expect(201);
+        return loaded(subscriber);
+    }
+
+    /** The next delta, which is no load: each row as its operation, its id, and the column v before and after. */
+    List<String> steps(Replica replica) {
+        Response delta = api.post(replica.path() + "/delta?ack=auto").expect(200);
+        assertThat(delta.header("Tidemark-Run-Type")).isEqualTo("DELTA");
+        return delta.rows().stream()
+                .map(row -> row.get("_op").asString() + row.get("id") + " "
+                        + row.at("/_before/v").asString("-") + ">"
+                        + row.path("v").asString("-"))
+                .toList();
+    }
+
     /** Each row as its operation and id, such as U2, in the order of delivery. */
     static List<String> sync(Replica replica) {
         return changes(replica.sync());
@@ -107,6 +134,11 @@ abstract class MysqlTestBase extends ServiceTest {
     void assertHeals(Replica replica, String reason, String relation) throws SQLException {
         HealingAssertions.assertLoadsAgain(api, replica, reason);
         assertCopy(replica, relation);
+    }
+
+    /** For all versions, whose rows have fields that the source lacks. */
+    void assertLoadsAgain(Replica replica, String reason) {
+        HealingAssertions.assertLoadsAgain(api, replica, reason);
     }
 
     /** The name of the log of {@code $t}, as its insert trigger has it. */

@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 /** Values arrive exactly, and the same in a load, a delta, a query and a mirror. */
 class MysqlValuesIT extends MysqlTestBase {
     /** A column's type, its value in SQL, in JSON, and as the text of a mirror's column. */
-    private static final List<List<String>> VALUES =
+    static final List<List<String>> VALUES =
             """
             tinyint(1)        | 5                        | 5                     | 5
             tinyint unsigned  | 255                      | 255                   | 255
@@ -57,7 +57,7 @@ class MysqlValuesIT extends MysqlTestBase {
             """.lines().map(line -> List.of(line.strip().split(" *\\| *", -1))).toList();
 
     /** These have no counterpart in PostgreSQL. */
-    private static final List<List<String>> ODD_VALUES = List.of(
+    static final List<List<String>> ODD_VALUES = List.of(
             List.of("date", "'0000-00-00'", "\"0000-00-00\""),
             List.of("date", "'2006-08-00'", "\"2006-08-00\""),
             List.of("datetime", "'0000-00-00'", "\"0000-00-00 00:00:00\""),

@@ -13,14 +13,22 @@ import tools.jackson.databind.JsonNode;
  * How far a subscriber has read.
  *
  * @param load names the initial load that this position comes from
+ * @param shift what the journal adds to the places of the present server's log
  * @param seen the subscriber has every change before this place in the log
  * @param judged every write before this place whose rows the log does not show has led to a comparison
+ * @param reload why the next run must be a load
  */
-record BinlogPosition(int version, UUID load, String server, long seen, long judged) {
+record BinlogPosition(
+        int version,
+        UUID load,
+        long shift,
+        long seen,
+        long judged,
+        @Nullable String reload) {
     private static final int VERSION = 1;
 
-    static BinlogPosition at(UUID load, String server, long place) {
-        return new BinlogPosition(VERSION, load, server, place, place);
+    static BinlogPosition at(UUID load, long shift, long place) {
+        return new BinlogPosition(VERSION, load, shift, place, place, null);
     }
 
     static BinlogPosition of(@Nullable Position position) {
@@ -32,8 +40,13 @@ record BinlogPosition(int version, UUID load, String server, long seen, long jud
         return Json.MAPPER.treeToValue(state, BinlogPosition.class);
     }
 
-    BinlogPosition seeing(long place) {
-        return new BinlogPosition(version, load, server, Math.max(seen, place), judged);
+    BinlogPosition seeing(long presentShift, long place) {
+        return new BinlogPosition(version, load, presentShift, Math.max(seen, place), judged, reload);
+    }
+
+    /** For all versions: a place behind which only a load can go on. */
+    BinlogPosition endingAt(long place, String reason) {
+        return new BinlogPosition(version, load, shift, place, Math.min(judged, place), reason);
     }
 
     Position stored() {
@@ -41,6 +54,6 @@ record BinlogPosition(int version, UUID load, String server, long seen, long jud
     }
 
     String pointer() {
-        return "%06d:%d".formatted(BinlogServer.fileOf(seen), BinlogServer.offsetOf(seen));
+        return "%06d:%d".formatted(BinlogServer.fileOf(seen - shift), BinlogServer.offsetOf(seen));
     }
 }

@@ -2,47 +2,34 @@ package dev.tidemark.capture.log.mysql;
 
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.tidemark.capture.log.LogReader;
+import dev.tidemark.capture.log.mysql.image.Charsets;
 import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.rows.MaskKey;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.Source;
-import dev.tidemark.source.mysql.BinlogServer;
-import dev.tidemark.source.mysql.BinlogStream;
 import dev.tidemark.source.mysql.MysqlSource;
-import dev.tidemark.source.mysql.MysqlSql;
+import dev.tidemark.store.journal.Chunks;
+import dev.tidemark.store.journal.JournalHolds;
 import dev.tidemark.store.journal.JournalWriter;
 import java.io.IOException;
-import java.io.InputStream;
-import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/**
- * Follows the binary log by file and offset. The journal's origin names the server and, once that is known, when the
- * present file was begun, since a log that was reset uses the same names again.
- */
+/** Follows one server's binary log by file and offset, and finds its place in another's by GTIDs. */
 @Component
 class BinlogReader implements LogReader {
     private static final Set<Integer> PLACE_IS_GONE = Set.of(1236, 1373);
     private static final Set<Integer> DENIED = Set.of(1045, 1227);
-    private static final long WATCH_INTERVAL = Duration.ofSeconds(2).toNanos();
 
-    private record Sample(String server, BinlogServer.End end, long nanos) {
-        static Sample of(MysqlSource source) {
-            return source.call(connection -> {
-                BinlogServer log = new BinlogServer(connection);
-                return new Sample(log.identity(), log.end(), System.nanoTime());
-            });
-        }
+    private final JournalHolds holds;
+    private final Chunks chunks;
+    private final MaskKey maskKey;
 
-        boolean continues(JournalWriter journal) {
-            return follows(journal.origin(), server) && end.place() >= journal.position();
-        }
-    }
-
-    static boolean follows(@Nullable String origin, String server) {
-        return origin != null && origin.startsWith(server + " ");
+    BinlogReader(JournalHolds holds, Chunks chunks, MaskKey maskKey) {
+        this.holds = holds;
+        this.chunks = chunks;
+        this.maskKey = maskKey;
     }
 
     @Override
@@ -53,20 +40,18 @@ class BinlogReader implements LogReader {
     @Override
     public void follow(Source source, JournalWriter journal, Cancellation cancellation) {
         MysqlSource mysql = (MysqlSource) source;
-        Sample now = Sample.of(mysql);
-        if (!now.continues(journal)) {
-            journal.startAfresh("The source is another server than before, or its binary log was reset.");
-            journal.startAt(now.server() + " ", now.end().place());
-        }
-        boolean checksummed = !mysql.call(connection -> MysqlSql.strings(connection, "SELECT @@global.binlog_checksum"))
-                .contains("NONE");
         try {
+            BinlogSample now = BinlogSample.of(mysql);
+            BinlogOrigin origin = enter(mysql, now, journal, cancellation);
+            BinlogTransactions transactions =
+                    new BinlogTransactions(journal, new FollowedTables(chunks, maskKey, new Charsets(mysql)));
             mysql.binlog()
                     .follow(
                             now.end().base(),
-                            journal.position(),
+                            journal.position() - origin.shift(),
+                            now.id(),
                             cancellation,
-                            new Session(mysql, journal, now, checksummed));
+                            new BinlogSession(mysql, journal, transactions, origin, now));
         } catch (BinlogDecoder.Broken e) {
             journal.startAfresh(String.valueOf(e.getMessage()));
         } catch (IOException e) {
@@ -76,6 +61,7 @@ class BinlogReader implements LogReader {
                         + "' may not read the binary log. Have its DBA grant REPLICATION SLAVE.");
             }
             if (!PLACE_IS_GONE.contains(code)) {
+                mysql.reconnect();
                 throw ProblemCode.SOURCE_UNAVAILABLE.because(
                         "The source '" + source.name() + "' does not send its binary log ("
                                 + (code == 0 ? e.getClass().getSimpleName() : "error " + code)
@@ -85,70 +71,26 @@ class BinlogReader implements LogReader {
         }
     }
 
-    /** One connection's stretch of the log. */
-    private static final class Session implements BinlogStream.Receiver {
-        private final MysqlSource source;
-        private final JournalWriter journal;
-        private final String server;
-        private final BinlogDecoder decoder;
-        private Sample unreached;
-        private long watchedAt = System.nanoTime() - WATCH_INTERVAL;
-        private String file = "";
-        private boolean fileIsStored = true;
-
-        Session(MysqlSource source, JournalWriter journal, Sample start, boolean checksummed) {
-            this.source = source;
-            this.journal = journal;
-            this.server = start.server();
-            this.unreached = start;
-            this.decoder = new BinlogDecoder(journal, checksummed);
-            decoder.tick(true);
-        }
-
-        @Override
-        public boolean receive(InputStream event) throws IOException {
-            boolean idle = decoder.decode(event);
-            if (decoder.isInTransaction()) {
-                return true;
+    /** Gives the journal a place in this server's log. */
+    private BinlogOrigin enter(MysqlSource source, BinlogSample now, JournalWriter journal, Cancellation cancellation)
+            throws IOException {
+        BinlogOrigin last = BinlogOrigin.of(journal.origin()).orElse(null);
+        if (last != null && last.server().equals(now.identity())) {
+            if (now.end().place() + last.shift() < journal.position()) {
+                throw new BinlogDecoder.Broken(BinlogSession.RESET);
             }
-            noteFile();
-            decoder.tick(idle);
-            return System.nanoTime() - watchedAt < WATCH_INTERVAL || watch();
+            return last;
         }
-
-        private void noteFile() throws BinlogDecoder.Broken {
-            String present = decoder.file();
-            if (!present.equals(file)) {
-                file = present;
-                String origin = String.valueOf(journal.origin());
-                fileIsStored = file.isEmpty() || origin.endsWith(" " + file);
-                if (!fileIsStored && origin.contains(" " + file.substring(0, file.indexOf('@') + 1))) {
-                    throw new BinlogDecoder.Broken("The binary log was reset.");
-                }
-            }
-            if (!fileIsStored && journal.position() == journal.reached()) {
-                journal.startAt(server + " " + file, journal.position());
-                fileIsStored = true;
-            }
+        BinlogOrigin origin = BinlogOrigin.startingAt(now.identity(), now.end().place());
+        if (last != null) {
+            source.reconnect();
+            List<LoggedTable.Spec> feeds = holds.feedsOf(journal.name()).stream()
+                    .map(LoggedTable.Spec::of)
+                    .toList();
+            long place = new Failover(source, now, cancellation).placeBehind(last.gtids(), feeds);
+            origin = last.movedTo(now.identity(), place, journal.position());
         }
-
-        /** Measures the lag. Returns whether runs still read the server that this log comes from. */
-        private boolean watch() {
-            Sample now = Sample.of(source);
-            watchedAt = System.nanoTime();
-            Sample passed = Stream.of(now, unreached)
-                    .filter(sample -> sample.end().place() <= journal.reached())
-                    .findFirst()
-                    .orElse(null);
-            // The difference of two places counts bytes only within one file, so each earlier file counts as a full
-            // one.
-            long files = BinlogServer.fileOf(now.end().place()) - BinlogServer.fileOf(journal.reached());
-            long behind =
-                    (files << 30) + BinlogServer.offsetOf(now.end().place()) - BinlogServer.offsetOf(journal.reached());
-            journal.measured(
-                    journal.reached() + behind, passed == null ? null : Duration.ofNanos(now.nanos() - passed.nanos()));
-            unreached = passed == null ? unreached : now;
-            return now.continues(journal);
-        }
+        journal.startAt(origin.stored(), origin.since());
+        return origin;
     }
 }

@@ -18,7 +18,7 @@ record BinlogRequirements(Connection connection) {
             ('log_bin', 'binlog_format', 'binlog_row_image', 'log_slave_updates', 'log_replica_updates')""";
 
     /** Refuses a server or a user that cannot do it, with the remedy. */
-    void require(LoggedTable table) throws SQLException {
+    void require(List<String> databases) throws SQLException {
         Map<String, String> settings = MysqlSql.map(connection, SETTINGS);
         refuseUnless(
                 "ON".equals(settings.get("log_bin")), "the binary log, which is off. Start the server with log_bin");
@@ -39,11 +39,13 @@ record BinlogRequirements(Connection connection) {
                 logsReplicated || !new MysqlCatalog(connection).isReplica(),
                 "a replica to log what it applies. Start it with log_slave_updates, or connect to the primary");
         BinlogServer.End end = new BinlogServer(connection).end();
-        refuseUnless(
-                end.written().isEmpty()
-                        ? !end.ignored().contains(table.schema())
-                        : end.written().contains(table.schema()),
-                "the database " + table.schema() + " in the binary log. Change binlog_do_db or binlog_ignore_db");
+        for (String database : databases) {
+            refuseUnless(
+                    end.written().isEmpty()
+                            ? !end.ignored().contains(database)
+                            : end.written().contains(database),
+                    "the database " + database + " in the binary log. Change binlog_do_db or binlog_ignore_db");
+        }
     }
 
     /** MariaDB has newer names for two of them, and takes the old ones too. */

@@ -3,39 +3,53 @@ package dev.tidemark.capture.log.mysql;
 import dev.tidemark.store.journal.Feed;
 import dev.tidemark.store.journal.JournalEntry;
 import dev.tidemark.store.journal.JournalWriter;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Passes the keys of each transaction to the journal. Those of an XA transaction wait for its commit. */
+/** Passes the entries of each transaction to the journal. Those of an XA transaction wait for its commit. */
 final class BinlogTransactions {
-    private static final int MOST_PREPARED_KEYS = 100_000;
+    static final String UNSHOWN = "The binary log does not show the rows of a write, which was logged as a"
+            + " statement, or was an XA transaction that its reader could not keep.";
+
+    private static final long MOST_PREPARED_BYTES = Runtime.getRuntime().maxMemory() / 16;
+    private static final int OBJECT_BYTES = 32;
     private static final byte[][] NO_VALUES = {};
 
-    /** A table with its two feeds. */
-    record Followed(LoggedTable table, Feed keys, Feed doubts) {}
-
-    private final JournalWriter journal;
-    private final Map<String, Map<Long, List<byte[][]>>> prepared = new HashMap<>();
-    private List<Followed> followed = List.of();
-    private boolean open;
-    private int preparedKeys;
-
-    /** The keys of the open XA transaction, by the id of each feed of which it is known to have them all. */
-    private @Nullable Map<Long, List<byte[][]>> preparing;
-
-    BinlogTransactions(JournalWriter journal) {
-        this.journal = journal;
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Held(JournalEntry.Kind kind, byte[][] values) {
+        long bytes() {
+            long bytes = 2L * OBJECT_BYTES;
+            for (byte[] value : values) {
+                bytes += OBJECT_BYTES + (value == null ? 0 : value.length);
+            }
+            return bytes;
+        }
     }
 
-    List<Followed> followed() {
-        return followed;
+    private final JournalWriter journal;
+    private final FollowedTables tables;
+    private final Map<String, Map<Long, List<Held>>> prepared = new HashMap<>();
+    private final Set<FollowedTable> written = new HashSet<>();
+    private boolean open;
+    private long place;
+    private long preparedBytes;
+
+    /** The entries of the open XA transaction, by the id of each feed of which it is known to have them all. */
+    private @Nullable Map<Long, List<Held>> preparing;
+
+    BinlogTransactions(JournalWriter journal, FollowedTables tables) {
+        this.journal = journal;
+        this.tables = tables;
+    }
+
+    List<FollowedTable> followed() {
+        return tables.at(place);
     }
 
     boolean isOpen() {
@@ -44,81 +58,86 @@ final class BinlogTransactions {
 
     void tick(boolean idle) {
         if (journal.tick(idle)) {
-            Map<LoggedTable.Spec, Feed> feeds =
-                    journal.feeds().stream().collect(Collectors.toMap(LoggedTable.Spec::of, feed -> feed));
-            followed = feeds.entrySet().stream()
-                    .filter(feed -> !feed.getKey().doubts())
-                    .map(feed -> new Followed(
-                            feed.getKey().table(),
-                            feed.getValue(),
-                            Objects.requireNonNull(
-                                    feeds.get(new LoggedTable.Spec(feed.getKey().table(), true)))))
-                    .toList();
+            tables.follow(journal.feeds());
         }
     }
 
     /** A transaction is known by the place where it begins. */
-    void begin(long place, long seconds) {
+    void begin(long start, long micros) {
         if (!open) {
             open = true;
-            journal.begin(new JournalEntry.Commit(place, place, TimeUnit.SECONDS.toMicros(seconds)));
+            place = start;
+            written.clear();
+            journal.begin(new JournalEntry.Commit(start, start, micros));
         }
     }
 
     /** Ends the open transaction, or passes what belongs to none. */
-    void end(long place) {
+    void end(long next) {
         if (open) {
-            // Keys that are still held belong to an XA transaction that commits in one phase.
+            // Entries that are still held belong to an XA transaction that commits in one phase.
             if (preparing != null) {
                 deliver(preparing);
             }
-            preparing = null;
             open = false;
-            journal.commit(place);
+            journal.commit(next);
         } else {
-            journal.advance(place);
+            journal.advance(next);
         }
     }
 
-    void key(Followed table, @Nullable String[] key) {
-        byte[][] values = new byte[key.length][];
-        for (int part = 0; part < key.length; part++) {
-            String text = key[part];
-            values[part] = text == null ? null : text.getBytes(StandardCharsets.UTF_8);
-        }
-        if (preparing == null) {
-            journal.add(table.keys(), JournalEntry.Kind.UPDATED, values);
+    void add(FollowedTable table, JournalEntry.Kind kind, byte[][] values) {
+        String ended = tables.whyEnded(table);
+        if (ended != null) {
+            gap(table, ended);
             return;
         }
-        List<byte[][]> held = preparing.get(table.keys().id());
-        if (held != null && preparedKeys < MOST_PREPARED_KEYS) {
-            held.add(values);
-            preparedKeys++;
+        written.add(table);
+        if (preparing == null) {
+            journal.add(table.feed(), kind, values);
+            return;
+        }
+        List<Held> held = preparing.get(table.feed().id());
+        if (held != null && preparedBytes < MOST_PREPARED_BYTES) {
+            Held entry = new Held(kind, values);
+            held.add(entry);
+            preparedBytes += entry.bytes();
         } else {
             doubt(table);
         }
     }
 
     /** The table may have been written in a way that the log does not show. */
-    void doubt(Followed table) {
-        if (preparing == null) {
-            journal.add(table.doubts(), JournalEntry.Kind.UPDATED, NO_VALUES);
+    void doubt(FollowedTable table) {
+        Feed doubts = table.doubts();
+        if (preparing != null) {
+            forget(Objects.requireNonNullElse(preparing.remove(table.feed().id()), List.of()));
+        } else if (doubts != null) {
+            journal.add(doubts, JournalEntry.Kind.UPDATED, NO_VALUES);
         } else {
-            preparedKeys -= Objects.requireNonNullElse(
-                            preparing.remove(table.keys().id()), List.of())
-                    .size();
+            journal.gap(table.feed(), UNSHOWN);
         }
     }
 
-    void gap(Followed table, String reason) {
-        journal.gap(table.keys(), reason);
+    void gap(FollowedTable table, String reason) {
+        journal.gap(table.feed(), reason);
+        tables.end(table, reason);
         doubt(table);
     }
 
+    /** Rows that were rolled back stay in the log if their transaction also wrote what cannot be. Their keys do no harm. */
+    void rolledBack() {
+        written.stream()
+                .filter(FollowedTable::hasWholeRows)
+                .forEach(table -> gap(
+                        table,
+                        "The binary log has rows of " + table.table().shown() + " that may have been rolled back."));
+    }
+
     void beginXa() {
-        Map<Long, List<byte[][]>> keys = new HashMap<>();
-        followed.forEach(table -> keys.put(table.keys().id(), new ArrayList<>()));
-        preparing = keys;
+        Map<Long, List<Held>> entries = new HashMap<>();
+        followed().forEach(table -> entries.put(table.feed().id(), new ArrayList<>()));
+        preparing = entries;
     }
 
     void prepareXa(String xid) {
@@ -134,22 +153,25 @@ final class BinlogTransactions {
     }
 
     void rollBackXa(String xid) {
-        forget(Objects.requireNonNullElse(prepared.remove(xid), Map.of()));
+        Objects.<Map<Long, List<Held>>>requireNonNullElse(prepared.remove(xid), Map.of())
+                .values()
+                .forEach(this::forget);
     }
 
-    private void deliver(Map<Long, List<byte[][]>> keys) {
-        for (Followed table : followed) {
-            List<byte[][]> held = keys.get(table.keys().id());
+    private void deliver(Map<Long, List<Held>> entries) {
+        preparing = null;
+        for (FollowedTable table : followed()) {
+            List<Held> held = entries.get(table.feed().id());
             if (held == null) {
-                journal.add(table.doubts(), JournalEntry.Kind.UPDATED, NO_VALUES);
+                doubt(table);
             } else {
-                held.forEach(values -> journal.add(table.keys(), JournalEntry.Kind.UPDATED, values));
+                held.forEach(entry -> journal.add(table.feed(), entry.kind(), entry.values()));
             }
         }
-        forget(keys);
+        entries.values().forEach(this::forget);
     }
 
-    private void forget(Map<Long, List<byte[][]>> keys) {
-        preparedKeys -= keys.values().stream().mapToInt(List::size).sum();
+    private void forget(List<Held> entries) {
+        preparedBytes -= entries.stream().mapToLong(Held::bytes).sum();
     }
 }

@@ -4,6 +4,7 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.rows.Change;
+import dev.tidemark.rows.ColumnType;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowCursor;
@@ -30,7 +31,7 @@ final class KeyLookup {
     private static final int OBJECT_BYTES = 56;
 
     /** Below the length at which MariaDB turns a list into a subquery. */
-    private static final int BATCH = 900;
+    static final int BATCH = 900;
 
     private final MysqlSnapshot snapshot;
     private final CapturedSubscription subscription;
@@ -99,7 +100,8 @@ final class KeyLookup {
     /** A collation also finds rows whose keys differ from those asked for, such as 'A' for 'a'. They are passed over. */
     private void lookUp(List<String[]> batch) {
         int next = 0;
-        try (RowCursor rows = select(among(batch), " ORDER BY " + order.sql(table))) {
+        try (RowCursor rows =
+                select(among(key, batch.stream().map(this::texts).toList()), " ORDER BY " + order.sql(table))) {
             String[] previous = null;
             while (rows.next()) {
                 String[] found = keyOf(part -> Objects.requireNonNull(rows.text(positions[part])));
@@ -119,18 +121,25 @@ final class KeyLookup {
         batch.subList(next, batch.size()).forEach(this::delete);
     }
 
-    private Filter among(List<String[]> batch) {
+    /** @param keys in the spelling of {@code Row.text} */
+    static Filter among(List<String> key, List<List<String>> keys) {
         if (key.size() == 1) {
             return Filter.of(
                     key.get(0),
                     Filter.Op.IN,
-                    batch.stream().map(one -> order.text(0, one[0])).toList());
+                    keys.stream().map(one -> one.get(0)).toList());
         }
-        return Filter.any(batch.stream()
+        return Filter.any(keys.stream()
                 .map(one -> Filter.all(IntStream.range(0, key.size())
-                        .mapToObj(part -> Filter.of(key.get(part), Filter.Op.EQ, order.text(part, one[part])))
+                        .mapToObj(part -> Filter.of(key.get(part), Filter.Op.EQ, one.get(part)))
                         .toList()))
                 .toList());
+    }
+
+    private List<String> texts(String[] sortable) {
+        String[] texts = new String[sortable.length];
+        Arrays.setAll(texts, part -> order.text(part, sortable[part]));
+        return Arrays.asList(texts);
     }
 
     /** The writer refuses such a row, as it would in a load. */
@@ -166,7 +175,8 @@ final class KeyLookup {
                 int part = key.indexOf(delivered.get(column));
                 if (part < 0) {
                     out.putNull();
-                } else if (order.columns().get(part).type().isNumber()) {
+                } else if (order.columns().get(part).type().isNumber()
+                        || order.columns().get(part).type() == ColumnType.BOOLEAN) {
                     out.put(gone[part].getBytes(StandardCharsets.US_ASCII));
                 } else {
                     out.putString(order.text(part, gone[part]));

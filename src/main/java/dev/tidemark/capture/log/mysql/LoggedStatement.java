@@ -1,5 +1,9 @@
 package dev.tidemark.capture.log.mysql;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 
 /**
@@ -10,6 +14,7 @@ import java.util.regex.Pattern;
  * @param whole false if only the beginning of a very long statement was read
  */
 record LoggedStatement(String database, String sql, boolean whole) {
+    private static final int MOST_BYTES = 1 << 20;
     private static final String COMMENTS = "(?is)(?:\\s++|/\\*(?!M?!).*?\\*/|(?:#|--\\s)[^\\n]*+)*+";
     private static final Pattern WRITE =
             Pattern.compile(COMMENTS + "(insert|update|delete|replace|load|with|select|do|call)\\b");
@@ -19,6 +24,25 @@ record LoggedStatement(String database, String sql, boolean whole) {
             + "|(alter|drop)\\s+(index|view|trigger|procedure|function|event|user|role|temporary))\\b");
     private static final Pattern DROPS_DATABASE = Pattern.compile("(?is)\\b(drop|replace)\\s+(database|schema)\\b");
     private static final Pattern PLAIN_NAME = Pattern.compile("[ -~&&[^`\"]]+");
+
+    static LoggedStatement read(int type, InputStream event, long length) throws IOException {
+        ByteBuffer body = EventHeader.bytes(event, Math.min(length, MOST_BYTES));
+        event.skipNBytes(length - body.limit());
+        int databaseAt = (type == EventHeader.LOAD_QUERY ? 26 : 13) + (body.getShort(11) & 0xffff);
+        int databaseLength = body.get(8) & 0xff;
+        String database = text(body.slice(databaseAt, databaseLength));
+        body.position(databaseAt + databaseLength + 1);
+        boolean whole = length == body.limit();
+        if (type != EventHeader.COMPRESSED_QUERY) {
+            return new LoggedStatement(database, text(body), whole);
+        }
+        byte[] sql = whole ? RowEvents.inflate(body, MOST_BYTES) : new byte[0];
+        return new LoggedStatement(database, text(ByteBuffer.wrap(sql)), whole && sql.length < MOST_BYTES);
+    }
+
+    private static String text(ByteBuffer bytes) {
+        return StandardCharsets.UTF_8.decode(bytes).toString();
+    }
 
     /** Whether it writes rows, which the log then does not show. */
     boolean writes() {

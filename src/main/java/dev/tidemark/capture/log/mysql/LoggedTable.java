@@ -2,6 +2,7 @@ package dev.tidemark.capture.log.mysql;
 
 import dev.tidemark.capture.CapturedEntity;
 import dev.tidemark.capture.basetable.BaseTableProblems;
+import dev.tidemark.capture.log.mysql.image.LoggedColumn;
 import dev.tidemark.input.Json;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
@@ -14,67 +15,87 @@ import dev.tidemark.store.journal.Feed;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the reader must know to find a table's keys in the log. Nothing else of a row is read there.
+ * What the reader must know to find a table and its keys in the log.
  *
  * @param foldsCase whether the server ignores the case of table names
  * @param layout a digest of all columns, which shows a change that was kept out of the log
  */
-record LoggedTable(String schema, String name, boolean foldsCase, List<LoggedKeyPart> key, String layout) {
+record LoggedTable(String schema, String name, boolean foldsCase, List<LoggedColumn> key, String layout) {
     private static final String COLUMNS = """
-        SELECT COLUMN_NAME, ORDINAL_POSITION - 1, COLUMN_TYPE, COALESCE(CHARACTER_SET_NAME, ''), EXTRA
+        SELECT COLUMN_NAME, ORDINAL_POSITION - 1, COLUMN_TYPE, COALESCE(CHARACTER_SET_NAME, ''),
+            COALESCE(COLLATION_NAME, ''), EXTRA LIKE '%%VIRTUAL%%'
         FROM information_schema.COLUMNS WHERE %s ORDER BY ORDINAL_POSITION""";
+
+    /** The journal's keys cannot be sorted or looked up as the source does it. */
+    private static final Pattern NO_KEY =
+            Pattern.compile("float|double|time|json|vector|geom.*|.*(point|linestring|polygon)");
 
     /**
      * What a feed is for.
      *
      * @param doubts whether its entries stand for writes whose rows the log does not show, in place of keys
+     * @param versions null unless it has whole rows
      */
-    record Spec(LoggedTable table, boolean doubts) {
+    record Spec(LoggedTable table, boolean doubts, @Nullable VersionSpec versions) {
         static Spec of(Feed feed) {
             return Json.read(feed.spec(), Spec.class);
+        }
+
+        boolean records(LoggedTable other, @Nullable VersionSpec wanted) {
+            return table.equals(other)
+                    && (versions == null ? wanted == null : wanted != null && versions.recordsAsMuchAs(wanted));
         }
     }
 
     /** Refuses a table whose keys cannot be read from the log. */
     static LoggedTable of(Connection connection, CapturedEntity entity) throws SQLException {
         MysqlTable table = find(connection, entity);
-        Map<String, LoggedKeyPart> columns = new LinkedHashMap<>();
-        Set<String> virtual = new HashSet<>();
-        MysqlSql.list(connection, COLUMNS.formatted(table.asCondition()), (row, number) -> {
-            if (row.getString(5).contains("VIRTUAL")) {
-                virtual.add(row.getString(1));
-            }
-            return columns.put(row.getString(1), new LoggedKeyPart(row.getInt(2), row.getString(3), row.getString(4)));
-        });
-        if (columns.values().stream().anyMatch(column -> column.type().contains("mariadb-5.3"))) {
+        Map<String, LoggedColumn> columns = new LinkedHashMap<>();
+        columns(connection, table).forEach(column -> columns.put(column.name(), column));
+        if (columns.values().stream().anyMatch(column -> column.type().endsWith("mariadb-5.3 */"))) {
             throw refusal(
                     "the log does not tell the size of its times, which have an old format. Rebuild it with ALTER TABLE ... FORCE");
         }
-        List<LoggedKeyPart> key = new ArrayList<>();
+        List<LoggedColumn> key = new ArrayList<>();
         for (String name : entity.key()) {
-            LoggedKeyPart part = columns.get(name);
+            LoggedColumn part = columns.get(name);
             if (part == null) {
                 throw BaseTableProblems.missingColumn(name, table.origin().name());
             }
-            if (virtual.contains(name) || !part.canBeRead()) {
-                throw refusal(
-                        "its key column '" + name + "' is "
-                                + (virtual.contains(name) ? "virtual" : (part.type() + " " + part.charset()).strip())
-                                + ". A key may have integers, decimals, dates, timestamps, binary strings, and char or varchar in Unicode or latin1");
+            Optional<String> obstacle =
+                    part.virtual() || NO_KEY.matcher(part.base()).matches()
+                            ? Optional.of("is " + (part.virtual() ? "virtual" : part.type()))
+                            : part.obstacle();
+            if (obstacle.isPresent()) {
+                throw refusal("its key column '" + name + "' " + obstacle.get() + ". Choose another key");
             }
             key.add(part);
         }
         boolean foldsCase =
                 !MysqlSql.strings(connection, "SELECT @@lower_case_table_names").contains("0");
         return new LoggedTable(table.schema(), table.name(), foldsCase, key, Dependencies.digest(columns));
+    }
+
+    static List<LoggedColumn> columns(Connection connection, MysqlTable table) throws SQLException {
+        return MysqlSql.list(
+                connection,
+                COLUMNS.formatted(table.asCondition()),
+                (row, number) -> new LoggedColumn(
+                        row.getString(1),
+                        row.getInt(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getBoolean(6)));
     }
 
     private static MysqlTable find(Connection connection, CapturedEntity entity) throws SQLException {
@@ -89,10 +110,10 @@ record LoggedTable(String schema, String name, boolean foldsCase, List<LoggedKey
         return table;
     }
 
-    /** The feed of its keys, and that of the doubts. */
-    List<Feed> feeds() {
-        return Stream.of(false, true)
-                .map(doubts -> Feed.wanted(Json.write(new Spec(this, doubts)), true, List.of()))
+    /** The feed of its whole rows, or else that of its keys and that of the doubts. */
+    List<Feed> feeds(@Nullable VersionSpec versions) {
+        return (versions == null ? Stream.of(false, true) : Stream.of(false))
+                .map(doubts -> Feed.wanted(Json.write(new Spec(this, doubts, versions)), true, List.of()))
                 .toList();
     }
 
@@ -102,8 +123,12 @@ record LoggedTable(String schema, String name, boolean foldsCase, List<LoggedKey
                 : schema.equals(otherSchema) && name.equals(otherName);
     }
 
+    MysqlTable stored() {
+        return new MysqlTable(schema, name, "InnoDB");
+    }
+
     String shown() {
-        return new MysqlTable(schema, name, "").origin().name();
+        return stored().origin().name();
     }
 
     private static Problem refusal(String why) {

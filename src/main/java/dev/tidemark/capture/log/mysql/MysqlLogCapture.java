@@ -7,6 +7,7 @@ import dev.tidemark.capture.CapturedSubscription;
 import dev.tidemark.capture.Delta;
 import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.Planning;
+import dev.tidemark.capture.Position;
 import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.log.LogReaders;
@@ -23,8 +24,10 @@ import dev.tidemark.store.journal.JournalHolds;
 import dev.tidemark.store.journal.JournalName;
 import dev.tidemark.store.journal.Journals;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -57,7 +60,8 @@ class MysqlLogCapture implements CaptureProvider {
     public Checked check(CapturedEntity entity, Relation relation) {
         MysqlSource source = (MysqlSource) entity.source();
         source.callAsGranted(connection -> {
-            new BinlogRequirements(connection).require(LoggedTable.of(connection, entity));
+            new BinlogRequirements(connection)
+                    .require(List.of(LoggedTable.of(connection, entity).schema()));
             return true;
         });
         source.binlog();
@@ -77,9 +81,13 @@ class MysqlLogCapture implements CaptureProvider {
     @Override
     public void admit(CapturedSubscription subscription) {
         if (subscription.versions() == Versions.ALL) {
-            throw ProblemCode.INVALID_DEFINITION.because(
-                    "versions ALL needs PostgreSQL. From the binary log of MySQL and MariaDB"
-                            + " Tidemark takes only the keys, and looks up each row as it is now.");
+            ((MysqlSource) subscription.source())
+                    .callAsGranted(connection -> VersionSpec.of(
+                            connection,
+                            subscription,
+                            LoggedTable.of(connection, subscription.entity()),
+                            UUID.randomUUID(),
+                            0));
         }
     }
 
@@ -95,14 +103,11 @@ class MysqlLogCapture implements CaptureProvider {
 
     @Override
     public Planning plan(CapturedSubscription subscription, CaptureRequest request, @Nullable String memo) {
-        BinlogRun run = new BinlogRun(subscription, request, journals, holds, chunks);
+        BinlogPlanner planner = new BinlogPlanner(new BinlogContext(subscription, request, journals, holds, chunks));
         return switch (request.type()) {
-            case INIT -> {
-                admit(subscription);
-                yield run.initialLoad(readers, memo);
-            }
-            case DELTA -> run.delta(memo);
-            case REPEAT -> run.repeat();
+            case INIT -> planner.initialLoad(readers, memo);
+            case DELTA -> planner.delta(memo);
+            case REPEAT -> planner.repeat();
             case FULL, RECONCILE -> {
                 // After a switch to FULL_EACH_RUN, no load comes to replace the hold.
                 if (request.position() == null && holds.find(subscription.id()).isPresent()) {
@@ -116,7 +121,16 @@ class MysqlLogCapture implements CaptureProvider {
 
     @Override
     public Plan read(CapturedSubscription subscription, CaptureRequest request, Plan plan, RunWriter writer) {
-        return new BinlogRun(subscription, request, journals, holds, chunks).read(plan, writer);
+        return new BinlogRun(new BinlogContext(subscription, request, journals, holds, chunks), writer).read(plan);
+    }
+
+    /** A commit is announced when it is in the log, but the run that it starts may have been planned just before. */
+    @Override
+    public boolean hasChanges(CapturedSubscription subscription, Position position) {
+        BinlogPosition from = BinlogPosition.of(position);
+        return from.reload() != null
+                || chunks.withoutChanges(Map.of(subscription.id(), Horizon.before(from.judged())))
+                        .isEmpty();
     }
 
     @Override
@@ -136,7 +150,7 @@ class MysqlLogCapture implements CaptureProvider {
 
     @Override
     public void release(CapturedSubscription subscription) {
-        holds.release(BinlogRun.journalOf(subscription.entity()).value(), subscription.id());
+        holds.release(BinlogContext.journalOf(subscription.entity()).value(), subscription.id());
     }
 
     @Override

@@ -1,5 +1,10 @@
 package dev.tidemark.capture.log.mysql;
 
+import dev.tidemark.capture.log.mysql.image.ImageReader;
+import dev.tidemark.capture.log.mysql.image.RowLayout;
+import dev.tidemark.problem.Problem;
+import dev.tidemark.problem.ProblemCode;
+import dev.tidemark.store.journal.JournalEntry.Kind;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,10 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.InflaterInputStream;
 
-/** Finds the keys in the events that hold rows. What does not read exactly as its layout says is a gap. */
+/** Finds the keys or the whole rows in the events that hold rows. What does not read exactly as its layout says is a gap. */
 final class RowEvents {
     static final int MOST_EVENT_BYTES = (int) Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30);
 
+    private static final String TOO_LARGE = "is too large for this heap";
     private static final int TABLE_ID_BYTES = 6;
     private static final int PARTIAL_UPDATE = 39;
 
@@ -27,7 +33,7 @@ final class RowEvents {
     private static final int FIRST_COMPRESSED_V1 = 166;
     private static final int FIRST_COMPRESSED_V2 = 169;
 
-    private record Mapped(List<BinlogTransactions.Followed> tables, RowLayout layout) {}
+    private record Mapped(List<FollowedTable> tables, RowLayout layout) {}
 
     private final BinlogTransactions transactions;
     private final Map<Long, Mapped> mapped = new HashMap<>();
@@ -59,7 +65,7 @@ final class RowEvents {
         event.position(TABLE_ID_BYTES + Short.BYTES);
         String schema = name(event);
         String name = name(event);
-        List<BinlogTransactions.Followed> tables = transactions.followed().stream()
+        List<FollowedTable> tables = transactions.followed().stream()
                 .filter(followed -> followed.table().is(schema, name))
                 .toList();
         mapped.remove(id);
@@ -73,59 +79,66 @@ final class RowEvents {
     }
 
     void rows(int type, InputStream event, long length) throws IOException {
-        Mapped map = mapped.get(RowLayout.littleEndian(BinlogDecoder.read(event, TABLE_ID_BYTES), 0, TABLE_ID_BYTES));
+        Mapped map = mapped.get(RowLayout.littleEndian(EventHeader.bytes(event, TABLE_ID_BYTES), 0, TABLE_ID_BYTES));
         if (map == null || length > MOST_EVENT_BYTES) {
             event.skipNBytes(length - TABLE_ID_BYTES);
             if (map != null) {
-                map.tables().forEach(table -> unreadable(table, "is too large for this heap"));
+                map.tables().forEach(table -> unreadable(table, TOO_LARGE));
             }
             return;
         }
-        ByteBuffer body = BinlogDecoder.read(event, length - TABLE_ID_BYTES);
-        for (BinlogTransactions.Followed table : map.tables()) {
+        ByteBuffer body = EventHeader.bytes(event, length - TABLE_ID_BYTES);
+        for (FollowedTable table : map.tables()) {
             try {
-                keys(type, body.position(Short.BYTES), map.layout(), table);
+                read(type, body.position(Short.BYTES), table.reader(map.layout()), table);
             } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException | IOException e) {
-                unreadable(table, "lacks its key, or does not have the table's columns");
+                unreadable(
+                        table,
+                        "lacks a value, has one that cannot be read exactly, or does not have the table's columns");
+            } catch (Problem problem) {
+                if (problem.code() != ProblemCode.TOO_LARGE) {
+                    throw problem;
+                }
+                unreadable(table, TOO_LARGE);
             }
         }
     }
 
-    /** A session may log only some columns. What the new image then lacks has not changed. */
-    private void keys(int type, ByteBuffer body, RowLayout layout, BinlogTransactions.Followed table)
-            throws IOException {
+    /** A session may log only some columns. A key that the new image then lacks has not changed. */
+    private void read(int type, ByteBuffer body, ImageReader reader, FollowedTable table) throws IOException {
         int kind = type == PARTIAL_UPDATE ? FIRST_V2 : kindOf(type);
         if (kind == FIRST_V2 || kind == FIRST_COMPRESSED_V2) {
             body.position(body.position() + (body.getShort(body.position()) & 0xffff));
         }
-        List<LoggedKeyPart> parts = table.table().key();
+        RowLayout layout = reader.layout();
         int width = RowLayout.packed(body);
         BitSet present = layout.columns(body);
         BitSet presentAfter = type == PARTIAL_UPDATE || type == kind + 1 ? layout.columns(body) : null;
         ByteBuffer rows = kind < FIRST_COMPRESSED_V1 ? body : ByteBuffer.wrap(inflate(body, MOST_EVENT_BYTES));
         if (width != layout.fields().size()
                 || rows.limit() == MOST_EVENT_BYTES
-                || !parts.stream().allMatch(part -> present.get(part.position()))) {
+                || !reader.findsAllIn(present)
+                || (table.hasWholeRows() && presentAfter != null && !reader.findsAllIn(presentAfter))) {
             throw new IllegalArgumentException();
         }
         while (rows.hasRemaining()) {
-            String[] key = new String[parts.size()];
-            layout.readKey(rows, present, parts, key);
-            transactions.key(table, key);
-            if (presentAfter != null) {
-                if (type == PARTIAL_UPDATE) {
-                    layout.skipJsonOptions(rows);
-                }
-                String[] after = key.clone();
-                layout.readKey(rows, presentAfter, parts, after);
-                if (!Arrays.equals(key, after)) {
-                    transactions.key(table, after);
-                }
+            byte[][] first = reader.read(rows, present);
+            if (presentAfter == null) {
+                transactions.add(table, type == kind ? Kind.INSERTED : Kind.DELETED, table.masked(first));
+                continue;
             }
+            if (type == PARTIAL_UPDATE && layout.hasJsonDifferences(rows) && table.hasJson()) {
+                throw new IllegalArgumentException();
+            }
+            byte[][] after = reader.read(rows, presentAfter, first);
+            if (table.hasWholeRows() || !Arrays.deepEquals(first, after)) {
+                transactions.add(table, Kind.REPLACED, table.masked(first));
+            }
+            transactions.add(table, Kind.UPDATED, table.masked(after));
         }
     }
 
-    private void unreadable(BinlogTransactions.Followed table, String why) {
+    private void unreadable(FollowedTable table, String why) {
         transactions.gap(table, "A row of " + table.table().shown() + " in the binary log " + why + ".");
     }
 
