@@ -22,6 +22,6 @@ class MysqlLogContractIT extends CaptureContract {
 
     @Override
     protected Set<Feature> features() {
-        return EnumSet.of(Feature.DELTAS, Feature.DELETES, Feature.REPEAT);
+        return EnumSet.of(Feature.DELTAS, Feature.DELETES, Feature.WHOLE_TRANSACTIONS, Feature.REPEAT);
     }
 }

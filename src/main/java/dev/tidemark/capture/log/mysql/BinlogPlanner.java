@@ -134,9 +134,10 @@ final class BinlogPlanner {
         }
         LoggedTable table = source.call(connection -> LoggedTable.of(connection, subscription.entity()));
         BinlogPosition to = BinlogPosition.at(from.load(), now.shift(), Math.max(from.seen(), seen));
+        // A resumed run would look its remaining rows up later, and so show half a transaction.
         Plan plan = Plan.of(to.stored(), NO_BOUNDS)
                 .selecting(from.pointer(), to.pointer())
-                .resumableIf(!context.allVersions());
+                .resumableIf(false);
         Plan judged = context.allVersions()
                 ? plan.emptyIf(hasNoVersions(table, feeds.get(0), from, unseen))
                 : ofKeys(plan, table, feeds, from, unseen);

@@ -48,7 +48,7 @@ final class BinlogRun {
                         .snapshot(subscription.entity().origin(), writer.cancellation())) {
             JournalBounds now = awaitJournal(((MysqlSource) pinned.source()).bounds(), planned);
             Feed feed = context.feeds(planned.load()).get(0);
-            // A resumed run has rows of an earlier snapshot, and so goes only as far as its plan.
+            // A resumed load has rows of an earlier snapshot, and so goes only as far as its plan.
             boolean asPlanned = repeats || !writer.checkpoint().isEmpty();
             BinlogPosition to = asPlanned ? planned : planned.seeing(now.shift(), now.seen());
             BinlogPosition reached = request.type() == RunType.INIT
