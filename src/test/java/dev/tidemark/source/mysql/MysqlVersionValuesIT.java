@@ -136,6 +136,11 @@ class MysqlVersionValuesIT extends MysqlTestBase {
                         .map(charset -> {
                             byte[] bytes = new byte[4];
                             random.nextBytes(bytes);
+                            if (charset.matches("ucs2|utf32")) {
+                                // These would take half of a surrogate pair.
+                                bytes[0] &= 0x7f;
+                                bytes[2] &= 0x7f;
+                            }
                             return row == 0
                                     ? "'\uFEFFa\\\\~[é€Ж東京ｱ丂한🚚 '"
                                     : "X'" + HexFormat.of().formatHex(bytes) + "'";
@@ -169,10 +174,16 @@ class MysqlVersionValuesIT extends MysqlTestBase {
             List<String> loaded = api.post(subscription + "2/delta").lines();
             List<String> versions = delta.lines();
             assertThat(versions).hasSize(rows);
+            List<String> differences = new ArrayList<>();
             for (int row = 0; row < rows; row++) {
                 List<String> logged = fields(versions.get(row).replaceFirst(",\"_tx\":.*", "}"));
-                assertThat(logged).containsExactlyElementsOf(fields(loaded.get(row)));
+                List<String> expected = fields(loaded.get(row));
+                assertThat(logged).hasSameSizeAs(expected);
+                IntStream.range(0, logged.size())
+                        .filter(i -> !logged.get(i).equals(expected.get(i)))
+                        .forEach(i -> differences.add(logged.get(i) + " for " + expected.get(i)));
             }
+            assertThat(differences).isEmpty();
         }
     }
 

@@ -127,7 +127,7 @@ class MysqlVersionsIT extends MysqlTestBase {
     }
 
     @Test
-    void theVersionsBeforeAGapComeBeforeItsSnapshot() {
+    void theVersionsBeforeAGapComeBeforeItsSnapshot() throws SQLException {
         sql(TABLE);
         sql("CREATE TABLE plain$t (n int) ENGINE = MyISAM");
         Replica replica = followAll(LOG_ALONE, ALL_VERSIONS);
@@ -146,6 +146,10 @@ class MysqlVersionsIT extends MysqlTestBase {
                                 "COMMIT"));
 
         for (String reason : gaps.keySet().stream().sorted().toList()) {
+            if (reason.equals("rolled back") && !mysql.isMariadb()) {
+                // MySQL cuts these rows out of the log.
+                continue;
+            }
             sql("INSERT INTO $t (id, v) VALUES (8, 'brief')", "DELETE FROM $t WHERE id = 8");
             sql(gaps.get(reason).toArray(String[]::new));
 

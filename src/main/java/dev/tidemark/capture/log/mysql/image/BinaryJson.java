@@ -108,7 +108,9 @@ final class BinaryJson {
                         bytes[1]);
             case RowLayout.DATE, RowLayout.OLD_TIME, RowLayout.OLD_DATETIME, RowLayout.OLD_TIMESTAMP ->
                 '"' + moment(type, StoredNumbers.littleEndian(bytes)) + '"';
-            default -> "\"base64:type" + type + ":" + BASE64_LINES.encodeToString(bytes) + '"';
+            default ->
+                "\"base64:type" + type + ":"
+                        + BASE64_LINES.encodeToString(bytes).replace("\n", "\\n") + '"';
         };
     }
 

@@ -51,7 +51,8 @@ public final class Charsets {
                 }
                 int length = lengthAt(charset, text, at);
                 Converted character = convert(charset, text, at, length);
-                if (reversibly && !character.unique()) {
+                // The server converts half of a surrogate pair in ucs2 to nothing, but sends it in a load.
+                if (character.utf8().length == 0 || (reversibly && !character.unique())) {
                     throw new IllegalArgumentException();
                 }
                 utf8.writeBytes(character.utf8());
