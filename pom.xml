@@ -23,6 +23,8 @@
     <aws.version>2.61.4</aws.version>
     <commonmark.version>0.33.0</commonmark.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- This collector grows the heap only for what is alive. The survivor spaces hold the frames that are under way. -->
+    <spring-boot.run.jvmArguments>-XX:+UseSerialGC -Xms160m -Xmn72m -XX:SurvivorRatio=2 -XX:MetaspaceSize=160m</spring-boot.run.jvmArguments>
     <!-- Tests are over before the optimising compiler pays. -->
     <test.jvm>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <!-- A test mostly waits for its servers, so one JVM leaves a core idle. -->
@@ -431,6 +433,11 @@
         <artifactId>spring-boot-maven-plugin</artifactId>
         <configuration>
           <excludeGroupIds>org.apache.kafka,com.cronutils</excludeGroupIds>
+          <!-- For spring-boot:run, which would otherwise turn the optimising compiler off. -->
+          <optimizedLaunch>false</optimizedLaunch>
+          <environmentVariables>
+            <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
+          </environmentVariables>
         </configuration>
       </plugin>
       <plugin>
