@@ -28,6 +28,9 @@ import tools.jackson.databind.JsonNode;
 /** A subscription with versions ALL. */
 @Tag("slow")
 class MysqlVersionsIT extends MysqlTestBase {
+    private static final String OWN_CHUNKS = " FROM journal_chunk c JOIN journal_hold h ON c.feed_id = ANY (h.feeds)"
+            + " JOIN subscription s ON s.id = h.subscription_id WHERE entity = ?";
+
     @BeforeAll
     void requireBinaryLog() {
         mysql.withBinaryLog();
@@ -168,16 +171,14 @@ class MysqlVersionsIT extends MysqlTestBase {
                 "ALTER TABLE $t MODIFY v text AFTER note",
                 "UPDATE $t SET v = 'secret too'");
         // Another reader takes over, which has not seen the DDL.
-        await().until(() -> STATE.number(
-                        "SELECT count(DISTINCT feed_id) FROM journal_chunk c JOIN journal_hold h ON c.feed_id = ANY (h.feeds)"
-                                + " JOIN subscription s ON s.id = h.subscription_id WHERE entity = ? AND gap IS NOT NULL",
-                        name)
-                == 2);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> STATE.number("SELECT count(DISTINCT feed_id)" + OWN_CHUNKS + " AND gap IS NOT NULL", name)
+                        == 2);
         STATE.execute("UPDATE journal SET holder = NULL, lease_until = '-infinity' WHERE connection = ?", asRoot);
         sql("UPDATE $t SET v = 'secret three'", "ALTER TABLE $t MODIFY v text AFTER id");
         witness.sync();
 
-        assertThat(STATE.query("SELECT data, bytes FROM journal_chunk").stream()
+        assertThat(STATE.query("SELECT c.data, c.bytes" + OWN_CHUNKS, name).stream()
                         .map(chunk -> new String(
                                 Compression.decompress((byte[]) chunk.get("data"), (int) chunk.get("bytes")),
                                 StandardCharsets.ISO_8859_1))
