@@ -13,6 +13,7 @@ import dev.tidemark.sink.StoredRun;
 import dev.tidemark.sink.SubscribedTable;
 import dev.tidemark.sink.TargetDefinition;
 import dev.tidemark.sink.iceberg.files.TableEdit;
+import dev.tidemark.sink.iceberg.lake.CatalogFileIO;
 import dev.tidemark.sink.iceberg.lake.Lake;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -82,6 +83,8 @@ final class IcebergSink implements Sink {
             Table stored;
             try {
                 stored = lake.catalog().tables().loadTable(target.name());
+            } catch (CatalogFileIO.ReadFailure failure) {
+                throw failure;
             } catch (NoSuchTableException | NotFoundException gone) {
                 return false;
             }

@@ -61,7 +61,7 @@ final class LakeErrors {
             return ProblemCode.TARGET_UNAVAILABLE.because("The catalog of " + lake + " does not answer, or has failed ("
                     + cause.getClass().getSimpleName() + "). Check its catalog-url.");
         }
-        if (cause instanceof NotFoundException) {
+        if (cause instanceof NotFoundException && !(cause instanceof CatalogFileIO.ReadFailure)) {
             return ProblemCode.TARGET_ERROR.because("A file of the table is missing in " + lake
                     + ". Restore it, or remove the table's whole folder to have the table built again.");
         }

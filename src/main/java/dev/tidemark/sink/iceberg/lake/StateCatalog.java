@@ -33,7 +33,9 @@ final class StateCatalog implements LakeCatalog {
         this.transaction = transaction;
         catalog = SingletonSupplier.of(() -> {
             JdbcCatalog opened = new JdbcCatalog(
-                    any -> io, any -> new StatePool(Objects.requireNonNull(state.getDataSource())), false);
+                    any -> new CatalogFileIO(io),
+                    any -> new StatePool(Objects.requireNonNull(state.getDataSource())),
+                    false);
             opened.initialize(
                     name, Map.of(CatalogProperties.URI, "state", CatalogProperties.WAREHOUSE_LOCATION, warehouse));
             return opened;

@@ -13,7 +13,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.io.FileIO;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,7 +66,34 @@ class BucketFileIOTest {
     void ifAllBreakOffTheBucketIsUnavailable() {
         answersToCut = Integer.MAX_VALUE;
 
-        assertThatThrownBy(this::read)
+        assertUnavailable(this::read);
+    }
+
+    @Test
+    void theCatalogReportsThatAtOnce() {
+        answersToCut = Integer.MAX_VALUE;
+        BaseMetastoreTableOperations table = new BaseMetastoreTableOperations() {
+            @Override
+            protected String tableName() {
+                return "shop.orders";
+            }
+
+            @Override
+            public FileIO io() {
+                return new CatalogFileIO(io);
+            }
+
+            @Override
+            protected void doRefresh() {
+                refreshFromMetadataLocation("s3://bucket/lake/00001-a.metadata.json");
+            }
+        };
+
+        assertUnavailable(table::refresh);
+    }
+
+    private static void assertUnavailable(ThrowingCallable work) {
+        assertThatThrownBy(work)
                 .isInstanceOfSatisfying(
                         RuntimeException.class,
                         failure -> assertThat(
