@@ -49,7 +49,8 @@ record Contender(
 
     /** For a peer so slow that one of its rounds evens out as much noise as three of the others'. */
     Contender everyThirdRound() {
-        return new Contender(name, units, preparation, work, process, round -> round % 3 == 1);
+        return new Contender(
+                name, units, preparation, work, process, rounds.and(round -> round == 0 || round % 3 == 1));
     }
 
     Contender in(ProcessHandle worker) {

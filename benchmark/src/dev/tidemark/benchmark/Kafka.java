@@ -11,9 +11,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
-/** A broker, and an exactly-once Connect worker with the built plugin, each in a JVM of 512 MB. */
+/** A broker, and an exactly-once Connect worker with the built plugin and Debezium's, each in a JVM of 512 MB. */
 final class Kafka {
     private static final Path ARCHIVE = Path.of("target", "tidemark-connect-0.1.0.zip");
+    private static final String FROM_THE_BENCHMARK =
+            ".*(slf4j-simple|debezium-connector-postgres|debezium-storage-api|debezium-kafka-adapters|protobuf|sketches).*";
 
     private final Lab lab;
     private final Path folder;
@@ -49,7 +51,7 @@ final class Kafka {
         Command.run("./mvnw", "-B", "-q", "-Dquick", "dependency:build-classpath", "-Dmdep.outputFile=" + list);
         return Stream.concat(
                         jars(Files.readString(list)).filter(jar -> !jar.matches(".*(logback|springframework).*")),
-                        jars(System.getProperty("java.class.path")).filter(jar -> jar.contains("slf4j-simple")))
+                        jars(System.getProperty("java.class.path")).filter(jar -> jar.matches(FROM_THE_BENCHMARK)))
                 .collect(Collectors.joining(File.pathSeparator));
     }
 

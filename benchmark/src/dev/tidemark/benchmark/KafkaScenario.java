@@ -1,12 +1,15 @@
 package dev.tidemark.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -25,30 +28,41 @@ final class KafkaScenario implements Scenario {
 
     private static final Pattern ID = Pattern.compile("\"id\":\\d+");
 
+    private Database source;
     private Service service;
     private Kafka kafka;
     private long rows;
 
     @Override
     public String description() {
-        return "the Kafka connector, exactly once, against a plain producer of the same JSON";
+        return "the Kafka connector, exactly once, against a plain producer of the same JSON and Debezium's connector";
     }
 
     @Override
     public void run(Lab lab) throws Exception {
         rows = lab.rows();
-        service = lab.service(lab.orders(rows));
+        source = lab.orders(rows);
+        service = lab.service(source);
         service.entity("orders", "orders", Deltas.TRIGGER);
         kafka = new Kafka(lab, service);
         Path json = lab.folder("rows").resolve("orders.ndjson");
         String delta = service.api("/subscriptions/orders/file/delta");
         Command.run("curl", "--disable", "--noproxy", "*", "-fsS", "-X", "POST", "-o", json.toString(), delta);
-        lab.race(
+        Contender asJson = connector("json", AS_STRINGS);
+        Contender asStruct = connector("struct", "");
+        Contender debezium = Contender.of("Debezium's connector", rows, round -> snapshot("debezium" + round))
+                .in(kafka.worker())
+                .everyThirdRound();
+        Results results = lab.race(
                 "Into Kafka",
                 Contender.of("Plain producer, from a file", rows, round -> produce(json))
                         .in(ProcessHandle.current()),
-                connector("json", AS_STRINGS),
-                connector("struct", ""));
+                asJson,
+                asStruct,
+                debezium);
+        results.printSpeed(asJson, debezium);
+        results.printSpeed(asStruct, debezium);
+        System.out.println();
     }
 
     private Contender connector(String format, String converters) {
@@ -56,7 +70,7 @@ final class KafkaScenario implements Scenario {
                         "Connector, `format=" + format + "`",
                         rows,
                         round -> connect(format + round, format, converters))
-                .after(round -> extract(format + round))
+                .after(round -> service.put("/subscriptions/orders/" + format + round, "{}"))
                 .in(kafka.worker());
     }
 
@@ -73,12 +87,7 @@ final class KafkaScenario implements Scenario {
         requireAllRows(topic);
     }
 
-    private void extract(String subscriber) throws Exception {
-        service.put("/subscriptions/orders/" + subscriber, "{}");
-        service.post("/subscriptions/orders/" + subscriber + "/runs", "{}");
-    }
-
-    /** From creating the connector until it has confirmed the initial load. */
+    /** From creating the connector, which has the service read the source, until it has confirmed the initial load. */
     private void connect(String name, String format, String converters) throws Exception {
         String subscription = "/subscriptions/orders/" + name;
         service.send("PUT", kafka.connectors() + name + "/config", """
@@ -87,17 +96,42 @@ final class KafkaScenario implements Scenario {
                  "exactly.once.support":"required", "producer.override.batch.size":"%d"}
                 """.formatted(
                         format, converters, service.origin(), name, BATCH_BYTES));
-        for (int look = 1; !isLoadConfirmed(subscription); look++) {
+        await(name, () -> isLoadConfirmed(subscription));
+        requireAllRows(name + ".orders");
+    }
+
+    /** From creating Debezium's connector until its snapshot is committed to the topic. */
+    private void snapshot(String name) throws Exception {
+        Properties config = Debezium.config(source.url(), "initial_only");
+        config.putAll(Map.of(
+                "name",
+                name,
+                "topic.prefix",
+                name,
+                "exactly.once.support",
+                "required",
+                "producer.override.batch.size",
+                Integer.toString(BATCH_BYTES)));
+        service.send("PUT", kafka.connectors() + name + "/config", new ObjectMapper().writeValueAsString(config));
+        String topic = name + ".public.orders";
+        try (var consumer = consumer()) {
+            await(name, () -> consumer.listTopics().containsKey(topic) && end(consumer, topic) >= rows);
+        }
+        requireAllRows(topic);
+    }
+
+    /** Deletes the connector when it is done. */
+    private void await(String connector, Callable<Boolean> done) throws Exception {
+        for (int look = 1; !done.call(); look++) {
             Thread.sleep(200);
             if (look % 50 == 0) {
-                String status = service.send("GET", kafka.connectors() + name + "/status", null);
+                String status = service.send("GET", kafka.connectors() + connector + "/status", null);
                 if (status.contains("FAILED")) {
                     throw new IllegalStateException(status);
                 }
             }
         }
-        requireAllRows(name + ".orders");
-        service.send("DELETE", kafka.connectors() + name, null);
+        service.send("DELETE", kafka.connectors() + connector, null);
     }
 
     private boolean isLoadConfirmed(String subscription) throws Exception {
@@ -111,13 +145,21 @@ final class KafkaScenario implements Scenario {
 
     /** The marker of each transaction takes an offset too. */
     private void requireAllRows(String topic) {
-        Map<String, Object> settings = Map.of("bootstrap.servers", kafka.broker());
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            TopicPartition partition = new TopicPartition(topic, 0);
-            long end = consumer.endOffsets(List.of(partition)).get(partition);
+        try (var consumer = consumer()) {
+            long end = end(consumer, topic);
             if (end < rows || end > rows + rows / 100) {
                 throw new IllegalStateException(topic + " ends at " + end + ", with " + rows + " rows sent");
             }
         }
+    }
+
+    private KafkaConsumer<String, String> consumer() {
+        Map<String, Object> settings = Map.of("bootstrap.servers", kafka.broker(), "isolation.level", "read_committed");
+        return new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+    }
+
+    private static long end(KafkaConsumer<String, String> consumer, String topic) {
+        TopicPartition partition = new TopicPartition(topic, 0);
+        return consumer.endOffsets(List.of(partition)).get(partition);
     }
 }
