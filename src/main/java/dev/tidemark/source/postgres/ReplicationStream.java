@@ -9,6 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.core.BaseConnection;
@@ -34,8 +36,14 @@ public final class ReplicationStream implements AutoCloseable {
 
     private static final int STATUS_BYTES = 34;
 
+    /** A message that took longer than this to begin had not arrived yet. */
+    private static final long WAITED_NANOS = 10_000;
+
+    private static final long GATHER_NANOS = 2_000_000;
+
     private final BaseConnection connection;
     private final PGStream stream;
+    private final boolean gathers;
     private @Nullable CopyDual copy;
     private int left;
     private long serverPosition;
@@ -44,6 +52,8 @@ public final class ReplicationStream implements AutoCloseable {
     ReplicationStream(BaseConnection connection) {
         this.connection = connection;
         stream = CopyStream.streamOf(connection.getQueryExecutor());
+        // Decrypting a message can take as long as waiting for one.
+        gathers = !(stream.getSocket() instanceof SSLSocket) && !stream.isGssEncrypted();
     }
 
     /** Waits for the transactions that are open, and returns the position from which the slot has every commit. */
@@ -70,6 +80,7 @@ public final class ReplicationStream implements AutoCloseable {
     public Message next(int millis) throws SQLException, IOException {
         skip(left);
         int type;
+        long asked = System.nanoTime();
         try {
             stream.setNetworkTimeout(millis);
             type = stream.peekChar();
@@ -77,6 +88,10 @@ public final class ReplicationStream implements AutoCloseable {
             return Message.NONE;
         } finally {
             stream.setNetworkTimeout(SILENCE_MILLIS);
+        }
+        if (gathers && System.nanoTime() - asked > WAITED_NANOS) {
+            // The server writes each message by itself, and both sides would pay to wake this thread for every one.
+            LockSupport.parkNanos(GATHER_NANOS);
         }
         if (type == 'E') {
             // The driver makes an exception of it.

@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Fixes a run's bounds. They are two positions, which the request and the plan's next position hold already. */
 final class PostgresLogPlanner {
     private static final String NO_BOUNDS = "{}";
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    /** A run that gives up waiting pauses before it looks again, and the reader may arrive meanwhile. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     /** With no more of the log than this to go, a run may open its snapshot before the reader is there. */
     private static final long CLOSE_BEHIND = 16 << 20;
