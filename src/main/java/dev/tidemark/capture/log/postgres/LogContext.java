@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One subscription, with its source and its journal. */
 record LogContext(
@@ -60,7 +61,13 @@ record LogContext(
     }
 
     List<PublishedTable.Part> uncovered(PublishedTable table) {
-        return table.uncovered(allVersions() ? null : watched().loggedColumns(table.name()));
+        return table.uncovered(oldValuesOf(table));
+    }
+
+    /** The columns whose old values the log must have; null for all. */
+    @Nullable
+    List<String> oldValuesOf(PublishedTable table) {
+        return allVersions() ? null : watched().loggedColumns(table.name());
     }
 
     /** One for each watched table, in their order. Reports a gap unless they hold all that came after the position. */

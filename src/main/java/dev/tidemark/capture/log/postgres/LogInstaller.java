@@ -124,7 +124,10 @@ final class LogInstaller {
                     Statements.execute(
                             locked,
                             context.publication()
-                                    .publish(table.name(), context.source().settings()));
+                                    .publish(
+                                            table.name(),
+                                            context.oldValuesOf(table),
+                                            context.source().settings()));
                     return true;
                 });
             }

@@ -128,7 +128,7 @@ class PostgresLogCapture implements CaptureProvider {
                                 WatchedTables.of(entity).tables(),
                                 "",
                                 table -> publication.transaction(publication.publish(
-                                        table, entity.source().settings())));
+                                        table, null, entity.source().settings())));
     }
 
     @Override

@@ -117,6 +117,8 @@ class SlotIT extends LogTestBase {
             CREATE TABLE $.t (id int PRIMARY KEY, v text) PARTITION BY RANGE (id);
             CREATE TABLE $.low PARTITION OF $.t FOR VALUES FROM (0) TO (100); INSERT INTO $.t VALUES (1, 'a'), (2, 'b')""");
 
+        assertThat(identity("$.low")).isEqualTo("d");
+
         sql("""
             ALTER TABLE $.t DROP CONSTRAINT t_pkey; CREATE TABLE $.high PARTITION OF $.t DEFAULT;
             INSERT INTO $.t VALUES (101, 'c'); UPDATE $.t SET v = 'new'; DELETE FROM $.t WHERE id = 2""");
@@ -127,9 +129,25 @@ class SlotIT extends LogTestBase {
     }
 
     @Test
+    void aKeyThatGoesWithItsTypeLeavesEveryPartitionWritable() {
+        Replica replica = follow("""
+            CREATE DOMAIN $.part AS int; CREATE TABLE $.t (id int, p $.part, v text, PRIMARY KEY (id, p)) PARTITION BY LIST (id);
+            CREATE TABLE $.one PARTITION OF $.t FOR VALUES IN (1); CREATE TABLE $.two PARTITION OF $.t FOR VALUES IN (2);
+            INSERT INTO $.t VALUES (1, 1, 'a'), (2, 2, 'b')""", ON_TABLE + ",\"key\":[\"id\"]", "{}");
+        assertThat(identity("$.one") + identity("$.two")).isEqualTo("dd");
+
+        sql("DROP DOMAIN $.part CASCADE; UPDATE $.t SET v = 'new'");
+
+        assertThat(sync(replica)).containsExactly("U1", "U2");
+        api.delete(replica.path()).expect(200);
+        assertThat(identity("$.one") + identity("$.two")).isEqualTo("dd");
+    }
+
+    @Test
     void writesGoOnWhenFullIdentityBecomesImpossible() {
         Assumptions.assumeTrue(isAtLeast(18));
         Replica replica = follow(TABLE);
+        api.delete(loaded("widening", ALL).path()).expect(200);
 
         sql("ALTER TABLE $.t ADD twice int GENERATED ALWAYS AS (id * 2) VIRTUAL; UPDATE $.t SET v = 'new'");
         assertLoadsAgain(replica, "taken out of the publication");

@@ -7,14 +7,14 @@ import java.sql.SQLException;
 import java.util.Map;
 
 /**
- * What must happen within an application's own DDL: a table that has lost its replica identity leaves the publication,
- * and a new partition leaves a trace in the log. Only a superuser can make event triggers.
+ * What must happen within an application's own DDL: a table that has lost its replica identity gets another or leaves
+ * the publication, and a new partition leaves a trace in the log. Only a superuser can make event triggers.
  */
 public record EventTriggers(PublicationDdl publication) {
     static final String PRIVILEGE = "EVENT TRIGGER";
 
-    private static final String PRESENT =
-            "(SELECT count(*) = 2 FROM pg_event_trigger WHERE evtname IN ('{name}', '{name}_parts') AND evtenabled <> 'D')";
+    static final String PRESENT = """
+        (SELECT count(*) = 3 FROM pg_event_trigger WHERE evtname IN ('{name}', '{name}_drops', '{name}_parts') AND evtenabled = 'A')""";
 
     private static final String SUPERUSER = "current_setting('is_superuser')::boolean";
 
@@ -26,14 +26,16 @@ public record EventTriggers(PublicationDdl publication) {
                 CREATE FUNCTION {name}.keep_writable() RETURNS event_trigger
                 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS {guard};
                 CREATE EVENT TRIGGER {name} ON ddl_command_end
-                WHEN TAG IN ('ALTER TABLE', 'DROP INDEX', 'CREATE PUBLICATION', 'ALTER PUBLICATION')
+                WHEN TAG IN ('ALTER TABLE', 'CREATE PUBLICATION', 'ALTER PUBLICATION')
                 EXECUTE FUNCTION {name}.keep_writable();
+                CREATE EVENT TRIGGER {name}_drops ON sql_drop EXECUTE FUNCTION {name}.keep_writable();
                 CREATE FUNCTION {name}.note_parts() RETURNS event_trigger
                 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS {parts};
                 CREATE EVENT TRIGGER {name}_parts ON ddl_command_end WHEN TAG IN ('CREATE TABLE', 'ALTER TABLE', 'CREATE SCHEMA')
                 EXECUTE FUNCTION {name}.note_parts();
                 -- Restores and migrations often run with session_replication_role = replica.
                 ALTER EVENT TRIGGER {name} ENABLE ALWAYS;
+                ALTER EVENT TRIGGER {name}_drops ENABLE ALWAYS;
                 ALTER EVENT TRIGGER {name}_parts ENABLE ALWAYS;
             END IF;
         END
@@ -42,12 +44,32 @@ public record EventTriggers(PublicationDdl publication) {
     /** It restores only the tables that it takes out, since the DDL that fires it must not wait for any other. */
     private static final String GUARD = """
         DECLARE
+            widening text;
+            formers text;
             taken oid[];
         BEGIN
             -- Publishing checks its own table. A look at all others for each would take time by the square of their number.
             IF current_setting('tidemark.publishing', true) = 'on' THEN
                 RETURN;
+            ELSIF tg_event = 'sql_drop' THEN
+                IF NOT EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE object_type = 'index' AND NOT is_temporary) THEN
+                    RETURN;
+                END IF;
             END IF;
+            BEGIN
+                SELECT string_agg(format('ALTER TABLE ONLY %s REPLICA IDENTITY FULL', c.oid::regclass), '; '),
+                    string_agg(concat(' ', c.oid, '=d'), '') INTO widening, formers
+                {ourTables} AND c.relreplident = 'd' AND cardinality({identity}) = 0 AND {obstacle} IS NULL;
+                IF widening IS NOT NULL THEN
+                    -- These statements would fire the trigger again.
+                    PERFORM set_config('tidemark.publishing', 'on', true);
+                    EXECUTE widening;
+                    EXECUTE format('COMMENT ON PUBLICATION {name} IS %L', concat({comment}, formers));
+                    PERFORM set_config('tidemark.publishing', 'off', true);
+                END IF;
+            EXCEPTION WHEN OTHERS THEN
+                RAISE WARNING 'A table without a primary key leaves the publication {name}: %', SQLERRM;
+            END;
             BEGIN
                 taken := (SELECT array_agg(c.oid) {ourTables} AND {unwritable});
                 IF taken IS NULL THEN

@@ -5,18 +5,22 @@ import dev.tidemark.capture.postgres.Statements;
 import dev.tidemark.capture.postgres.TableOids;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.jdbc.JdbcSource;
+import dev.tidemark.source.postgres.PostgresSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All DDL of log capture. Tidemark and a DBA run the same statements, and running them again disturbs no subscriber.
  *
  * <p>PostgreSQL refuses to update a published table that has no replica identity. Only FULL outlasts every change of
- * keys and indexes, so each table gets that where it can. Partitions are published one by one, since a new one would
- * else be published before it has an identity.
+ * keys and indexes, but it logs whole old rows. So a primary key serves where it has all that is needed and the event
+ * triggers watch over it. Partitions are published one by one, since a new one would else be published before it has an
+ * identity.
  */
 public record PublicationDdl(String name, Duration lockTimeout) {
     /** Whether the publication {@code p} sends all that is needed. Columns of later versions are read from JSON. */
@@ -93,7 +97,8 @@ public record PublicationDdl(String name, Duration lockTimeout) {
             SET LOCAL tidemark.publishing = 'on';
             FOR it IN SELECT * FROM (
                 SELECT c.oid, c.oid::regclass AS member, c.relreplident, {published} IS NULL AS missing,
-                    c.relreplident <> 'f' AND {obstacle} IS NULL AS widen
+                    c.relreplident <> 'f' AND {obstacle} IS NULL
+                    AND (c.relreplident = 'd' AND {identity}::text[] @> {needed}::text[] AND {guarded}) IS NOT TRUE AS widen
                 FROM pg_class c, pg_publication p WHERE c.oid = ANY ({members}) AND relkind = 'r' AND pubname = '{name}') wanted
                 WHERE missing OR widen ORDER BY oid
             LOOP
@@ -208,8 +213,12 @@ public record PublicationDdl(String name, Duration lockTimeout) {
         return "\nBEGIN ISOLATION LEVEL READ COMMITTED;\n" + fill(LOCK) + statements + "COMMIT;\n";
     }
 
-    /** Publishes a table with its partitions and children, and makes or repairs the publication. */
-    public String publish(String table, ConnectionSettings settings) {
+    /**
+     * Publishes a table with its partitions and children, and makes or repairs the publication.
+     *
+     * @param needed the columns whose old values the log must have; null for all
+     */
+    public String publish(String table, @Nullable List<String> needed, ConnectionSettings settings) {
         return new EventTriggers(this).create(!settings.withoutEventTriggers())
                 + block("create", fill(CREATE))
                 + block(
@@ -219,6 +228,12 @@ public record PublicationDdl(String name, Duration lockTimeout) {
                                 Map.of(
                                         "members",
                                         TableOids.members(table),
+                                        "needed",
+                                        needed == null
+                                                ? "NULL"
+                                                : "ARRAY[" + Statements.join(needed, ", ", PostgresSql::text) + "]",
+                                        "guarded",
+                                        fill(EventTriggers.PRESENT),
                                         "giveWay",
                                         Autovacuum.giveWay("it.member"))));
     }
