@@ -10,7 +10,6 @@ import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.store.journal.JournalEntry;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -26,15 +25,19 @@ final class ChangedKeys {
     /** The server holds them in memory. Beyond this, a load does it less harm. */
     private static final long MOST_BYTES = 400_000_000;
 
-    /** The time of each commit is sent once, with the number of its first key. */
-    private static final String BATCH = """
+    /**
+     * The time of each commit is sent once, with the number of its first key. One scan serves all batches in turn: with a
+     * scan for each, the server would keep them all unpacked, at twenty times their size.
+     */
+    private static final String KEYS = """
         SELECT 'epoch'::timestamptz + times[width_bucket(n, starts)] * interval '1 microsecond' AS changed_at, {values}
-        FROM (SELECT {times}::bigint[] || '{}', {starts}::bigint[] || '{}' OFFSET 0) commits(times, starts),
+        FROM (SELECT batch, {times}::bigint[] || '{}', {starts}::bigint[] || '{}'
+              FROM generate_series({first}, {last}) batch OFFSET 0) commits(batch, times, starts),
             unnest({arrays}) WITH ORDINALITY keys({names}, n)""";
 
     private final PostgresSnapshot snapshot;
     private final Cancellation cancellation;
-    private int settings;
+    private int batches;
     private long sentBytes;
 
     ChangedKeys(PostgresSnapshot snapshot, Cancellation cancellation) {
@@ -42,26 +45,48 @@ final class ChangedKeys {
         this.cancellation = cancellation;
     }
 
-    /** Gives a value to the snapshot's transaction, and returns SQL for it. */
-    static String set(PostgresSnapshot snapshot, String name, JsonBuffer value) {
+    /** Gives a value to the snapshot's transaction, as the setting {@code tidemark.<name>}. */
+    static void set(PostgresSnapshot snapshot, String name, JsonBuffer value) {
         String text = new String(value.array(), 0, value.size(), StandardCharsets.UTF_8);
         value.truncate(0);
         snapshot.call(connection ->
                 Statements.number(connection, "SELECT octet_length(set_config(?, ?, true))", "tidemark." + name, text));
-        return "current_setting('tidemark." + name + "')";
     }
 
     /** @param entries passes each of the feed's entries to its argument */
     ChangedRows send(FeedSpec spec, Consumer<Consumer<JournalEntry>> entries) {
         Batch batch = new Batch(snapshot.call(connection -> ChangedRows.none(connection, spec.table(), spec.names())));
+        int first = batches;
         entries.accept(batch::add);
         batch.send();
-        return batch.table.selectedBy(String.join("\nUNION ALL ", batch.selects), batch.total);
+        return batch.table.selectedBy(select(batch.table, first, batches - 1), batch.total);
+    }
+
+    private static String select(ChangedRows table, int first, int last) {
+        List<String> names = table.loggedColumns();
+        return Statements.fill(
+                KEYS,
+                Map.of(
+                        "first", String.valueOf(first),
+                        "last", String.valueOf(last),
+                        "times", ofBatch("times"),
+                        "starts", ofBatch("starts"),
+                        "arrays", Statements.join(names, ", ", name -> ofBatch(table.logged(name)) + "::text[]"),
+                        "names", Statements.join(names, ", ", table::logged),
+                        "values",
+                                Statements.join(names, ", ", name -> {
+                                    BaseColumn column = table.column(name);
+                                    return column.fromLog(table.logged(name) + "::" + column.loggedType()) + " AS "
+                                            + table.logged(name);
+                                })));
+    }
+
+    private static String ofBatch(String array) {
+        return "current_setting('tidemark." + array + "_' || batch)";
     }
 
     private final class Batch {
         private final ChangedRows table;
-        private final List<String> selects = new ArrayList<>();
         private final JsonBuffer times = new JsonBuffer(256);
         private final JsonBuffer starts = new JsonBuffer(256);
         private final List<JsonBuffer> columns;
@@ -98,36 +123,24 @@ final class ChangedKeys {
                 return;
             }
             cancellation.check();
-            List<String> names = table.loggedColumns();
-            selects.add(Statements.fill(
-                    BATCH,
-                    Map.of(
-                            "times",
-                            array(times),
-                            "starts",
-                            array(starts),
-                            "arrays",
-                            Statements.join(columns, ", ", column -> array(column) + "::text[]"),
-                            "names",
-                            Statements.join(names, ", ", table::logged),
-                            "values",
-                            Statements.join(names, ", ", name -> {
-                                BaseColumn column = table.column(name);
-                                return column.fromLog(table.logged(name) + "::" + column.loggedType()) + " AS "
-                                        + table.logged(name);
-                            }))));
+            send("times", times);
+            send("starts", starts);
+            for (int i = 0; i < columns.size(); i++) {
+                send(table.logged(table.loggedColumns().get(i)), columns.get(i));
+            }
+            batches++;
             total += rows;
             rows = 0;
         }
 
-        private String array(JsonBuffer elements) {
+        private void send(String array, JsonBuffer elements) {
             elements.put('}');
             sentBytes += elements.size();
             if (sentBytes > MOST_BYTES) {
                 throw Reloads.because("So many rows of " + table.table() + " changed that their keys take more than "
                         + MOST_BYTES / 1_000_000 + " MB.");
             }
-            return set(snapshot, "keys_" + settings++, elements);
+            set(snapshot, array + "_" + batches, elements);
         }
     }
 

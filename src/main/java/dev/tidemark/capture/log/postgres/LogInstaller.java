@@ -1,11 +1,13 @@
 package dev.tidemark.capture.log.postgres;
 
 import dev.tidemark.capture.CapturedSubscription;
+import dev.tidemark.capture.log.postgres.server.EventTriggers;
 import dev.tidemark.capture.log.postgres.server.PublicationState;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
 import dev.tidemark.capture.postgres.LockHolders;
 import dev.tidemark.capture.postgres.Statements;
+import dev.tidemark.problem.ProblemCode;
 import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.ConnectionSettings;
 import dev.tidemark.source.Relation;
@@ -52,6 +54,7 @@ final class LogInstaller {
             for (PublishedTable table : context.inspect(connection, List.of()).tables()) {
                 List<String> logged = context.watched().loggedColumns(table.name());
                 table.requireFit(logged, context.allVersions());
+                requireNotedPartitions(connection, table);
                 FeedSpec spec = context.allVersions()
                         ? FeedSpecs.ofRows(connection, subscription, table, relation, load)
                         : FeedSpecs.ofKeys(table, logged);
@@ -101,6 +104,23 @@ final class LogInstaller {
             }
         }
         return Optional.empty();
+    }
+
+    /** Only the event triggers tell of a partition that comes and goes between two runs. A DBA's script brings them. */
+    private void requireNotedPartitions(Connection connection, PublishedTable table) throws SQLException {
+        ConnectionSettings settings = context.source().settings();
+        if (context.allVersions()
+                && table.members().values().stream().anyMatch(part -> part.file() == 0)
+                && settings.install() == ConnectionSettings.Install.AUTO
+                && !settings.withoutEventTriggers()
+                && !new EventTriggers(context.publication()).areAvailable(connection)) {
+            throw ProblemCode.MISSING_PRIVILEGE.because(
+                    "versions ALL needs event triggers to notice each new partition of "
+                            + table.name() + ". Have a superuser run GET /api/v1/entities/"
+                            + context.subscription().entity().name()
+                            + "/capture-script once, or set tidemark.connections."
+                            + context.source().name() + ".without-event-triggers=true.");
+        }
     }
 
     private Optional<String> publish(Connection connection, PublishedTable table) throws SQLException {

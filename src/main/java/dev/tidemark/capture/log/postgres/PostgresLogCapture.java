@@ -52,9 +52,9 @@ class PostgresLogCapture implements CaptureProvider {
 
     private static final String INSTALL = """
         -- Publishes the tables of the entity %s for Tidemark, and sets their replica identity to FULL.
-        -- Run it as a superuser. Once its event triggers are there, the owner of the tables and the publication will do.
-        -- Each table is one transaction, which gives up rather than keep others waiting. Running it again is safe: it
-        -- repairs what is broken, and covers new partitions.
+        -- Run it as a superuser. Before PostgreSQL 18, or once its event triggers are there, the owner of the tables
+        -- and the publication will do. Each table is one transaction, which gives up rather than keep others waiting.
+        -- Running it again is safe: it repairs what is broken, and covers new partitions.
         """;
 
     private static final String LEFT_BEHIND = """

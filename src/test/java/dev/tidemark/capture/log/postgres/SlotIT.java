@@ -184,20 +184,37 @@ class SlotIT extends LogTestBase {
         assertThat(api.post(replica.path() + "/delta")
                         .expect(422, "MISSING_PRIVILEGE")
                         .detail())
-                .contains(role.user() + " REPLICATION", "EVENT TRIGGER", ".without-event-triggers=true");
+                .contains(role.user() + " REPLICATION")
+                .matches(detail -> detail.contains("EVENT TRIGGER") == isAtLeast(18));
         api.items("/entities/" + name + "/authorization").stream()
                 .filter(privilege -> !privilege.get("held").asBoolean())
                 .forEach(privilege -> db.execute(privilege.get("grant").asString()));
         assertThat(sync(replica)).hasSize(3);
 
-        sql(
-                "SET session_replication_role = replica; ALTER TABLE $.t REPLICA IDENTITY NOTHING; UPDATE $.t SET v = 'new'; RESET ALL");
-        assertLoadsAgain(replica, "publication");
+        if (isAtLeast(18)) {
+            sql(
+                    "SET session_replication_role = replica; ALTER TABLE $.t REPLICA IDENTITY NOTHING; UPDATE $.t SET v = 'new'; RESET ALL");
+            assertLoadsAgain(replica, "publication");
+        }
 
         api.delete(replica.path()).expect(200);
         db.execute(
                 api.get("/entities/" + name + "/capture-script?action=remove").body());
         assertThat(db.strings("SELECT evtname FROM pg_event_trigger")).isEmpty();
+    }
+
+    @Test
+    void everyVersionOfAPartitionedTableNeedsTheEventTriggers() {
+        TestDatabase role = db.newRole();
+        sql(
+                "CREATE TABLE $.t (id int PRIMARY KEY) PARTITION BY LIST (id); GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON $.t TO %2$s"
+                        .formatted(name, role.user()));
+        put(name, connection(role.settings().withUnboundedSlot()), ON_TABLE).expect(201);
+
+        assertThat(api.put("/subscriptions/" + name + "/reader", ALL)
+                        .expect(422)
+                        .detail())
+                .contains("needs event triggers", "capture-script");
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.tidemark.source.Privilege;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * What must happen within an application's own DDL: a table that has lost its replica identity gets another or leaves
@@ -17,6 +18,9 @@ public record EventTriggers(PublicationDdl publication) {
         (SELECT count(*) = 3 FROM pg_event_trigger WHERE evtname IN ('{name}', '{name}_drops', '{name}_parts') AND evtenabled = 'A')""";
 
     private static final String SUPERUSER = "current_setting('is_superuser')::boolean";
+
+    /** From then on ordinary DDL, a new generated column, can make a table with REPLICA IDENTITY FULL unwritable. */
+    private static final String NEEDED = "current_setting('server_version_num')::int >= 180000";
 
     private static final String CREATE = """
         BEGIN
@@ -100,7 +104,7 @@ public record EventTriggers(PublicationDdl publication) {
         END
         """;
 
-    /** @param required whether the statement fails for a role that cannot make them, or does nothing */
+    /** @param required whether the statement fails for a role that cannot make them where they are needed */
     public String create(boolean required) {
         String guard = publication.fill(
                 GUARD,
@@ -114,18 +118,21 @@ public record EventTriggers(PublicationDdl publication) {
                 publication.fill(
                         CREATE,
                         Map.of(
-                                "wanted", required ? "true" : SUPERUSER,
+                                "wanted", required ? "(" + NEEDED + " OR " + SUPERUSER + ")" : SUPERUSER,
                                 "present", publication.fill(PRESENT),
                                 "guard", Statements.dollarQuoted("guard", guard),
                                 "parts", Statements.dollarQuoted("parts", publication.fill(PARTS)))));
     }
 
-    /** It is held if they are there, or if our role can make them. */
-    Privilege privilege(Connection connection) throws SQLException {
-        return new Privilege(
-                PRIVILEGE,
-                publication.name(),
-                Statements.exists(connection, "SELECT WHERE " + SUPERUSER + " OR " + publication.fill(PRESENT)),
-                create(true));
+    /** Whether they are there, or our role can make them. */
+    public boolean areAvailable(Connection connection) throws SQLException {
+        return Statements.exists(connection, "SELECT WHERE " + SUPERUSER + " OR " + publication.fill(PRESENT));
+    }
+
+    /** Empty where the server does not need them. */
+    Optional<Privilege> privilege(Connection connection) throws SQLException {
+        return Statements.exists(connection, "SELECT WHERE " + NEEDED)
+                ? Optional.of(new Privilege(PRIVILEGE, publication.name(), areAvailable(connection), create(true)))
+                : Optional.empty();
     }
 }

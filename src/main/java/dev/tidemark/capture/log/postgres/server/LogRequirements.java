@@ -105,7 +105,7 @@ public final class LogRequirements {
                 installs,
                 name));
         if (installs && !entity.source().settings().withoutEventTriggers()) {
-            all.add(new EventTriggers(publication).privilege(connection));
+            new EventTriggers(publication).privilege(connection).ifPresent(all::add);
         }
         return List.copyOf(all);
     }
