@@ -41,7 +41,9 @@ final class Debezium implements AutoCloseable {
 
     /** Call it before the changes are made. */
     static Contender stream(Lab lab, Database source, long changes) throws SQLException {
+        // A run that was stopped leaves its slot on a server that is kept.
         source.execute(
+                drop(BASE_SLOT),
                 "CREATE PUBLICATION " + PUBLICATION + " FOR TABLE orders",
                 "SELECT pg_create_logical_replication_slot('" + BASE_SLOT + "', 'pgoutput')");
         lab.closeLater(() -> source.execute(drop(ROUND_SLOT), drop(BASE_SLOT)));
