@@ -113,7 +113,11 @@ class ContinuousRuns implements DisposableBean {
         if (changed.add(row)) {
             later(starters, pause, () -> {
                 changed.remove(row);
-                Optional<Subscription> awaiting = subscriptions.find(row).filter(Subscription::awaitsChanges);
+                // The watch may have started a run for the same change meanwhile.
+                Optional<Subscription> awaiting = subscriptions
+                        .find(row)
+                        .filter(Subscription::awaitsChanges)
+                        .filter(this::hasChanges);
                 if (awaiting.isPresent()) {
                     dispatcher.fireEarly(awaiting.get().name()).ifPresent(wait -> fireAfter(row, wait, false));
                 } else if (linger) {

@@ -17,6 +17,7 @@ import dev.tidemark.source.Cancellation;
 import dev.tidemark.source.postgres.PostgresSnapshot;
 import dev.tidemark.source.postgres.PostgresSource;
 import dev.tidemark.store.journal.Feed;
+import dev.tidemark.store.journal.JournalStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Fixes a run's bounds. They are two positions, which the request and the plan's next position hold already. */
 final class PostgresLogPlanner {
     private static final String NO_BOUNDS = "{}";
+    private static final String CATCHING_UP = "Waiting for the log's reader to catch up.";
 
     /** A run that gives up waiting pauses before it looks again, and the reader may arrive meanwhile. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -68,6 +70,9 @@ final class PostgresLogPlanner {
         Optional<String> obstacle = source.call(installer::publish);
         if (obstacle.isPresent()) {
             return new Planning.Waiting(obstacle.get(), load.toString());
+        }
+        if (context.allVersions() && !awaitReaderBeforeHolding(load)) {
+            return new Planning.Waiting(CATCHING_UP, load.toString());
         }
         // Under the lock, so that the release of another subscription either sees this hold or has ended.
         String origin = source.call(connection -> context.publication().locked(connection, locked -> {
@@ -114,7 +119,7 @@ final class PostgresLogPlanner {
                 !now.tables().equals(from.source().tables()) || context.hasChanges(feeds, from.horizon(), to.horizon());
         long asked = memo == null ? now.logEnd() : Long.parseLong(memo);
         if (!context.journals().awaitPosition(context.name(), changed ? asked - CLOSE_BEHIND : asked, PATIENCE)) {
-            return new Planning.Waiting("Waiting for the log's reader to catch up.", String.valueOf(asked));
+            return new Planning.Waiting(CATCHING_UP, String.valueOf(asked));
         }
         boolean empty = !changed && asked == now.logEnd() && !context.hasChanges(feeds, from.horizon(), to.horizon());
         if (!context.reachesBackTo(from)) {
@@ -148,6 +153,24 @@ final class PostgresLogPlanner {
             throw Reloads.because("A partition or child of "
                     + now.tables().get(0).name() + " came and went since the last run, so the log lacks its versions.");
         }
+    }
+
+    /** A new feed of whole rows would take the changes from before its table had FULL for a gap. */
+    private boolean awaitReaderBeforeHolding(UUID load) {
+        boolean held = context.holds()
+                .find(context.subscription().id())
+                .filter(hold -> hold.load().equals(load))
+                .isPresent();
+        if (held
+                || context.journals()
+                        .find(context.name())
+                        .map(JournalStatus::origin)
+                        .isEmpty()) {
+            return true;
+        }
+        long end = source.call(connection -> context.inspect(connection, List.of()))
+                .logEnd();
+        return context.journals().awaitPosition(context.name(), end, PATIENCE);
     }
 
     /** A hold that this load has made already stays, so that its feeds need not be waited for anew. */
