@@ -106,9 +106,13 @@ final class Comparison {
         });
     }
 
-    /** A key that came back after the pass over the keys has gone out as a delete, and waits for the next run. */
     private boolean isInRun(Lookup.@Nullable Found known) {
-        return known != null && (known.entry().wasSentBy(ledger.run()) || (deletesSent && !known.seen()));
+        return known != null && (known.entry().wasSentBy(ledger.run()) || isDeletedInRun(known));
+    }
+
+    /** A key that came back after the pass over the keys has gone out as a delete, and waits for the next run. */
+    private boolean isDeletedInRun(Lookup.Found known) {
+        return deletesSent && !known.seen();
     }
 
     /** The next comparison must look at this key, although its row may not be written again. */
@@ -228,6 +232,10 @@ final class Comparison {
             }
             if (!deletesFirst && known.seen()) {
                 throw keys.repeated();
+            }
+            if (isDeletedInRun(known)) {
+                defer(key);
+                return false;
             }
             long hash = hashes.of(row);
             boolean withheld = known.entry().mark() == Entry.Mark.WITHHELD;
