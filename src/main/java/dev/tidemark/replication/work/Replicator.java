@@ -110,10 +110,23 @@ class Replicator {
     /** What a target has missed may leave no room to read more. It is of one instant, so it can be applied as it is. */
     private void makeRoom(ReplicationLease lease, ReplicationRun run) {
         RunError last = lease.replication().error();
-        if (last != null
-                && (last.code() == ProblemCode.BACKLOG_FULL || last.code() == ProblemCode.SPILL_FULL)
-                && lease.replication().definition().target() != null
-                && target.apply(lease, tables.of(lease.name()), false) instanceof TargetGroups.GroupApplied) {
+        if (last == null
+                || (last.code() != ProblemCode.BACKLOG_FULL && last.code() != ProblemCode.SPILL_FULL)
+                || lease.replication().definition().target() == null) {
+            return;
+        }
+        TargetGroups.GroupOutcome outcome;
+        try {
+            // A new mask or exclusion covers the waiting runs too.
+            sync.sync(lease);
+            outcome = target.apply(lease, tables.of(lease.name()), false);
+        } catch (Problem problem) {
+            // Under another code, the next run would read more without making room first.
+            throw problem.code().retryable()
+                    ? last.code().because("The waiting runs cannot be applied yet. " + problem.detail())
+                    : problem;
+        }
+        if (outcome instanceof TargetGroups.GroupApplied) {
             lease.write(() -> runs.confirmThrough(run.replication(), run.number() - 1));
             parts.settle(lease.name());
         }
