@@ -133,11 +133,14 @@ class MysqlVersionsIT extends MysqlTestBase {
     void theVersionsBeforeAGapComeBeforeItsSnapshot() throws SQLException {
         sql(TABLE);
         sql("CREATE TABLE plain$t (n int) ENGINE = MyISAM");
+        sql("CREATE VIEW view$t AS SELECT * FROM $t");
         Replica replica = followAll(LOG_ALONE, ALL_VERSIONS);
         Map<String, List<String>> gaps = Map.of(
                 "was altered", List.of("ALTER TABLE $t ADD n int DEFAULT 7"),
                 "lacks a value", List.of("SET binlog_row_image = 'MINIMAL'", "UPDATE $t SET v = 'few' WHERE id = 1"),
                 "as a statement", List.of("SET binlog_format = 'STATEMENT'", "UPDATE $t SET v = 'text' WHERE id = 2"),
+                "logged as a statement",
+                        List.of("SET binlog_format = 'STATEMENT'", "UPDATE view$t SET v = 'seen' WHERE id = 2"),
                 "rolled back",
                         List.of(
                                 "BEGIN",

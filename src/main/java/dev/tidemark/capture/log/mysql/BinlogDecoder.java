@@ -204,7 +204,9 @@ final class BinlogDecoder {
             return;
         }
         for (FollowedTable table : transactions.followed()) {
-            if (!statement.mayTouch(table.table())) {
+            // No comparison stands behind a feed of every version, to find what a trigger or a view has written.
+            boolean indirect = table.hasWholeRows() && statement.writes() && statement.mayReach(table.table());
+            if (!indirect && !statement.mayTouch(table.table())) {
                 continue;
             }
             if (statement.writes()) {

@@ -58,7 +58,12 @@ record LoggedStatement(String database, String sql, boolean whole) {
         if (!whole || (names(table.schema()) && DROPS_DATABASE.matcher(sql).find())) {
             return true;
         }
-        return names(table.name()) && (database.equalsIgnoreCase(table.schema()) || names(table.schema()));
+        return names(table.name()) && mayReach(table);
+    }
+
+    /** Whether it works in the table's database. */
+    boolean mayReach(LoggedTable table) {
+        return database.equalsIgnoreCase(table.schema()) || names(table.schema());
     }
 
     /** A statement is in its session's character set, so any odd character may be part of a name that has one. */
