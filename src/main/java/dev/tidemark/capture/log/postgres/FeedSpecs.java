@@ -6,6 +6,7 @@ import dev.tidemark.capture.basetable.ViewStructure;
 import dev.tidemark.capture.basetable.WatchedTables;
 import dev.tidemark.capture.log.postgres.server.PublishedTable;
 import dev.tidemark.capture.log.postgres.stream.FeedSpec;
+import dev.tidemark.capture.postgres.BaseColumn;
 import dev.tidemark.capture.postgres.ColumnVersion;
 import dev.tidemark.capture.postgres.PostgresViewTracer;
 import dev.tidemark.capture.postgres.SilentChanges;
@@ -60,7 +61,9 @@ final class FeedSpecs {
         return new FeedSpec(
                 table.name(),
                 table.oid(),
-                columns.stream().map(name -> recorded(table, name, null, null)).toList(),
+                columns.stream()
+                        .map(name -> recorded(table, name, null, null, null))
+                        .toList(),
                 null,
                 List.of(),
                 Map.of(),
@@ -93,6 +96,7 @@ final class FeedSpecs {
             wanted.addAll(table.columns().keySet());
         }
         Map<String, Integer> modifiers = modifiers(connection, table);
+        List<BaseColumn> stored = BaseColumn.of(connection, table.name());
         List<FeedSpec.Recorded> recorded = new ArrayList<>();
         for (Column column : relation.columns()) {
             Mask mask = masks.get(column.name());
@@ -103,7 +107,11 @@ final class FeedSpecs {
                     throw refusal("cannot hash the array '" + column.name() + "'. Mask it with NULL, or leave it out.");
                 }
                 recorded.add(recorded(
-                        table, column.name(), modifiers.get(column.name()), mask == null ? null : column.type()));
+                        table,
+                        column.name(),
+                        modifiers.get(column.name()),
+                        BaseColumn.named(column.name(), stored, table.name()).collation(),
+                        mask == null ? null : column.type()));
             }
         }
         return new FeedSpec(
@@ -176,12 +184,16 @@ final class FeedSpecs {
     }
 
     private static FeedSpec.Recorded recorded(
-            PublishedTable table, String column, @Nullable Integer modifier, @Nullable ColumnType hashedAs) {
+            PublishedTable table,
+            String column,
+            @Nullable Integer modifier,
+            @Nullable String collation,
+            @Nullable ColumnType hashedAs) {
         ColumnVersion version = table.columns().get(column);
         if (version == null) {
             throw ProblemCode.INTERRUPTED.because("The source's columns changed as the run began. Ask again.");
         }
-        return new FeedSpec.Recorded(column, version.type(), modifier, hashedAs);
+        return new FeedSpec.Recorded(column, version.type(), modifier, collation, hashedAs);
     }
 
     private static Problem refusal(String why) {

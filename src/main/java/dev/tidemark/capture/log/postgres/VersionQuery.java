@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The query that makes rows of the journal's images. Those are as PostgreSQL printed them, so the source judges the
@@ -70,7 +71,7 @@ final class VersionQuery {
             if (column.hashedAs() != null) {
                 recorded.put(column.name(), text);
             } else if (was != null) {
-                recorded.put(column.name(), text + "::" + was.sourceType());
+                recorded.put(column.name(), typed(text, was.sourceType(), column.collation()));
             } else {
                 recorded.put(column.name(), typed(text, BaseColumn.named(column.name(), columns, table.name())));
             }
@@ -170,7 +171,11 @@ final class VersionQuery {
     }
 
     private static String typed(String value, BaseColumn column) {
-        return value + "::" + column.type() + (column.collation() == null ? "" : " COLLATE " + column.collation());
+        return typed(value, column.type(), column.collation());
+    }
+
+    private static String typed(String value, String type, @Nullable String collation) {
+        return value + "::" + type + (collation == null ? "" : " COLLATE " + collation);
     }
 
     private static String named(Map.Entry<String, String> value) {

@@ -112,6 +112,21 @@ class AllVersionsIT extends LogTestBase {
     }
 
     @Test
+    void aRetypedColumnIsStillFilteredByItsCollation() {
+        Replica replica = follow("""
+            CREATE COLLATION $.caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            CREATE TABLE $.t (id int PRIMARY KEY, v varchar(9) COLLATE $.caseless)""", ON_TABLE, """
+            {"versions":"ALL","filters":[{"field":"v","op":"EQ","value":"eu"}]}""");
+        sql("INSERT INTO $.t VALUES (1, 'EU'), (2, 'US')");
+        sql("ALTER TABLE $.t ALTER v TYPE text COLLATE $.caseless");
+
+        Response versions = api.post(replica.path() + "/delta?ack=auto");
+
+        assertThat(steps(versions.rows())).containsExactly("U1 ->EU");
+        assertThat(versions.header("Tidemark-More")).isEqualTo("true");
+    }
+
+    @Test
     void versionsThatTheirTypeNoLongerTakesBringASnapshot() {
         Replica replica =
                 follow("CREATE TYPE $.pair AS (a int); CREATE TABLE $.t (id int PRIMARY KEY, v $.pair)", ON_TABLE, ALL);

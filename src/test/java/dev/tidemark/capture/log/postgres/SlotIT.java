@@ -129,6 +129,24 @@ class SlotIT extends LogTestBase {
     }
 
     @Test
+    void aMigrationThatDropsAKeyHoldsUpNoOther() throws SQLException {
+        Replica replica = follow("""
+            CREATE TABLE $.t (id int NOT NULL, v text) PARTITION BY LIST (id);
+            CREATE TABLE $.one PARTITION OF $.t (PRIMARY KEY (id)) FOR VALUES IN (1);
+            CREATE TABLE $.two PARTITION OF $.t (PRIMARY KEY (id)) FOR VALUES IN (2);
+            INSERT INTO $.t VALUES (1, 'a'), (2, 'b')""", ON_TABLE + ",\"key\":[\"id\"]", "{}");
+        assertThat(identity("$.one") + identity("$.two")).isEqualTo("dd");
+
+        try (Connection migration = db.begin(here("ALTER TABLE $.one DROP CONSTRAINT one_pkey"))) {
+            sql(
+                    "SET LOCAL statement_timeout = '30s'; ALTER TABLE $.two DROP CONSTRAINT two_pkey; UPDATE $.two SET v = 'new'");
+            migration.commit();
+        }
+
+        assertThat(sync(replica)).containsExactly("U2");
+    }
+
+    @Test
     void aKeyThatGoesWithItsTypeLeavesEveryPartitionWritable() {
         Replica replica = follow("""
             CREATE DOMAIN $.part AS int; CREATE TABLE $.t (id int, p $.part, v text, PRIMARY KEY (id, p)) PARTITION BY LIST (id);

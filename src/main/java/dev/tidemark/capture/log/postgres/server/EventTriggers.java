@@ -68,7 +68,16 @@ public record EventTriggers(PublicationDdl publication) {
                     -- These statements would fire the trigger again.
                     PERFORM set_config('tidemark.publishing', 'on', true);
                     EXECUTE widening;
-                    EXECUTE format('COMMENT ON PUBLICATION {name} IS %L', concat({comment}, formers));
+                    -- Another table's migration may hold the comment until it commits, and this table is locked meanwhile.
+                    DECLARE
+                        patience CONSTANT text := current_setting('lock_timeout');
+                    BEGIN
+                        PERFORM set_config('lock_timeout', '200ms', true);
+                        EXECUTE format('COMMENT ON PUBLICATION {name} IS %L', concat({comment}, formers));
+                        PERFORM set_config('lock_timeout', patience, true);
+                    EXCEPTION WHEN lock_not_available THEN
+                        RAISE WARNING 'A table will keep REPLICA IDENTITY FULL after it leaves the publication {name}';
+                    END;
                     PERFORM set_config('tidemark.publishing', 'off', true);
                 END IF;
             EXCEPTION WHEN OTHERS THEN

@@ -31,12 +31,14 @@ public record FeedSpec(
         Map<Long, List<String>> layouts) {
     /**
      * @param modifier the type's length or scale; null if any will do
+     * @param collation by which filters judge a whole row's value; null for the default
      * @param hashedAs the column's type if it has a HASH mask
      */
     public record Recorded(
             String name,
             long type,
             @Nullable Integer modifier,
+            @Nullable String collation,
             @Nullable ColumnType hashedAs) {}
 
     public static FeedSpec of(Feed feed) {
