@@ -42,7 +42,6 @@ final class BinlogScenario implements Scenario {
                 "Backlog of " + changes + " updates",
                 Contender.timingItself("Debezium's MariaDB connector", changes, round -> Debezium.fork(config, changes))
                         .everyThirdRound()
-                        .everyThirdRound()
                         .after(round -> Files.copy(start, offsets, StandardCopyOption.REPLACE_EXISTING)),
                 Contender.of("Tidemark", changes, round -> service.delta(subscription + "/delta?ack=auto", changes))
                         .after(round -> {
