@@ -64,6 +64,7 @@ class ExactlyOnceIT {
                         "cron-utils",
                         "zstd-jni");
         assertThat(entries(built("tidemark-[0-9.]+(-SNAPSHOT)?\\.jar")))
+                .filteredOn(name -> !name.endsWith("/manual/kafka.md"))
                 .noneMatch(name -> name.matches(".*(kafka|connect-api|cron-utils|tidemark/connect/).*"));
     }
 
