@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -113,6 +114,8 @@ class AllVersionsIT extends LogTestBase {
 
     @Test
     void aRetypedColumnIsStillFilteredByItsCollation() {
+        Assumptions.assumeTrue(
+                db.number("SELECT count(*) FROM pg_collation WHERE collprovider = 'i'") > 0, "needs ICU");
         Replica replica = follow("""
             CREATE COLLATION $.caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
             CREATE TABLE $.t (id int PRIMARY KEY, v varchar(9) COLLATE $.caseless)""", ON_TABLE, """
