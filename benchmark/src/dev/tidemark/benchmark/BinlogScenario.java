@@ -38,19 +38,19 @@ final class BinlogScenario implements Scenario {
         service.delta(subscription + "/delta?ack=auto", changes);
 
         String pid = Long.toString(service.process().pid());
+        lab.closeLater(() -> Command.run("kill", "-CONT", pid));
         lab.race(
                 "Backlog of " + changes + " updates",
                 Contender.timingItself("Debezium's MariaDB connector", changes, round -> Debezium.fork(config, changes))
                         .everyThirdRound()
                         .after(round -> Files.copy(start, offsets, StandardCopyOption.REPLACE_EXISTING)),
-                Contender.of("Tidemark", changes, round -> service.delta(subscription + "/delta?ack=auto", changes))
+                Contender.of("Tidemark", changes, round -> {
+                            Command.run("kill", "-CONT", pid);
+                            service.delta(subscription + "/delta?ack=auto", changes);
+                        })
                         .after(round -> {
-                            Command.run("sh", "-c", "kill -STOP " + pid);
-                            try {
-                                Command.run(MysqlScenario.client(port).redirectInput(script.toFile()));
-                            } finally {
-                                Command.run("sh", "-c", "kill -CONT " + pid);
-                            }
+                            Command.run("kill", "-STOP", pid);
+                            Command.run(MysqlScenario.client(port).redirectInput(script.toFile()));
                         })
                         .in(service.process()));
     }
