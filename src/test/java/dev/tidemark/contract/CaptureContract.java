@@ -281,14 +281,17 @@ public abstract class CaptureContract extends ServiceTest {
         try (Wire wire = new Wire(source.settings())) {
             String entity = unique("wired");
             define(entity, connection(wire.settings()));
+            long bytes = bytesBeforeCut(wire, entity);
             Replica replica = new Replica(api, entity, "reader", "id");
             api.put(replica.path(), """
                     {"packageRows":100}""").expect(201);
 
+            wire.stallAfter(bytes);
             cutAndResume(wire, replica, 1);
             if (has(Feature.DELTAS)) {
                 orders.update("amount = 12", "1 = 1");
                 int number = api.items(replica.path() + "/runs").size() + 1;
+                wire.stallAfter(bytes);
                 if (has(Feature.WHOLE_TRANSACTIONS)) {
                     cutAndBeginAgain(wire, replica, number);
                 } else {
@@ -299,10 +302,14 @@ public abstract class CaptureContract extends ServiceTest {
         }
     }
 
+    /** More than the driver's first fetch, and less than all rows. */
+    protected long bytesBeforeCut(Wire wire, String entity) {
+        return 700_000;
+    }
+
     /** Rows on both sides of the checkpoint change while the run is down. */
     private void cut(Wire wire, Replica replica, int number) {
         String run = replica.path() + "/runs/" + number;
-        wire.stallAfter(700_000);
         api.header("Prefer", "wait=0")
                 .post(replica.path() + "/runs", until() == null ? "{}" : Json.write(Map.of("until", until())))
                 .expect(202);

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.contract.CaptureContract;
 import dev.tidemark.contract.TestSource;
+import dev.tidemark.contract.Wire;
 import dev.tidemark.support.Replica;
 import java.sql.SQLException;
 import java.util.Set;
@@ -93,6 +94,18 @@ abstract class StandardContracts {
         protected void goesOnFromItsCheckpointAfterACutConnection() throws Exception {
             assumeTrue(source.settings().url().matches(".*//[^/:]+:\\d+.*"), "The URL names no host and port");
             super.goesOnFromItsCheckpointAfterACutConnection();
+        }
+
+        /** Measured, because some protocols take two bytes for a letter. */
+        @Override
+        protected long bytesBeforeCut(Wire wire, String entity) {
+            Replica gauge = new Replica(api, entity, "gauge", "id");
+            api.put(gauge.path(), "{}").expect(201);
+            long before = wire.carried();
+            sync(gauge);
+            long load = wire.carried() - before;
+            api.delete(gauge.path()).expect(200);
+            return load * 5 / 6;
         }
     }
 
