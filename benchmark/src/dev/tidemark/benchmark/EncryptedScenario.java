@@ -24,14 +24,14 @@ final class EncryptedScenario implements Scenario {
             service.entity("orders", "orders", Deltas.NONE);
         }
         lab.race(
-                "Initial load",
+                "Load into the spill",
                 plain.load("Plain", "orders", lab.rows()),
                 encrypted.load("Encrypted", "orders", lab.rows()));
         for (Service service : List.of(plain, encrypted)) {
             service.delta("/subscriptions/orders/reader/delta", lab.rows());
         }
         lab.race(
-                "Recovery",
+                "Recovery from the spill",
                 RecoveryScenario.recovery(lab, plain, "Plain", ""),
                 RecoveryScenario.recovery(lab, encrypted, "Encrypted", ""));
     }

@@ -12,7 +12,7 @@ final class ScaleScenario implements Scenario {
     public void run(Lab lab) throws Exception {
         Service service = lab.serviceOfTwo(lab.orders(lab.rows()), lab.orders(10 * lab.rows()), Deltas.TRIGGER);
         lab.race(
-                "Initial load",
+                "Load by size",
                 load(service, "orders", lab.rows()),
                 load(service, "larger", 10 * lab.rows()).alreadyWarm());
     }
