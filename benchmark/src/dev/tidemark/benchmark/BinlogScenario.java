@@ -37,19 +37,17 @@ final class BinlogScenario implements Scenario {
         Command.run(MysqlScenario.client(port).redirectInput(script.toFile()));
         service.delta(subscription + "/delta?ack=auto", changes);
 
-        String pid = Long.toString(service.process().pid());
-        lab.closeLater(() -> Command.run("kill", "-CONT", pid));
         lab.race(
                 "Backlog of " + changes + " updates",
                 Contender.timingItself("Debezium's MariaDB connector", changes, round -> Debezium.fork(config, changes))
                         .everyThirdRound()
                         .after(round -> Files.copy(start, offsets, StandardCopyOption.REPLACE_EXISTING)),
                 Contender.of("Tidemark", changes, round -> {
-                            Command.run("kill", "-CONT", pid);
+                            service.thaw();
                             service.delta(subscription + "/delta?ack=auto", changes);
                         })
                         .after(round -> {
-                            Command.run("kill", "-STOP", pid);
+                            service.freeze();
                             Command.run(MysqlScenario.client(port).redirectInput(script.toFile()));
                         })
                         .in(service.process()));

@@ -31,10 +31,8 @@ final class LogScenario implements Scenario {
         peers.psql(write);
         String end = peers.string("SELECT pg_current_wal_lsn()");
 
-        String pid = Long.toString(service.process().pid());
-        lab.closeLater(() -> Command.run("kill", "-CONT", pid));
         Contender tidemark = Contender.of("Tidemark, LOG", changes, round -> {
-                    Command.run("kill", "-CONT", pid);
+                    service.thaw();
                     service.delta("/subscriptions/orders" + round + "/reader/delta", changes);
                 })
                 .after(round -> {
@@ -46,7 +44,7 @@ final class LogScenario implements Scenario {
                             "{\"connection\":\"round%d\",\"table\":\"orders\",\"delta\":%s}"
                                     .formatted(round, Deltas.LOG));
                     service.follow("orders" + round, "reader");
-                    Command.run("kill", "-STOP", pid);
+                    service.freeze();
                     sources.get(round).psql(write);
                     sources.get(round).execute("VACUUM ANALYZE orders");
                 });

@@ -26,6 +26,7 @@ final class Service implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final String origin;
     private final Process process;
+    private boolean frozen;
 
     Service(Launch launch, Path folder, List<String> settings) throws Exception {
         int port = Lab.freePort();
@@ -45,6 +46,21 @@ final class Service implements AutoCloseable {
     /** The service's JVM, which under Maven is a child. */
     ProcessHandle process() {
         return process.children().findAny().orElse(process.toHandle());
+    }
+
+    /** Stops the JVM until {@link #thaw}, so that a backlog can build up. */
+    void freeze() throws Exception {
+        signal("STOP");
+        frozen = true;
+    }
+
+    void thaw() throws Exception {
+        signal("CONT");
+        frozen = false;
+    }
+
+    private void signal(String name) throws Exception {
+        Command.run("sh", "-c", "kill -" + name + " " + process().pid());
     }
 
     JsonNode get(String path) throws Exception {
@@ -149,7 +165,10 @@ final class Service implements AutoCloseable {
     }
 
     @Override
-    public void close() throws InterruptedException {
+    public void close() throws Exception {
+        if (frozen) {
+            thaw();
+        }
         ProcessHandle jvm = process();
         Command.stop(process);
         jvm.destroyForcibly();
