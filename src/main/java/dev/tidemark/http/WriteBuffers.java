@@ -6,7 +6,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Tomcat's 8 kB would send rows in eight times the system calls. Every connection has such a buffer, so
- * {@code server.tomcat.max-connections} keeps them within a small heap.
+ * {@code server.tomcat.max-connections} bounds their memory.
  */
 @Component
 class WriteBuffers implements TomcatConnectorCustomizer {
@@ -15,5 +15,7 @@ class WriteBuffers implements TomcatConnectorCustomizer {
     @Override
     public void customize(Connector connector) {
         connector.setProperty("socket.appWriteBufSize", Integer.toString(BYTES));
+        // The JDK would copy a buffer on the heap once more.
+        connector.setProperty("socket.directBuffer", "true");
     }
 }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
@@ -20,14 +20,18 @@ import java.util.function.Function;
 public final class Compression {
     private static final int LEVEL = 1;
 
+    /** A table of 16 kB stays in the processor's first cache. Rows repeat what is near, so it finds as much as a larger one. */
+    private static final int HASH_LOG = 12;
+
     /** An ordinary frame fits into one buffer, so zstd takes it in one step. */
     private static final int BUFFER_BYTES = 512 * 1024;
 
     private static final Semaphore PROCESSORS =
             new Semaphore(Runtime.getRuntime().availableProcessors() + 1);
-    private static final Deque<Compression> IDLE = new ConcurrentLinkedDeque<>();
+    private static final Deque<Compression> IDLE = new LinkedBlockingDeque<>();
 
-    private final ZstdCompressCtx compressor = new ZstdCompressCtx().setLevel(LEVEL);
+    private final ZstdCompressCtx compressor =
+            new ZstdCompressCtx().setLevel(LEVEL).setHashLog(HASH_LOG);
     private final ZstdDecompressCtx decompressor = new ZstdDecompressCtx();
     private final ByteBuffer in = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private final ByteBuffer out = ByteBuffer.allocateDirect((int) Zstd.compressBound(BUFFER_BYTES));
@@ -40,7 +44,12 @@ public final class Compression {
     }
 
     public static byte[] decompress(byte[] zstd, int length) {
-        return withOne(one -> one.unpack(zstd, length));
+        return decompress(zstd, new byte[length], length);
+    }
+
+    /** Fills the first {@code length} bytes of the array, and returns it. */
+    public static byte[] decompress(byte[] zstd, byte[] into, int length) {
+        return withOne(one -> one.unpack(zstd, ByteBuffer.wrap(into, 0, length)));
     }
 
     /** A compressor that has failed is in the middle of a frame, so it is not used again. */
@@ -72,8 +81,7 @@ public final class Compression {
         return pieces.size() == 1 ? pieces.get(0) : joined(pieces);
     }
 
-    private byte[] unpack(byte[] zstd, int length) {
-        ByteBuffer plain = ByteBuffer.allocate(length);
+    private byte[] unpack(byte[] zstd, ByteBuffer plain) {
         in.limit(0);
         int taken = 0;
         boolean ended = false;
@@ -81,6 +89,9 @@ public final class Compression {
             taken += refill(zstd, taken, zstd.length);
             ended = decompressor.decompressDirectByteBufferStream(out.clear(), in);
             plain.put(out.flip());
+        }
+        if (plain.hasRemaining()) {
+            throw new IllegalStateException("A frame is shorter than its stated size");
         }
         return plain.array();
     }

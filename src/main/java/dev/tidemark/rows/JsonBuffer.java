@@ -40,7 +40,7 @@ public final class JsonBuffer {
     private int size;
 
     public JsonBuffer(int capacity) {
-        bytes = new byte[capacity];
+        bytes = BufferPool.SHARED.take(capacity);
     }
 
     /** The text of one JSON value: a string's content, or anything else as it stands. */
@@ -127,24 +127,24 @@ public final class JsonBuffer {
 
     /** Appends UTF-8 text as a JSON string. */
     public void putString(byte[] utf8, int offset, int length) {
-        reserve(length < LONG_TEXT ? length + 2 : escapedLength(utf8, offset, length));
-        put('"');
         int end = offset + length;
-        for (int from = offset; from < end; ) {
-            int special = nextToEscape(utf8, from, end);
+        int special = nextToEscape(utf8, offset, end);
+        reserve(length < LONG_TEXT ? length + 2 : escapedLength(utf8, length, special, end));
+        put('"');
+        int from = offset;
+        while (special < end) {
             put(utf8, from, special - from);
-            if (special < end) {
-                putEscape(utf8[special]);
-            }
+            putEscape(utf8[special]);
             from = special + 1;
+            special = nextToEscape(utf8, from, end);
         }
+        put(utf8, from, end - from);
         put('"');
     }
 
-    private static int escapedLength(byte[] utf8, int offset, int length) {
+    private static int escapedLength(byte[] utf8, int length, int firstToEscape, int end) {
         long escaped = length + 2L;
-        int end = offset + length;
-        for (int at = nextToEscape(utf8, offset, end); at < end; at = nextToEscape(utf8, at + 1, end)) {
+        for (int at = firstToEscape; at < end; at = nextToEscape(utf8, at + 1, end)) {
             escaped += ESCAPES[utf8[at]] == 'u' ? 5 : 1;
         }
         return (int) Math.min(escaped, Integer.MAX_VALUE);
@@ -204,6 +204,9 @@ public final class JsonBuffer {
                     "A value is too large for this heap. Leave its column out, or raise the heap.");
         }
         // The margin spares a second copy for the few fields behind one huge value.
-        bytes = Arrays.copyOf(bytes, Math.max(size + more + 1024, (int) Math.min(bytes.length * 3L / 2, MOST_BYTES)));
+        byte[] larger =
+                BufferPool.SHARED.take(Math.max(size + more + 1024, (int) Math.min(bytes.length * 3L / 2, MOST_BYTES)));
+        System.arraycopy(bytes, 0, larger, 0, size);
+        bytes = larger;
     }
 }

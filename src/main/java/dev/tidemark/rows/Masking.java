@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,20 @@ public final class Masking {
                 && !names.equals(checked.stream().filter(names::contains).toList())) {
             throw ProblemCode.INTERRUPTED.because("The source's columns changed as the read began. Ask again.");
         }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Masking that
+                && masks.equals(that.masks)
+                && key.equals(that.key)
+                && decimals.equals(that.decimals)
+                && Objects.equals(checked, that.checked);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(masks, decimals, checked);
     }
 
     public Mac newMac() {

@@ -30,6 +30,14 @@ class CompressionTest {
     }
 
     @Test
+    void whatAnArrayHeldBeforeNeverPassesForContent() {
+        byte[] zstd = Compression.compress(new byte[10], 10);
+
+        assertThatThrownBy(() -> Compression.decompress(zstd, new byte[100], 11))
+                .isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
     void aFrameThatEndsEarlyFailsAndSpoilsNoOther() {
         byte[] zstd = Compression.compress(new byte[1000], 1000);
 

@@ -18,6 +18,9 @@ import org.springframework.http.HttpHeaders;
 
 /** One answer that carries rows: its headers, then its lines in the format and coding that the client asked for. */
 final class RowResponse implements DirectReader, AutoCloseable {
+    /** Tomcat makes a chunk of each buffer, which by default is 8 kB. */
+    private static final int BUFFER_BYTES = 32 * 1024;
+
     private final HttpServletResponse response;
     private final Representation representation;
     private final boolean more;
@@ -47,6 +50,7 @@ final class RowResponse implements DirectReader, AutoCloseable {
         response.setHeader("Tidemark-Replace", Boolean.toString(source.replace()));
         response.setHeader("Tidemark-More", Boolean.toString(more));
         response.setHeader(HttpHeaders.LINK, "<" + source.path() + "/ack>; rel=\"ack\"");
+        response.setBufferSize(BUFFER_BYTES);
         body = new Body(response.getOutputStream(), representation.coding());
         writer = representation.format().open(schema, body);
     }
@@ -77,7 +81,11 @@ final class RowResponse implements DirectReader, AutoCloseable {
             frames.drain();
             send.accept(frame.lines());
         } else {
-            frames.add(frame::lines, send);
+            frame.retain();
+            frames.add(frame::lines, lines -> {
+                send.accept(lines);
+                frame.release();
+            });
         }
     }
 

@@ -5,20 +5,20 @@ import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.problem.Problem;
 import dev.tidemark.problem.ProblemCode;
-import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.store.spill.Frame;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Sends each package to the reader and stores no row. Its packages are one buffer each. */
+/** Sends each package to the reader and stores no row. Its packages are one frame each. */
 final class DirectOutput implements PackageOutput {
     private final RunLease lease;
     private final RunTransactions transactions;
     private final DirectReader reader;
     private final Supplier<RunView> run;
-    private @Nullable JsonBuffer open;
+    private @Nullable Frame open;
     private int packages;
 
     DirectOutput(RunLease lease, RunTransactions transactions, DirectReader reader, Supplier<RunView> run) {
@@ -29,20 +29,22 @@ final class DirectOutput implements PackageOutput {
     }
 
     @Override
-    public void add(JsonBuffer lines, int rows) {
-        open = lines;
+    public void add(Frame frame) {
+        frame.retain();
+        open = frame;
     }
 
     @Override
     public void seal(PackageTally tally, List<Runnable> work) {
-        JsonBuffer lines = Objects.requireNonNull(open);
+        Frame frame = Objects.requireNonNull(open);
         // Committed first: a ledger must account for whatever the reader may have seen.
         transactions.addPackage(lease, tally, () -> {}, number -> {}, work);
         try {
             if (++packages == 1) {
                 reader.begin(run.get());
             }
-            reader.write(packages, lines.array(), lines.size());
+            reader.write(packages, frame.lines(), frame.bytes());
+            frame.release();
         } catch (IOException e) {
             throw readerIsGone();
         }

@@ -5,6 +5,7 @@ import dev.tidemark.rows.Change;
 import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowEncoder;
+import dev.tidemark.store.spill.Frame;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -74,7 +75,7 @@ final class PackageBuilder {
 
     void finish() {
         if (frameRows > 0) {
-            output.add(frame, frameRows);
+            swapFrame(new JsonBuffer(0));
         }
         if (rows > 0) {
             seal();
@@ -83,7 +84,9 @@ final class PackageBuilder {
     }
 
     private void swapFrame(JsonBuffer next) {
-        output.add(frame, frameRows);
+        Frame full = Frame.ofLines(frame.array(), frame.size(), frameRows);
+        output.add(full);
+        full.release();
         frame = next;
         frameRows = 0;
     }

@@ -1,14 +1,14 @@
 package dev.tidemark.engine.execution;
 
 import dev.tidemark.engine.run.PackageTally;
-import dev.tidemark.rows.JsonBuffer;
+import dev.tidemark.store.spill.Frame;
 import java.util.List;
 
 /** Where a run's encoded lines go: into the spill, or straight to a reader. */
 interface PackageOutput extends AutoCloseable {
 
-    /** Takes whole lines of the open package, and keeps the buffer. */
-    void add(JsonBuffer lines, int rows);
+    /** Takes whole lines of the open package, and retains the frame for as long as it needs them. */
+    void add(Frame frame);
 
     /** Ends the open package, and commits {@code work} with it. */
     void seal(PackageTally tally, List<Runnable> work);

@@ -4,10 +4,12 @@ import dev.tidemark.capture.Plan;
 import dev.tidemark.capture.RowSink;
 import dev.tidemark.capture.RunWriter;
 import dev.tidemark.capture.TableScan;
+import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunStart;
 import dev.tidemark.engine.run.RunView;
 import dev.tidemark.rows.Change;
 import dev.tidemark.rows.Column;
+import dev.tidemark.rows.KeyRange;
 import dev.tidemark.rows.Masking;
 import dev.tidemark.rows.Row;
 import dev.tidemark.rows.RowEncoder;
@@ -16,6 +18,7 @@ import dev.tidemark.store.spill.Split;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -45,6 +48,7 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     private final Plan plan;
     private final Predicate<SchemaChange> accepted;
     private final Cancellation cancellation;
+    private final SharedScans.Ticket ticket;
     private final RunTools tools;
     private final PackageOutput output;
     private final List<String> checkpoint;
@@ -63,11 +67,13 @@ final class RunAttempt implements RunWriter, AutoCloseable {
             Predicate<SchemaChange> accepted,
             @Nullable DirectReader reader,
             Cancellation cancellation,
+            SharedScans.Ticket ticket,
             RunTools tools) {
         this.context = context;
         this.plan = plan;
         this.accepted = accepted;
         this.cancellation = cancellation;
+        this.ticket = ticket;
         this.tools = tools;
         RunView run = context.run();
         checkpoint = context.isResumed()
@@ -117,6 +123,9 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     @Override
     public void begin(List<Column> columns, @Nullable Long estimatedRows) {
         start = context.start(plan, columns, estimatedRows, tools.clock().instant());
+        if (!ScanTerms.isWorthSharing(start)) {
+            ticket.close();
+        }
         SchemaChange change = context.schemaChange(start.schema());
         if (context.isResumed() ? !start.schema().equals(context.run().schema()) : !accepted.test(change)) {
             throw new ColumnsChanged(change);
@@ -127,11 +136,14 @@ final class RunAttempt implements RunWriter, AutoCloseable {
 
     @Override
     public void scan(TableScan scan) {
-        splits.unfinished(scan, Objects.requireNonNull(start))
-                .ifPresentOrElse(
-                        unfinished -> new SplitReaders(scan, unfinished, this::store)
-                                .read(tools.readers(), tools.threads(), cancellation),
-                        () -> RunWriter.super.scan(scan));
+        Optional<ScanTerms> terms = ScanTerms.of(context, Objects.requireNonNull(start), scan);
+        if (terms.isEmpty() || !packageWork.isEmpty()) {
+            ticket.close();
+            read(scan, List.of());
+            return;
+        }
+        Rider self = new Rider(context.lease(), drafts);
+        ticket.arrive(terms.get(), self).ifPresentOrElse(riders -> lead(scan, riders), () -> ride(self));
     }
 
     @Override
@@ -175,11 +187,47 @@ final class RunAttempt implements RunWriter, AutoCloseable {
                 () -> work.stream().map(Supplier::get).toList());
     }
 
-    /** Stores the rows of one split as packages of their own. */
-    private void store(Split split, Consumer<RowSink> rows) {
-        try (SpillOutput splitOutput = new SpillOutput(context.lease(), split, drafts, tools)) {
+    private void lead(TableScan scan, List<Rider> riders) {
+        try {
+            read(scan, riders);
+            riders.forEach(rider -> rider.end(true));
+        } finally {
+            riders.forEach(rider -> rider.end(false));
+        }
+    }
+
+    /** What has stopped a leader may not concern its riders, so they go on as any interrupted run does. */
+    private void ride(Rider self) {
+        if (!self.awaitRows(cancellation)) {
+            cancellation.check();
+            tools.transactions().handOver(context.lease());
+            throw new RunLease.Lapsed();
+        }
+    }
+
+    private void read(TableScan scan, List<Rider> riders) {
+        Optional<List<Split>> unfinished = splits.unfinished(scan, Objects.requireNonNull(start), riders);
+        if (unfinished.isPresent()) {
+            SplitReaders.Store store = (split, rows) -> {
+                store(split, riders, rows);
+                splits.finish(split, riders);
+            };
+            new SplitReaders(scan, unfinished.get(), store).read(tools.readers(), tools.threads(), cancellation);
+        } else if (riders.isEmpty()) {
+            RunWriter.super.scan(scan);
+        } else {
+            store(null, riders, sink -> scan.read(scan.snapshot(), KeyRange.ALL, sink));
+        }
+    }
+
+    /** Stores a stream of rows, such as those of one split, as packages of their own. */
+    private void store(@Nullable Split split, List<Rider> riders, Consumer<RowSink> rows) {
+        try (PackageOutput all = new SharedOutput(
+                new SpillOutput(context.lease(), split, drafts, tools),
+                riders,
+                rider -> new SpillOutput(rider.lease(), split, rider.drafts(), tools))) {
             List<Supplier<Runnable>> work = new ArrayList<>();
-            PackageBuilder builder = builder(splitOutput, work);
+            PackageBuilder builder = builder(all, work);
             rows.accept(new RowSink() {
                 @Override
                 public void write(Change change, Row row, int changedAt) {
@@ -194,6 +242,5 @@ final class RunAttempt implements RunWriter, AutoCloseable {
             });
             builder.finish();
         }
-        splits.finish(split);
     }
 }

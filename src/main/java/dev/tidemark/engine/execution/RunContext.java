@@ -64,6 +64,10 @@ public record RunContext(
         return run.packages() > 0;
     }
 
+    boolean loads() {
+        return run.type() == RunType.INIT || run.type() == RunType.FULL;
+    }
+
     int packageRows() {
         return Objects.requireNonNullElse(request.packageRows(), settings.packageRows());
     }

@@ -42,6 +42,7 @@ class RunSteps implements DisposableBean {
     private final RunTransactions transactions;
     private final Clock clock;
     private final ExecutorService threads = Executors.newCachedThreadPool(new CustomizableThreadFactory("spill-"));
+    private final SharedScans scans;
     private final RunTools tools;
 
     RunSteps(
@@ -50,11 +51,13 @@ class RunSteps implements DisposableBean {
             RunTransactions transactions,
             Spill spill,
             Splits splits,
+            SharedScans scans,
             RunSettings settings,
             Clock clock) {
         this.healing = healing;
         this.contexts = contexts;
         this.transactions = transactions;
+        this.scans = scans;
         this.clock = clock;
         tools = new RunTools(transactions, spill, splits, threads, settings.readers(), clock);
     }
@@ -96,18 +99,31 @@ class RunSteps implements DisposableBean {
         if (context.subscription().isReloadDue() && context.subscription().isTrusted()) {
             return transactions.takeUpReload(lease) ? AT_ONCE : Optional.empty();
         }
+        boolean mayShare = context.loads() && !context.isResumed() && reader == null;
+        try (SharedScans.Ticket ticket =
+                mayShare ? scans.announce(context.captured().entity()) : scans.none()) {
+            return planAndRead(context, began, cancellation, reader, ticket);
+        }
+    }
+
+    private Optional<Duration> planAndRead(
+            RunContext context,
+            Instant began,
+            Cancellation cancellation,
+            @Nullable DirectReader reader,
+            SharedScans.Ticket ticket) {
         Planning planning = contexts.plan(context);
         if (planning instanceof Planning.Waiting waiting) {
             if (!waiting.equals(
                     new Planning.Waiting(String.valueOf(context.run().statusReason()), context.memo()))) {
-                transactions.waitFor(lease, waiting);
+                transactions.waitFor(context.lease(), waiting);
             }
             Duration pause = longer(
                     SHORTEST_PAUSE,
                     Duration.between(context.run().createdAt(), began).dividedBy(4));
             return Optional.of(pause.compareTo(LONGEST_PAUSE) < 0 ? pause : LONGEST_PAUSE);
         }
-        if (!read(context, (Plan) planning, cancellation, reader)) {
+        if (!read(context, (Plan) planning, cancellation, reader, ticket)) {
             return Optional.empty();
         }
         // A method that reads everything to find a change must not keep its source busy all the time.
@@ -115,7 +131,13 @@ class RunSteps implements DisposableBean {
     }
 
     /** Returns whether the run is still live: it waits for a first change, or has become a load. */
-    private boolean read(RunContext context, Plan plan, Cancellation cancellation, @Nullable DirectReader reader) {
+    private boolean read(
+            RunContext context,
+            Plan plan,
+            Cancellation cancellation,
+            @Nullable DirectReader reader,
+            SharedScans.Ticket ticket) {
+        ticket.beforeSnapshot();
         SchemaChange harmless = null;
         while (true) {
             SchemaChange known = harmless;
@@ -125,6 +147,7 @@ class RunSteps implements DisposableBean {
                     change -> change.equals(known) || !mayLoadFor(context, change),
                     reader,
                     cancellation,
+                    ticket,
                     tools)) {
                 return attempt.run().status().isLive();
             } catch (RunAttempt.ColumnsChanged e) {

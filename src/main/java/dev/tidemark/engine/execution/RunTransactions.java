@@ -166,6 +166,11 @@ public class RunTransactions {
         return run.view();
     }
 
+    /** Has the run taken over at once, behind its stored packages. */
+    void handOver(RunLease lease) {
+        heartbeats.giveUp(lease);
+    }
+
     /** Heals a gap that the run has found. Returns whether the run goes on, as a load. */
     @Transactional
     boolean healGap(RunLease lease, String reason) {

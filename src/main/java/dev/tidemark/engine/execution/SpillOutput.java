@@ -2,8 +2,8 @@ package dev.tidemark.engine.execution;
 
 import dev.tidemark.engine.run.PackageTally;
 import dev.tidemark.engine.run.RunLease;
-import dev.tidemark.rows.JsonBuffer;
 import dev.tidemark.rows.LargeRows;
+import dev.tidemark.store.spill.Frame;
 import dev.tidemark.store.spill.PackageWriter;
 import dev.tidemark.store.spill.Spill;
 import dev.tidemark.store.spill.Split;
@@ -44,18 +44,20 @@ final class SpillOutput implements PackageOutput {
     }
 
     @Override
-    public void add(JsonBuffer lines, int rows) {
+    public void add(Frame frame) {
         PackageWriter open = openWriter();
-        compressing.submit(lines.array().length, () -> {
+        frame.retain();
+        compressing.submit(frame.bytes(), () -> {
             storing.check();
-            open.add(lines.array(), lines.size(), rows);
+            open.add(frame);
+            frame.release();
             if (open.isHeavy()) {
                 int bytes = open.heldBytes();
                 Runnable insert = open.handOver();
                 store(bytes, () -> transactions.fenced(lease, insert));
             }
         });
-        if (lines.size() > LargeRows.THRESHOLD) {
+        if (frame.bytes() > LargeRows.THRESHOLD) {
             // The row's turn ends with the next read.
             compressing.drain();
         }

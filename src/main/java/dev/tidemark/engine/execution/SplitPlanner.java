@@ -1,6 +1,5 @@
 package dev.tidemark.engine.execution;
 
-import dev.tidemark.capture.RunType;
 import dev.tidemark.capture.TableScan;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.engine.run.RunStart;
@@ -11,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /** Cuts a large load into splits, and tells a resumed one what is left of them. */
 final class SplitPlanner {
@@ -34,9 +35,9 @@ final class SplitPlanner {
     }
 
     /** What is left to read, each split from its checkpoint. Empty if the run is one stream in key order. */
-    Optional<List<Split>> unfinished(TableScan scan, RunStart start) {
+    Optional<List<Split>> unfinished(TableScan scan, RunStart start, List<Rider> riders) {
         takenUp = true;
-        if (context.isResumed() ? lastPackages.isEmpty() : !plan(scan, start)) {
+        if (context.isResumed() ? lastPackages.isEmpty() : !plan(scan, start, riders)) {
             return Optional.empty();
         }
         return Optional.of(tools.splits().unfinished(runId).stream()
@@ -44,8 +45,8 @@ final class SplitPlanner {
                 .toList());
     }
 
-    void finish(Split split) {
-        tools.transactions().fenced(context.lease(), () -> tools.splits().finish(runId, split));
+    void finish(Split split, List<Rider> riders) {
+        commitForAll(riders, run -> tools.splits().finish(run, split));
     }
 
     /** A read behind one checkpoint would complete a run of splits with rows missing. */
@@ -62,19 +63,24 @@ final class SplitPlanner {
     }
 
     /** Returns whether the run is worth splitting. */
-    private boolean plan(TableScan scan, RunStart start) {
-        boolean loads = context.run().type() == RunType.INIT || context.run().type() == RunType.FULL;
+    private boolean plan(TableScan scan, RunStart start, List<Rider> riders) {
         long rows = Objects.requireNonNullElse(start.estimatedRows(), 0L);
         int wanted = (int) Math.min(rows / FEWEST_ROWS, (long) tools.readers() * SPLITS_A_READER);
-        if (!loads || !start.resumable() || tools.readers() < 2 || wanted < 2) {
+        if (!context.loads() || !start.resumable() || tools.readers() < 2 || wanted < 2) {
             return false;
         }
         List<List<String>> points = scan.snapshot().splitPoints(scan.selection(), wanted, rows);
         if (points.isEmpty()) {
             return false;
         }
-        tools.transactions().fenced(context.lease(), () -> tools.splits().plan(runId, points));
+        commitForAll(riders, run -> tools.splits().plan(run, points));
         return true;
+    }
+
+    private void commitForAll(List<Rider> riders, LongConsumer workOnRun) {
+        Consumer<RunLease> commit = lease -> tools.transactions().fenced(lease, () -> workOnRun.accept(lease.runId()));
+        commit.accept(context.lease());
+        riders.forEach(rider -> rider.serve(() -> commit.accept(rider.lease())));
     }
 
     private Split fromCheckpoint(Split split, List<String> key) {

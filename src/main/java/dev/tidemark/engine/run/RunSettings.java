@@ -9,6 +9,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * @param maxConcurrent how many runs one instance extracts at a time
  * @param parallelism how many connections read one large load; by default one for every two cores, up to four
+ * @param shareWait how long a load waits for others of its entity that have started with it, to share their read
  * @param maxQueued how many more it accepts, those that wait for a change or a lock included
  * @param maxUnconfirmed the backlog of one subscription at which new runs are refused
  * @param takeoverAfter how long a run may lack a heartbeat before another instance goes on with it
@@ -19,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record RunSettings(
         @DefaultValue("12") int maxConcurrent,
         @Nullable Integer parallelism,
+        @DefaultValue("2s") Duration shareWait,
         @DefaultValue("500") int maxQueued,
         @DefaultValue("10000") int maxUnconfirmed,
         @DefaultValue("2s") Duration heartbeat,

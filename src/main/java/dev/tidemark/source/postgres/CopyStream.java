@@ -1,6 +1,7 @@
 package dev.tidemark.source.postgres;
 
 import dev.tidemark.problem.Problem;
+import dev.tidemark.rows.BufferPool;
 import dev.tidemark.rows.Column;
 import dev.tidemark.rows.LargeRows;
 import dev.tidemark.source.jdbc.JdbcSession;
@@ -154,7 +155,9 @@ final class CopyStream {
         }
         if (length > message.length) {
             turn = LargeRows.FROM_SOURCE.awaitTurn(length);
-            message = new byte[Math.max(length, Math.min(2 * message.length, LargeRows.THRESHOLD))];
+            message = length > LargeRows.THRESHOLD
+                    ? BufferPool.SHARED.take(length)
+                    : new byte[Math.max(length, Math.min(2 * message.length, LargeRows.THRESHOLD))];
         }
         stream.receive(message, 0, length);
     }
@@ -186,6 +189,7 @@ final class CopyStream {
 
     private void endTurn() {
         if (message.length > LargeRows.THRESHOLD) {
+            BufferPool.SHARED.giveBack(message);
             message = new byte[FIRST_CAPACITY];
         }
         turn.close();

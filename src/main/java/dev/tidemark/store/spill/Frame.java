@@ -1,36 +1,46 @@
 package dev.tidemark.store.spill;
 
+import dev.tidemark.rows.BufferPool;
 import dev.tidemark.rows.Compression;
 import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Whole NDJSON lines of one package, checked against their checksum. */
+/**
+ * Whole NDJSON lines of one package, plain and compressed. It starts with one form, and makes the other once, when asked.
+ * Its maker holds it at first, and its lines go back to the {@link BufferPool} when the last holder releases it.
+ */
 public final class Frame {
     private final int rows;
     private final int bytes;
-    private final byte[] zstd;
-    private final byte @Nullable [] lines;
+    private final AtomicInteger holders = new AtomicInteger(1);
+    private byte @Nullable [] zstd;
+    private byte @Nullable [] lines;
 
-    /** @param lines null if they must be decompressed */
-    Frame(int rows, int bytes, byte[] zstd, byte @Nullable [] lines) {
-        this.lines = lines;
+    private Frame(int rows, int bytes, byte @Nullable [] zstd, byte @Nullable [] lines) {
         this.rows = rows;
         this.bytes = bytes;
         this.zstd = zstd;
+        this.lines = lines;
     }
 
-    /** Takes a package's frames in order. */
+    /** Takes a package's frames in order. To use a frame after it has returned, it must {@link #retain} it. */
     public interface Reader {
         void accept(Frame frame) throws IOException;
     }
 
-    public int rows() {
-        return rows;
+    /** The array then belongs to the frame. */
+    public static Frame ofLines(byte[] lines, int bytes, int rows) {
+        return new Frame(rows, bytes, null, lines);
     }
 
-    /** One zstd frame. Frames in a row are a valid zstd stream. */
-    public byte[] zstd() {
-        return zstd;
+    static Frame ofZstd(byte[] zstd, int bytes, int rows) {
+        return new Frame(rows, bytes, zstd, null);
+    }
+
+    public int rows() {
+        return rows;
     }
 
     /** The size of the lines. */
@@ -38,17 +48,45 @@ public final class Frame {
         return bytes;
     }
 
+    /** One zstd frame. Frames in a row are a valid zstd stream. */
+    public synchronized byte[] zstd() {
+        if (zstd == null) {
+            zstd = Compression.compress(Objects.requireNonNull(lines), bytes);
+        }
+        return zstd;
+    }
+
     /** Whether {@link #lines()} costs nothing. */
-    public boolean hasLines() {
+    public synchronized boolean hasLines() {
         return lines != null;
     }
 
-    /** Valid up to {@link #bytes()}. May decompress at each call. */
-    public byte[] lines() {
-        return lines == null ? Compression.decompress(zstd, bytes) : lines;
+    /** Valid up to {@link #bytes()}, and while the caller holds the frame. Others read the same array. */
+    public synchronized byte[] lines() {
+        if (lines == null) {
+            lines = Compression.decompress(Objects.requireNonNull(zstd), BufferPool.SHARED.take(bytes), bytes);
+        }
+        return lines;
     }
 
-    int heldBytes() {
-        return zstd.length + (lines == null ? 0 : lines.length);
+    public void retain() {
+        holders.incrementAndGet();
+    }
+
+    public void release() {
+        if (holders.decrementAndGet() == 0) {
+            dropLines();
+        }
+    }
+
+    synchronized int heldBytes() {
+        return (zstd == null ? 0 : zstd.length) + (lines == null ? 0 : lines.length);
+    }
+
+    private synchronized void dropLines() {
+        if (lines != null) {
+            BufferPool.SHARED.giveBack(lines);
+            lines = null;
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.store.spill;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -20,6 +21,10 @@ class FreshFrames {
 
     private final Map<Long, Integer> followers = new HashMap<>();
     private final Map<Place, Fresh> frames = new HashMap<>();
+
+    /** Runs that share a scan have the same frames, which count once. */
+    private final Map<Frame, Integer> places = new HashMap<>();
+
     private long bytes;
 
     synchronized void follow(long runId) {
@@ -27,18 +32,22 @@ class FreshFrames {
     }
 
     synchronized void unfollow(long runId) {
-        if (followers.merge(runId, -1, (count, less) -> count == 1 ? null : count + less) == null) {
+        if (followers.merge(runId, -1, FreshFrames::sumOrNone) == null) {
             frames.keySet().stream()
                     .filter(place -> place.owner().runId() == runId)
                     .toList()
-                    .forEach(this::remove);
+                    .forEach(place ->
+                            Objects.requireNonNull(remove(place)).frame().release());
         }
     }
 
     synchronized void offer(SpillPackage owner, long start, Fresh fresh) {
-        int weight = fresh.frame().heldBytes();
+        Frame frame = fresh.frame();
+        int weight = places.containsKey(frame) ? 0 : frame.heldBytes();
         if (followers.containsKey(owner.id().runId()) && bytes + weight <= MOST_BYTES) {
+            frame.retain();
             frames.put(new Place(owner.frames(), owner.attempt(), start), fresh);
+            places.merge(frame, 1, Integer::sum);
             bytes += weight;
         }
     }
@@ -49,15 +58,20 @@ class FreshFrames {
         return fresh == null ? 0 : fresh.frame().bytes();
     }
 
+    /** The caller then holds the frame. */
     synchronized @Nullable Fresh take(SpillPackage owner, long start) {
         return remove(new Place(owner.frames(), owner.attempt(), start));
     }
 
     private @Nullable Fresh remove(Place place) {
         Fresh fresh = frames.remove(place);
-        if (fresh != null) {
+        if (fresh != null && places.merge(fresh.frame(), -1, FreshFrames::sumOrNone) == null) {
             bytes -= fresh.frame().heldBytes();
         }
         return fresh;
+    }
+
+    private static @Nullable Integer sumOrNone(int count, int more) {
+        return count + more == 0 ? null : count + more;
     }
 }

@@ -1,6 +1,5 @@
 package dev.tidemark.store.spill;
 
-import dev.tidemark.rows.Compression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,16 +34,17 @@ public final class PackageWriter {
         this.publisher = publisher;
     }
 
-    /** May keep {@code lines}. */
-    public void add(byte[] lines, int length, int rows) {
-        byte[] zstd = Compression.compress(lines, length);
+    public void add(Frame made) {
+        byte[] zstd = made.zstd();
+        int rows = made.rows();
+        int length = made.bytes();
         byte[] place = draft.placeOf(draft.storedBytes(), rows, length);
         String keyId = draft.keyId();
         byte[] data = keyId == null ? zstd : keyring.seal(keyId, place, zstd);
         StoredFrame frame = new StoredFrame(draft.storedBytes(), rows, length, StoredFrame.checksum(place, data), data);
         held.add(frame);
-        fresh.offer(draft, frame.start(), new FreshFrames.Fresh(new Frame(rows, length, zstd, lines), data.length));
-        checksum.update(lines, 0, length);
+        fresh.offer(draft, frame.start(), new FreshFrames.Fresh(made, data.length));
+        checksum.update(made.lines(), 0, length);
         draft.grow(frame, (int) checksum.getValue());
     }
 

@@ -83,6 +83,7 @@ public class Spill {
                     FreshFrames.Fresh made = fresh.take(stored, next);
                     if (made != null) {
                         reader.accept(made.frame());
+                        made.frame().release();
                         next += made.storedBytes();
                         rows += made.frame().rows();
                     }
@@ -142,7 +143,9 @@ public class Spill {
         try (LargeRows.Turn turn = LargeRows.FROM_SPILL.awaitTurn(listed.bytes())) {
             StoredFrame frame =
                     listed.data().length > 0 ? listed : frames.at(owner, start).orElse(listed);
-            reader.accept(open(owner, frame, start));
+            Frame opened = open(owner, frame, start);
+            reader.accept(opened);
+            opened.release();
             return frame.data().length;
         }
     }
@@ -153,11 +156,8 @@ public class Spill {
             throw damaged(owner.id().runId(), owner.id().number());
         }
         String keyId = owner.keyId();
-        return new Frame(
-                frame.rows(),
-                frame.bytes(),
-                keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()),
-                null);
+        return Frame.ofZstd(
+                keyId == null ? frame.data() : keyring.open(keyId, place, frame.data()), frame.bytes(), frame.rows());
     }
 
     private SpillPackage get(long runId, int number) {

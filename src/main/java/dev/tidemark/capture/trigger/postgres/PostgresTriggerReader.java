@@ -56,7 +56,7 @@ final class PostgresTriggerReader {
             Inspection now = snapshot.call(connection -> PostgresGapCheck.verified(connection, subscription, visible));
             reached = to.alsoHaving(now);
             if (request.type() == RunType.INIT) {
-                FullScan.read(snapshot, subscription, request, writer);
+                FullScan.read(snapshot, now.states(), subscription, request, writer);
             } else {
                 readChanges(
                         snapshot,
