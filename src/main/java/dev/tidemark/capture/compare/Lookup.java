@@ -38,6 +38,7 @@ final class Lookup {
     private byte[] upper = new byte[0];
     private List<Entry> entries = List.of();
     private BitSet seen = new BitSet();
+    private int last;
 
     Lookup(Pages pages) {
         store = pages.store();
@@ -93,15 +94,26 @@ final class Lookup {
 
     private @Nullable Found find(byte[] key, boolean mark) {
         turnTo(key, READ_AHEAD_PAGES);
-        int index = indexOf(key, entries);
+        int index = nearLast(key);
         if (index < 0) {
             return null;
         }
+        last = index;
         Found found = new Found(entries.get(index), seen.get(index));
         if (mark) {
             seen.set(index);
         }
         return found;
+    }
+
+    /** A scan asks for the same key again, or for the next, far more often than for any other. */
+    private int nearLast(byte[] key) {
+        for (int index = last; index < Math.min(last + 2, entries.size()); index++) {
+            if (Arrays.equals(entries.get(index).key(), key)) {
+                return index;
+            }
+        }
+        return indexOf(key, entries);
     }
 
     private void turnTo(byte[] key, int pages) {

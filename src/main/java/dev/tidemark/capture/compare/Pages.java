@@ -2,11 +2,10 @@ package dev.tidemark.capture.compare;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
@@ -76,20 +75,25 @@ record Pages(PageStore store) {
     }
 
     private static List<Entry> applyToLeaf(List<Entry> entries, Deque<Entry> waiting, byte[] upper) {
-        Map<byte[], Entry> merged = new TreeMap<>(Entry.KEY_ORDER);
-        entries.forEach(entry -> merged.put(entry.key(), entry));
+        Deque<Entry> behind = new ArrayDeque<>(entries);
+        Deque<Entry> merged = new ArrayDeque<>();
         while (startsBelow(waiting, upper)) {
             Entry change = waiting.removeFirst();
-            switch (change.mark()) {
-                case ABSENT -> merged.remove(change.key());
-                // Skipping a row does not undo what a cancelled run may have left at the reader.
-                case WITHHELD ->
-                    merged.merge(
-                            change.key(), change, (old, skipped) -> old.mark() == Entry.Mark.DOUBTFUL ? old : skipped);
-                default -> merged.put(change.key(), change);
+            while (!behind.isEmpty() && Entry.BY_KEY.compare(behind.getFirst(), change) <= 0) {
+                merged.add(behind.removeFirst());
+            }
+            Entry old = !merged.isEmpty() && Arrays.equals(merged.getLast().key(), change.key())
+                    ? merged.removeLast()
+                    : null;
+            // Skipping a row does not undo what a cancelled run may have left at the reader.
+            if (change.mark() == Entry.Mark.WITHHELD && old != null && old.mark() == Entry.Mark.DOUBTFUL) {
+                merged.add(old);
+            } else if (change.mark() != Entry.Mark.ABSENT) {
+                merged.add(change);
             }
         }
-        return List.copyOf(merged.values());
+        merged.addAll(behind);
+        return List.copyOf(merged);
     }
 
     private static boolean startsBelow(Deque<Entry> waiting, byte[] upper) {
