@@ -23,8 +23,8 @@
     <aws.version>2.61.4</aws.version>
     <commonmark.version>0.33.0</commonmark.version>
     <kafka.version>4.4.0</kafka.version>
-    <!-- This collector grows the heap only for what is alive. The survivor spaces hold the frames that are under way. -->
-    <spring-boot.run.jvmArguments>-XX:+UseSerialGC -Xms160m -Xmn72m -XX:SurvivorRatio=2 -XX:MetaspaceSize=160m</spring-boot.run.jvmArguments>
+    <!-- This collector grows the heap only for what is alive. -->
+    <spring-boot.run.jvmArguments>-XX:+UseSerialGC -Xms144m -Xmn32m -XX:MetaspaceSize=160m</spring-boot.run.jvmArguments>
     <!-- Tests are over before the optimising compiler pays. -->
     <test.jvm>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
     <!-- A test mostly waits for its servers, so one JVM leaves a core idle. -->

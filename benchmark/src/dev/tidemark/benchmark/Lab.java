@@ -63,6 +63,29 @@ final class Lab implements AutoCloseable {
         return Launch.jar(options.jar(), options.jvm());
     }
 
+    /** Unpacks the jar and archives the classes of one start, as the Dockerfile does. */
+    Launch asInImage() throws Exception {
+        Path image = folder("image");
+        Path jar = image.resolve("tidemark.jar");
+        Command.run(
+                Command.java(),
+                "-Djarmode=tools",
+                "-jar",
+                options.jar().toString(),
+                "extract",
+                "--application-filename",
+                "tidemark.jar",
+                "--destination",
+                image.toString());
+        Path archive = image.resolve("classes.jsa");
+        List<String> rehearsal =
+                List.of("-XX:ArchiveClassesAtExit=" + archive, "-Xlog:cds=error", "-Dspring.context.exit=onRefresh");
+        Command.run(Launch.jar(jar, rehearsal).command(image, database().settings("spring.datasource")));
+        List<String> jvm = new ArrayList<>(List.of("-XX:MaxRAMPercentage=60", "-XX:SharedArchiveFile=" + archive));
+        jvm.addAll(options.jvm());
+        return Launch.jar(jar, jvm);
+    }
+
     String describe() throws Exception {
         return String.format(
                 Locale.ROOT,

@@ -16,6 +16,7 @@ final class StartScenario implements Scenario {
             contenders.add(start(lab, "The baseline, `java -jar`", Launch.jar(lab.baseline(), List.of())));
         }
         contenders.add(start(lab, "`java -jar`", lab.plainJar()));
+        contenders.add(start(lab, "As the image starts it", lab.asInImage()));
         lab.race("Start", contenders.toArray(Contender[]::new));
     }
 
