@@ -12,17 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads all that a subscription selects: an initial load or a FULL run. */
 public final class FullScan {
+    /** The capture never sees the snapshot, so any later one does as well. */
+    private static final Object NO_PREMISES = List.of();
 
     private FullScan() {}
 
     public static void read(CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
         try (Snapshot snapshot =
                 subscription.source().snapshot(subscription.entity().origin(), writer.cancellation())) {
-            read(snapshot, List.of(), subscription, request, writer);
+            read(snapshot, NO_PREMISES, subscription, request, writer);
         }
     }
 
-    /** For a capture whose position is this very snapshot. */
+    /** For a capture whose position is this very snapshot, so that no other load may read in its place. */
     public static void read(
             Snapshot snapshot, CapturedSubscription subscription, CaptureRequest request, RunWriter writer) {
         read(snapshot, null, subscription, request, writer);
@@ -31,7 +33,7 @@ public final class FullScan {
     /**
      * A row that {@code deletedWhen} matches is delivered as a delete. Without data, only the columns are told.
      *
-     * @param premises as for a {@link TableScan}
+     * @param premises what the capture has learnt from the snapshot, and must find equal in a later one that stands in
      */
     public static void read(
             Snapshot snapshot,

@@ -35,7 +35,7 @@ public final class StoredRun {
     /** Reads one line of NDJSON. */
     public interface LineReader {
         /**
-         * Returns where the next line starts.
+         * Returns where the next line starts. The array is used again for other runs, so copy what must last.
          *
          * @param packageNumber counts on through folded runs
          */

@@ -30,6 +30,7 @@ public final class Wire implements AutoCloseable {
     private final AtomicLong carried = new AtomicLong();
     private final Semaphore cuts = new Semaphore(0);
     private final ConnectionSettings settings;
+    private volatile boolean flowing;
 
     public Wire(ConnectionSettings direct) throws IOException {
         Matcher address = ADDRESS.matcher(direct.url());
@@ -59,6 +60,12 @@ public final class Wire implements AutoCloseable {
     /** The bytes so far, in both directions. */
     public long carried() {
         return carried.get();
+    }
+
+    /** Lets the stalled connection go on. */
+    public void flow() {
+        flowing = true;
+        cuts.release();
     }
 
     public void cut() {
@@ -103,7 +110,9 @@ public final class Wire implements AutoCloseable {
                 if (answers && !readsLog.get() && allowance.addAndGet(-read) < 0) {
                     allowance.set(Long.MAX_VALUE);
                     cuts.acquire();
-                    break;
+                    if (!flowing) {
+                        break;
+                    }
                 }
                 carried.addAndGet(read);
                 to.getOutputStream().write(buffer, 0, read);

@@ -9,6 +9,7 @@ public interface DirectReader {
     /** Comes once, before the first package or {@link #finish}. */
     void begin(RunView run) throws IOException;
 
+    /** The array is used again once this returns. */
     void write(int packageNumber, byte[] lines, int length) throws IOException;
 
     /** Sends the last byte. The pointer moves after that. */

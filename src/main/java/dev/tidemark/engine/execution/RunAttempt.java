@@ -24,9 +24,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One reading of a plan, from the checkpoint to the end: the writer that the capture writes to. */
 final class RunAttempt implements RunWriter, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RunAttempt.class);
 
     /** Ends an attempt before its first row, because the source's columns are not those that it counted on. */
     static final class ColumnsChanged extends RuntimeException {
@@ -59,6 +62,7 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     private @Nullable RunStart start;
     private @Nullable RunView begun;
     private @Nullable PackageBuilder packageBuilder;
+    private boolean hasWritten;
 
     /** @param accepted whether the attempt may go on although the columns have changed in this way */
     RunAttempt(
@@ -123,7 +127,7 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     @Override
     public void begin(List<Column> columns, @Nullable Long estimatedRows) {
         start = context.start(plan, columns, estimatedRows, tools.clock().instant());
-        if (!ScanTerms.isWorthSharing(start)) {
+        if (!ScanTerms.mayShare(start)) {
             ticket.close();
         }
         SchemaChange change = context.schemaChange(start.schema());
@@ -149,6 +153,11 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     @Override
     public void write(Change change, Row row, int changedAt) {
         cancellation.check();
+        if (!hasWritten) {
+            // A capture that writes row by row will lead nobody.
+            hasWritten = true;
+            ticket.close();
+        }
         Objects.requireNonNull(packageBuilder).write(change, row, changedAt);
     }
 
@@ -200,6 +209,8 @@ final class RunAttempt implements RunWriter, AutoCloseable {
     private void ride(Rider self) {
         if (!self.awaitRows(cancellation)) {
             cancellation.check();
+            LOG.info(
+                    "The load that read for run {} has stopped", context.lease().number());
             tools.transactions().handOver(context.lease());
             throw new RunLease.Lapsed();
         }

@@ -99,7 +99,8 @@ class RunSteps implements DisposableBean {
         if (context.subscription().isReloadDue() && context.subscription().isTrusted()) {
             return transactions.takeUpReload(lease) ? AT_ONCE : Optional.empty();
         }
-        boolean mayShare = context.loads() && !context.isResumed() && reader == null;
+        // A rider that is handed over would go on without its pin.
+        boolean mayShare = context.loads() && !context.isResumed() && reader == null && pinned == null;
         try (SharedScans.Ticket ticket =
                 mayShare ? scans.announce(context.captured().entity()) : scans.none()) {
             return planAndRead(context, began, cancellation, reader, ticket);

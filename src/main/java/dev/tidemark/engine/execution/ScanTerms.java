@@ -12,13 +12,13 @@ import java.util.Optional;
 record ScanTerms(
         Object premises, Selection selection, RowSchema schema, Masking masking, int packageRows, long packageBytes) {
 
-    /** Fewer rows are read sooner than others are waited for. */
+    /** A smaller load ends before waiting for others would pay. */
     private static final int FEWEST_ROWS = 100_000;
 
     /** Empty for a scan that cannot be shared. */
     static Optional<ScanTerms> of(RunContext context, RunStart start, TableScan scan) {
         return Optional.ofNullable(scan.premises())
-                .filter(premises -> isWorthSharing(start))
+                .filter(premises -> mayShare(start))
                 .map(premises -> new ScanTerms(
                         premises,
                         scan.selection(),
@@ -29,7 +29,7 @@ record ScanTerms(
     }
 
     /** A rider must be able to go on if its leader stops. A load's change time is each run's own. */
-    static boolean isWorthSharing(RunStart start) {
+    static boolean mayShare(RunStart start) {
         return start.resumable()
                 && start.schema().changeTimeField() == null
                 && Objects.requireNonNullElse(start.estimatedRows(), 0L) >= FEWEST_ROWS;

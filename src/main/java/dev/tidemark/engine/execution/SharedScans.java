@@ -19,12 +19,15 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class SharedScans {
+    /** Later than every moment. */
     private static final long NOT_YET = Long.MAX_VALUE;
 
     /** The longest that a load waits for others, before its snapshot and again before its first row. */
     private final Duration patience;
 
     private final List<Ticket> tickets = new ArrayList<>();
+
+    /** A logical clock, which puts the openings and arrivals of all tickets in one order. */
     private long moment;
 
     SharedScans(RunSettings settings) {

@@ -22,7 +22,7 @@ public class Heartbeats {
         takeoverMillis = settings.takeoverAfter().toMillis();
     }
 
-    /** Returns the leases that still hold. A run that is being written is skipped, so that it delays no other. */
+    /** Returns the leases that still hold. A run that is being written is skipped, so that it delays no other. So is one that was given up. */
     public Set<RunLease> beat(List<RunLease> leases) {
         return Set.copyOf(state.sql("""
                         WITH held AS (
@@ -30,6 +30,7 @@ public class Heartbeats {
                         ), beaten AS (
                             UPDATE run SET heartbeat_at = now()
                             WHERE id IN (SELECT id FROM run WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED)
+                              AND heartbeat_at <> '-infinity'
                         )
                         SELECT entity, subscriber, id, number, attempt FROM held""".formatted(LIVE))
                 .param(leases.stream().mapToLong(RunLease::runId).toArray())

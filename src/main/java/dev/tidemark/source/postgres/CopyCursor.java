@@ -91,6 +91,7 @@ final class CopyCursor implements RowCursor {
 
     @Override
     public void close() {
+        row = NO_ROW;
         stream.close();
     }
 }

@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /**
  * Whole NDJSON lines of one package, plain and compressed. It starts with one form, and makes the other once, when asked.
  * Its maker holds it at first, and its lines go back to the {@link BufferPool} when the last holder releases it.
  */
 public final class Frame {
+    private static final String RELEASED = "The last holder has released this frame";
+
     private final int rows;
     private final int bytes;
     private final AtomicInteger holders = new AtomicInteger(1);
@@ -70,11 +73,13 @@ public final class Frame {
     }
 
     public void retain() {
-        holders.incrementAndGet();
+        Assert.state(holders.getAndIncrement() > 0, RELEASED);
     }
 
     public void release() {
-        if (holders.decrementAndGet() == 0) {
+        int left = holders.decrementAndGet();
+        Assert.state(left >= 0, RELEASED);
+        if (left == 0) {
             dropLines();
         }
     }

@@ -2,7 +2,6 @@ package dev.tidemark.store.spill;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -36,8 +35,7 @@ class FreshFrames {
             frames.keySet().stream()
                     .filter(place -> place.owner().runId() == runId)
                     .toList()
-                    .forEach(place ->
-                            Objects.requireNonNull(remove(place)).frame().release());
+                    .forEach(this::discard);
         }
     }
 
@@ -61,6 +59,17 @@ class FreshFrames {
     /** The caller then holds the frame. */
     synchronized @Nullable Fresh take(SpillPackage owner, long start) {
         return remove(new Place(owner.frames(), owner.attempt(), start));
+    }
+
+    synchronized void discard(SpillPackage owner, long start) {
+        discard(new Place(owner.frames(), owner.attempt(), start));
+    }
+
+    private void discard(Place place) {
+        Fresh fresh = remove(place);
+        if (fresh != null) {
+            fresh.frame().release();
+        }
     }
 
     private @Nullable Fresh remove(Place place) {

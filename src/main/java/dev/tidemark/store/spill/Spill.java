@@ -95,7 +95,7 @@ public class Spill {
                 throw damaged(runId, number);
             }
             for (StoredFrame frame : fetched) {
-                fresh.take(stored, next);
+                fresh.discard(stored, next);
                 next += pass(stored, frame, next, reader);
                 rows += frame.rows();
             }

@@ -5,6 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tidemark.contract.Wire;
 import dev.tidemark.engine.NumberedRows;
+import dev.tidemark.engine.run.Heartbeats;
+import dev.tidemark.engine.run.HeldLeases;
+import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.support.Response;
 import java.io.IOException;
 import java.sql.Connection;
@@ -30,6 +33,12 @@ class SharedLoadIT extends NumberedRows {
 
     @Autowired
     private SharedScans scans;
+
+    @Autowired
+    private HeldLeases held;
+
+    @Autowired
+    private Heartbeats heartbeats;
 
     private Object usualPatience;
     private Wire wire;
@@ -107,10 +116,9 @@ class SharedLoadIT extends NumberedRows {
 
         api.post(path("a") + "/runs/1/cancel").expect(200);
         api.post(path("b") + "/runs/1/cancel").expect(200);
-        wire.cut();
-        await().until(() -> count("status IN ('PREPARING', 'RUNNING')") == 0);
-        resumeIfFailed("c");
+        wire.flow();
 
+        awaitComplete("c");
         assertThat(loaded("c")).isEqualTo(range(1, ROWS));
         assertThat(count("status = 'CANCELLED'")).isEqualTo(2);
     }
@@ -126,6 +134,22 @@ class SharedLoadIT extends NumberedRows {
             resumeIfFailed(name);
             assertThat(loaded(name)).isEqualTo(range(1, ROWS));
         }
+    }
+
+    @Test
+    void aLatePulseDoesNotUndoAHandOver() throws SQLException {
+        stallHalfWay();
+        RunLease lease = held.all().stream()
+                .filter(each -> each.subscription().entity().equals(entity))
+                .findFirst()
+                .orElseThrow();
+
+        // The packages before the stall may still be on their way, and each of them beats.
+        await().until(() -> {
+            heartbeats.giveUp(lease);
+            heartbeats.beat(List.of(lease));
+            return heartbeats.isStale(lease.runId());
+        });
     }
 
     private void stallHalfWay() throws SQLException {
