@@ -49,7 +49,7 @@ public final class Compression {
 
     /** Fills the first {@code length} bytes of the array, and returns it. */
     public static byte[] decompress(byte[] zstd, byte[] into, int length) {
-        return withOne(one -> one.unpack(zstd, ByteBuffer.wrap(into, 0, length)));
+        return withOne(one -> one.unpack(zstd, into, length));
     }
 
     /** A compressor that has failed is in the middle of a frame, so it is not used again. */
@@ -81,7 +81,8 @@ public final class Compression {
         return pieces.size() == 1 ? pieces.get(0) : joined(pieces);
     }
 
-    private byte[] unpack(byte[] zstd, ByteBuffer plain) {
+    private byte[] unpack(byte[] zstd, byte[] into, int length) {
+        ByteBuffer plain = ByteBuffer.wrap(into, 0, length);
         in.limit(0);
         int taken = 0;
         boolean ended = false;
@@ -93,7 +94,7 @@ public final class Compression {
         if (plain.hasRemaining()) {
             throw new IllegalStateException("A frame is shorter than its stated size");
         }
-        return plain.array();
+        return into;
     }
 
     /** Refills the input buffer if it is empty, and returns how many bytes that took. */
