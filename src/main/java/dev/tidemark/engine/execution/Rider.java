@@ -3,7 +3,6 @@ package dev.tidemark.engine.execution;
 import dev.tidemark.engine.run.RunLease;
 import dev.tidemark.source.Cancellation;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** An attempt whose packages another one stores, under this one's lease. */
@@ -30,9 +29,7 @@ final class Rider {
         Runnable withdraw = () -> {};
         try {
             withdraw = cancellation.onCancel(() -> end(false));
-            return whole.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            return Stage.await(whole);
         } finally {
             end(false);
             withdraw.run();

@@ -42,8 +42,13 @@ final class Stage {
 
     /** Waits for the steps so far, and throws what one has failed with. */
     void drain() {
+        await(last);
+    }
+
+    /** Waits for another thread's work, and throws its failure as that thread met it. */
+    static <T> T await(CompletableFuture<T> work) {
         try {
-            last.join();
+            return work.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
